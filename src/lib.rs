@@ -7,6 +7,7 @@ mod client;
 mod command;
 mod daemon;
 mod http;
+mod injected;
 mod lock;
 mod mcp;
 mod metrics;

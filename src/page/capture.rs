@@ -211,8 +211,7 @@ pub async fn screenshot(call: &Call, shot: Shot) -> Result<String> {
 
 impl Pages {
     pub(super) async fn guard_resizes(&self) -> Result<()> {
-        let script =
-            json!({"functionDeclaration": include_str!("script/guard-resizes.js"), "sandbox": SANDBOX});
+        let script = json!({"functionDeclaration": crate::injected::GUARD_RESIZES, "sandbox": SANDBOX});
         self.bidi().send("script.addPreloadScript", script).await?;
         Ok(())
     }

@@ -10,10 +10,9 @@ use serde_json::{Value, json};
 use super::{Call, eval};
 use crate::bidi::types::Evaluated;
 use crate::command::{Clock, Moment};
+use crate::injected::CLOCK;
 use crate::time::epoch_ms;
 use crate::wire::{Outcome, Result};
-
-const SCRIPT: &str = include_str!("script/clock.js");
 
 /// Another tab may be stuck or show a dialog; it catches up when it can.
 const OTHER_TABS: Duration = Duration::from_secs(1);
@@ -42,7 +41,7 @@ enum Advance {
 impl FakeClock {
     /// Preload scripts take no values as arguments, and this JSON holds only numbers and booleans.
     pub(super) fn preload(&self) -> String {
-        format!("() => {{ ({SCRIPT})({}) }}", json!(json!({"clock": self}).to_string()))
+        format!("() => {{ ({CLOCK})({}) }}", json!(json!({"clock": self}).to_string()))
     }
 }
 
@@ -108,7 +107,7 @@ async fn set_timezone(call: &Call, zone: String) -> Result<()> {
 async fn tell_documents(call: &Call, request: &Value) -> Result<()> {
     let tell = |context: String| {
         let params = json!({
-            "functionDeclaration": SCRIPT,
+            "functionDeclaration": CLOCK,
             "arguments": [{"type": "string", "value": request.to_string()}],
             "target": {"context": context},
             "awaitPromise": true,

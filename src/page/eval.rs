@@ -10,9 +10,8 @@ use super::{Call, Pages, eval_forms};
 use crate::bidi::json;
 use crate::bidi::types::{Evaluated, Exception};
 use crate::command::Scripts;
+use crate::injected::PLAIN_JSON;
 use crate::wire::{Code, Error, NoticeKind, Outcome, Result};
-
-const PLAIN_JSON: &str = include_str!("script/plain-json.js");
 
 /// A page that keeps silent this long after its script was given up on is still running it.
 const BUSY: Duration = Duration::from_millis(250);

@@ -12,9 +12,8 @@ use tokio::time::timeout;
 use super::Pages;
 use super::state::State;
 use super::web_storage::{Items, READ_TIME, Report, WRITTEN_AFTER, harmless_url, origin_of};
+use crate::injected::EMBED;
 use crate::wire::Result;
-
-const EMBED: &str = include_str!("script/embed.js");
 
 /// How many are read in a tab, and how many are on record. Restoring one may take a process.
 const MAX_SITES: usize = 32;

@@ -1,6 +1,5 @@
 //! Calls the page scripts, installing them in a document's sandbox realm on first use.
 
-use std::sync::LazyLock;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -10,54 +9,10 @@ use serde_json::{Value, json};
 use super::{Call, Pages};
 use crate::bidi::json;
 use crate::bidi::types::Evaluated;
+use crate::injected::{ENTER, INSTALL_AND_ENTER};
 use crate::wire::{Code, Error, Result};
 
 pub const SANDBOX: &str = "vibium";
-
-/// Arguments are passed as values, never spliced into these.
-const ENTER: &str =
-    "(...args) => globalThis[Symbol.for('vibium')] ? globalThis[Symbol.for('vibium')](...args) : false";
-const SOURCE: &str = concat!(
-    "function () { 'use strict'; if (!globalThis[Symbol.for('vibium')]) {\n",
-    include_str!("script/prelude.js"),
-    include_str!("script/document.js"),
-    include_str!("script/dom.js"),
-    include_str!("script/roles.js"),
-    include_str!("script/names.js"),
-    include_str!("script/controls.js"),
-    include_str!("script/rows.js"),
-    include_str!("script/reuse.js"),
-    include_str!("script/slots.js"),
-    include_str!("script/locate.js"),
-    include_str!("script/wait.js"),
-    include_str!("script/frames.js"),
-    include_str!("script/map.js"),
-    include_str!("script/read.js"),
-    include_str!("script/tree.js"),
-    include_str!("script/aim.js"),
-    include_str!("script/signs.js"),
-    include_str!("script/watch.js"),
-    include_str!("script/edit.js"),
-    include_str!("script/choose.js"),
-    include_str!("script/upload.js"),
-    include_str!("script/view.js"),
-    include_str!("script/drag.js"),
-    include_str!("script/annotate.js"),
-    include_str!("script/library.js"),
-    "\n} return globalThis[Symbol.for('vibium')](...arguments); }",
-);
-
-/// The scripts travel to every document, and a third of them is comments and indentation.
-static INSTALL_AND_ENTER: LazyLock<String> = LazyLock::new(|| {
-    let is_comment = |line: &str| {
-        let is_whole = line.starts_with("/**") && line.find("*/").is_some_and(|end| end + 2 == line.len());
-        is_whole
-            || line.starts_with("//")
-            || line.starts_with("* ")
-            || matches!(line, "" | "/**" | "*" | "*/")
-    };
-    SOURCE.lines().map(str::trim).filter(|line| !is_comment(line)).collect::<Vec<_>>().join("\n")
-});
 
 /// How long a page may keep silent before it counts as stuck.
 const PATIENCE: Duration = Duration::from_secs(1);

@@ -12,10 +12,9 @@ use super::web_storage::{Items, Report, origin_of};
 use super::{Call, Pages, Snapshot};
 use crate::bidi::json;
 use crate::command::Storage;
+use crate::injected::SEED_SESSION_STORAGE;
 use crate::time::epoch_ms;
 use crate::wire::{Code, Error, NoticeKind, Outcome, Result};
-
-const SEED: &str = include_str!("script/seed-session-storage.js");
 
 pub async fn run(call: &Call, command: Storage) -> Result<Outcome> {
     match command {
@@ -178,7 +177,7 @@ impl Pages {
     async fn seed_session_storage(&self, tab: String, origin: String, items: &Items) -> Result<()> {
         // A preload script can take no values as arguments; a JSON string is a safe literal.
         let seed = json!(json!({"origin": origin, "items": items}).to_string());
-        let function = format!("() => ({SEED})({seed})");
+        let function = format!("() => ({SEED_SESSION_STORAGE})({seed})");
         let params = json!({"functionDeclaration": function, "contexts": [tab], "sandbox": SANDBOX});
         let script = self.bidi().send("script.addPreloadScript", params).await?;
         if let Some(tab) = self.state().tab(&tab) {

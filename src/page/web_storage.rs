@@ -10,9 +10,9 @@ use super::Pages;
 use super::sandbox::SANDBOX;
 use super::state::State;
 use crate::bidi::json;
+use crate::injected::WEB_STORAGE;
 use crate::wire::Result;
 
-const SCRIPT: &str = include_str!("script/web-storage.js");
 const CHANNEL: &str = "vibium:storage";
 /// For an endpoint whose channels work only where the page could forge a report.
 const EXPOSED_CHANNEL: &str = "vibium:exposed-storage";
@@ -116,7 +116,7 @@ impl Pages {
         let is_sandboxed = self.bidi().has_sandboxed_channels();
         let name = if is_sandboxed { CHANNEL } else { EXPOSED_CHANNEL };
         let channel = json!({"type": "channel", "value": {"channel": name}});
-        let mut script = json!({"functionDeclaration": SCRIPT, "arguments": [channel]});
+        let mut script = json!({"functionDeclaration": WEB_STORAGE, "arguments": [channel]});
         if is_sandboxed {
             script["sandbox"] = SANDBOX.into();
         }
@@ -156,7 +156,7 @@ impl Pages {
     async fn run_storage_script(&self, context: &str, arguments: Value) -> Result<Option<Report>> {
         let reports = || self.state().tab(context).map(|tab| tab.storage_reports);
         let before = reports();
-        let report = Report::from_remote(&self.call_function(context, SCRIPT, arguments).await?);
+        let report = Report::from_remote(&self.call_function(context, WEB_STORAGE, arguments).await?);
         // A document's last report can overtake this answer. It brings on another checkpoint.
         if let Some(report) = report.as_ref().filter(|_| reports() == before) {
             self.state().note_storage(context, report);

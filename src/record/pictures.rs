@@ -12,10 +12,10 @@ use tokio::time::timeout_at;
 
 use super::{Recorder, page_id};
 use crate::bidi::json;
+use crate::injected::DOM_SNAPSHOT;
 use crate::page::{Call, Pages, capture};
 use crate::time::epoch_ms;
 
-const SCRIPT: &str = include_str!("dom-snapshot.js");
 const PATIENCE: Duration = Duration::from_secs(3);
 const MAX_FRAMES: usize = 20;
 
@@ -85,7 +85,7 @@ pub async fn dom(pages: &Pages) -> Vec<DomSnapshot> {
 
 /// The snapshot of one document, and the contexts of its frames.
 async fn document(call: &Call, context: &str) -> Option<(DomSnapshot, Vec<String>)> {
-    let answer = call.pages.call_function(context, SCRIPT, json!([])).await.ok()?;
+    let answer = call.pages.call_function(context, DOM_SNAPSHOT, json!([])).await.ok()?;
     let (text, windows) = answer["value"].as_array()?.split_first()?;
     let mut text = text["value"].as_str()?.to_owned();
     let mut frames = Vec::new();

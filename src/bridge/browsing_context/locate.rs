@@ -84,7 +84,9 @@ pub async fn locate(bridge: &Bridge, mut params: LocateNodes) -> Result {
         "context" => params.container(bridge).await?,
         "css" | "xpath" => {
             let query = ["type", "value"].map(|key| json!({"type": "string", "value": params.locator[key]}));
-            params.call(bridge, include_str!("locate.js"), query.into_iter().chain(starts).collect()).await?
+            params
+                .call(bridge, crate::injected::LOCATE_NODES, query.into_iter().chain(starts).collect())
+                .await?
         }
         other => return Err(unsupported(&format!("a locator of type {other:?}"))),
     };

@@ -19,10 +19,9 @@ use super::remote_value::{Serialization, shallow};
 use crate::bridge::params::{Fields, invalid, parse};
 use crate::bridge::state::State;
 use crate::bridge::{Bridge, Result, log};
+use crate::injected::ABRIDGE;
 
 const MESSAGE: &str = "script.message";
-
-const ABRIDGE: &str = include_str!("abridge.js");
 
 /// How many events of one renderer may wait for their objects.
 const BACKLOG: usize = 256;

@@ -70,7 +70,7 @@ fn bytes(text: &str) -> Value {
 /// BiDi has no events for WebSockets, so the page's own class is made to report them.
 pub async fn watch_sockets(call: &Call) -> Result<()> {
     let channel = json!({"type": "channel", "value": {"channel": SOCKET_CHANNEL}});
-    let mut later = json!({"functionDeclaration": include_str!("websockets.js"), "arguments": [channel]});
+    let mut later = json!({"functionDeclaration": crate::injected::WEBSOCKETS, "arguments": [channel]});
     let mut now = later.clone();
     later["contexts"] = json!([call.tab()]);
     (now["target"], now["awaitPromise"]) = (json!({"context": call.context()}), false.into());
