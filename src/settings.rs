@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::command::Argument;
 use crate::os::Reaping;
 use crate::paths::{Paths, env};
-use crate::wire::{Code, Error, LaunchWish, Result};
+use crate::wire::{Code, Error, LaunchRequest, Result};
 
 /// Every key, and its default. The variable for `pool.spare` is `VIBIUM_POOL_SPARE`.
 pub const KEYS: &[(&str, Option<&str>)] = &[
@@ -50,7 +50,7 @@ const BYTES_PER_BROWSER: u64 = 512 << 20;
 #[derive(Clone, Debug)]
 pub struct Settings {
     /// What a launch gets where the client asks for nothing.
-    pub launch: LaunchWish,
+    pub launch: LaunchRequest,
     /// As `name=value`.
     pub firefox_prefs: Vec<String>,
     pub driver_path: Option<PathBuf>,
@@ -81,7 +81,7 @@ pub struct Layers(pub BTreeMap<&'static str, (Value, String)>);
 
 impl Settings {
     /// Whether a session with this wish gets a remote browser.
-    pub fn sends_away(&self, wish: &LaunchWish) -> bool {
+    pub fn sends_away(&self, wish: &LaunchRequest) -> bool {
         wish.connect_url.is_some() || self.launch.connect_url.is_some()
     }
 
@@ -102,7 +102,7 @@ impl Settings {
             text.parse().ok().filter(|&count| count > 0)
         })?;
         Ok(Self {
-            launch: LaunchWish {
+            launch: LaunchRequest {
                 engine: layers.choice("engine", &["chrome", "firefox"])?,
                 engine_path: path("engine_path")?,
                 chrome_args: layers.arguments("chrome_args")?,
@@ -114,7 +114,7 @@ impl Settings {
                     matches!(url.scheme(), "ws" | "wss" | "http" | "https").then(|| text.into())
                 })?,
                 connect_headers: layers.lines("remote.headers", ':')?.unwrap_or_default(),
-                ..LaunchWish::default()
+                ..LaunchRequest::default()
             },
             firefox_prefs: layers.lines("firefox_prefs", '=')?.unwrap_or_default(),
             driver_path: path("driver_path")?,

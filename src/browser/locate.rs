@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use nix::unistd::{AccessFlags, access};
 
 use crate::paths::{self, Paths};
-use crate::wire::{Code, Error, LaunchWish, Result};
+use crate::wire::{Code, Error, LaunchRequest, Result};
 
 /// Inside one version's directory of the cache.
 const CACHED: &[&str] = &["chrome", "Google Chrome for Testing.app/Contents/MacOS/Google Chrome for Testing"];
@@ -53,7 +53,7 @@ impl Search {
         }
     }
 
-    pub fn browser(&self, wish: &LaunchWish) -> Result<PathBuf> {
+    pub fn browser(&self, wish: &LaunchRequest) -> Result<PathBuf> {
         if let Some(named) = &wish.engine_path {
             return self.named(
                 named,

@@ -8,7 +8,7 @@ use super::locate;
 use super::remote::Endpoint;
 use crate::paths::Paths;
 use crate::settings::Settings;
-use crate::wire::{Error, LaunchWish, Result};
+use crate::wire::{Error, LaunchRequest, Result};
 
 /// Variables that begin so may hold the key to a remote browser.
 const NOT_INHERITED: &[&str] = &["VIBIUM_CONNECT_", "VIBIUM_REMOTE_"];
@@ -41,7 +41,7 @@ pub struct Local {
 }
 
 impl Options {
-    pub fn resolve(wish: &LaunchWish, settings: &Settings, paths: &Paths) -> Result<Self> {
+    pub fn resolve(wish: &LaunchRequest, settings: &Settings, paths: &Paths) -> Result<Self> {
         match Endpoint::resolve(wish, settings)? {
             Some(endpoint) => Ok(Self::Remote(endpoint)),
             None => Local::resolve(wish, settings, paths).map(Self::Local),
@@ -49,7 +49,7 @@ impl Options {
     }
 
     /// The first thing that `wish` explicitly asks for and this browser is not.
-    pub fn conflict(&self, wish: &LaunchWish) -> Option<String> {
+    pub fn conflict(&self, wish: &LaunchRequest) -> Option<String> {
         match self {
             Self::Local(local) => local.conflict(wish),
             Self::Remote(endpoint) => endpoint.conflict(wish),
@@ -67,7 +67,7 @@ impl Options {
 }
 
 impl Local {
-    pub fn resolve(wish: &LaunchWish, settings: &Settings, paths: &Paths) -> Result<Self> {
+    pub fn resolve(wish: &LaunchRequest, settings: &Settings, paths: &Paths) -> Result<Self> {
         let mut wish = wish.clone().over(&settings.launch);
         if let Some(other) =
             wish.engine.as_ref().filter(|engine| !matches!(engine.as_str(), "chrome" | "firefox"))
@@ -90,7 +90,7 @@ impl Local {
             || ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|key| wish.env.contains_key(*key));
         let headless = wish.headless.unwrap_or(!has_display);
         if headless {
-            wish.env.retain(|key, _| !LaunchWish::DISPLAY_VARIABLES.contains(&key.as_str()));
+            wish.env.retain(|key, _| !LaunchRequest::DISPLAY_VARIABLES.contains(&key.as_str()));
         }
         Ok(Self {
             program,
@@ -101,7 +101,7 @@ impl Local {
         })
     }
 
-    fn conflict(&self, wish: &LaunchWish) -> Option<String> {
+    fn conflict(&self, wish: &LaunchRequest) -> Option<String> {
         let driver = if self.driver == Driver::Bridge { "bridge" } else { "chromedriver" };
         let is_other_program = |path: &PathBuf| {
             if path.is_absolute() {
@@ -142,7 +142,7 @@ impl Local {
         let is_inherited = |key: &str| {
             !NOT_INHERITED.iter().any(|prefix| key.starts_with(prefix))
                 && !crate::os::MANAGER_VARIABLES.contains(&key)
-                && (key == "PATH" || !LaunchWish::variables().any(|variable| variable == key))
+                && (key == "PATH" || !LaunchRequest::variables().any(|variable| variable == key))
         };
         let own = std::env::vars_os()
             .filter_map(|(key, value)| Some((key.into_string().ok()?, value.into_string().ok()?)));

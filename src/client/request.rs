@@ -7,7 +7,7 @@ use super::parse::Invocation;
 use crate::command::{self, Argument, Command, Global, Pooled};
 use crate::paths::{env, env_path};
 use crate::wire::frame::{MAX_REQUEST, too_long};
-use crate::wire::{Error, LaunchWish, PROTOCOL, Request, Result, check_session_name};
+use crate::wire::{Error, LaunchRequest, PROTOCOL, Request, Result, check_session_name};
 
 /// The variables that are options of one launch.
 pub const LAUNCH_VARIABLES: [&str; 8] = [
@@ -56,7 +56,7 @@ pub fn base(global: &Global) -> Result<Request> {
     })
 }
 
-fn wish(global: &Global) -> Result<LaunchWish> {
+fn wish(global: &Global) -> Result<LaunchRequest> {
     let [engine, engine_path, chrome_args, driver, headless, idle_timeout, connect_url, api_key] =
         LAUNCH_VARIABLES;
     if global.channel.as_deref() == Some("beta") && env(engine_path).is_none() {
@@ -67,7 +67,7 @@ fn wish(global: &Global) -> Result<LaunchWish> {
         _ => env(name),
     };
     let key_header = env(api_key).map(|key| format!("Authorization: Bearer {key}"));
-    Ok(LaunchWish {
+    Ok(LaunchRequest {
         engine: global.engine.clone().or_else(|| env(engine)),
         // A bare name is looked for on PATH.
         engine_path: env(engine_path)
@@ -81,7 +81,7 @@ fn wish(global: &Global) -> Result<LaunchWish> {
             .into_iter()
             .chain(global.connect_header.iter().flatten().cloned())
             .collect(),
-        env: LaunchWish::variables().filter_map(|name| Some((name.into(), value(name)?))).collect(),
+        env: LaunchRequest::variables().filter_map(|name| Some((name.into(), value(name)?))).collect(),
     })
 }
 

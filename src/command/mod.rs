@@ -5,37 +5,37 @@ mod macros;
 mod param;
 mod spec;
 
-mod acting;
+mod actions;
 mod activity;
 mod capture;
 mod emulation;
 mod local;
 mod moment;
 mod navigation;
-mod page_waits;
 mod reading;
 mod recording;
 mod scripts;
 mod sessions;
-mod stored;
+mod storage;
 mod tabs;
+mod waits;
 
-pub use acting::{Acting, Until};
+pub use actions::{Acting, Until};
 pub use activity::{Activity, Listing};
 pub use capture::{Capture, Framing};
 pub use emulation::{Clock, Emulate, Screen, WindowChange};
 pub use local::{Local, McpOptions};
 pub use moment::Moment;
 pub use navigation::Navigation;
-pub use page_waits::{Dialogs, PageWaits};
 pub use param::{Argument, Kind, Param, Place};
 pub use reading::{MAP_LIMIT, Reading, Several};
 pub use recording::{RecordOptions, Recording};
 pub use scripts::Scripts;
 pub use sessions::{BatchSource, Global, Pooled, Whole};
 pub use spec::{Effect, Group, Spec};
-pub use stored::{Cookies, Storage};
+pub use storage::{Cookies, Storage};
 pub use tabs::Tabs;
+pub use waits::{Dialogs, PageWaits};
 
 use crate::wire::{Args, Code, Error, Result};
 

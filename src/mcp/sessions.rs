@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use super::arguments::ToolCall;
 use crate::sync::Locked;
-use crate::wire::{LaunchWish, Request, Result, check_session_name};
+use crate::wire::{LaunchRequest, Request, Result, check_session_name};
 
 /// With the private prefix, a name of this length fits a session's 64 characters.
 const LONGEST_NAME: usize = 40;
@@ -22,7 +22,7 @@ pub struct Sessions {
 pub struct Session {
     base: Request,
     /// What `browser_start` launched with, where it differs from the command line.
-    launch: Mutex<Option<LaunchWish>>,
+    launch: Mutex<Option<LaunchRequest>>,
     turn: tokio::sync::Mutex<()>,
 }
 
@@ -76,7 +76,7 @@ impl Session {
         }
     }
 
-    pub fn keep_launch(&self, launch: LaunchWish) {
+    pub fn keep_launch(&self, launch: LaunchRequest) {
         *self.launch.locked() = Some(launch);
     }
 

@@ -20,7 +20,7 @@ use tokio::time::{sleep, timeout};
 use super::{Service, report};
 use crate::browser::Options;
 use crate::session::State;
-use crate::wire::LaunchWish;
+use crate::wire::LaunchRequest;
 
 const REQUEST_TIME: Duration = Duration::from_secs(5);
 const MAX_REQUEST: usize = 16 << 10;
@@ -168,7 +168,7 @@ pub fn obstacle(service: &Service) -> Option<&'static str> {
     let cannot_launch = match host.last_launch() {
         Some(launch) if launch.failure.is_none() => false,
         Some(launch) if launch.is_by_settings() || launch.at.elapsed() < CLIENT_FAILURE_COUNTS => true,
-        _ => Options::resolve(&LaunchWish::default(), &host.settings(), &host.paths).is_err(),
+        _ => Options::resolve(&LaunchRequest::default(), &host.settings(), &host.paths).is_err(),
     };
     if summaries.iter().any(|it| it.suspect) {
         Some("a session's browser is frozen")

@@ -13,7 +13,7 @@ use crate::page::Pages;
 use crate::paths::Paths;
 use crate::settings::Settings;
 use crate::sync::Locked;
-use crate::wire::{Code, Error, LaunchWish, Result};
+use crate::wire::{Code, Error, LaunchRequest, Result};
 
 pub struct Host {
     pub paths: Paths,
@@ -43,7 +43,7 @@ impl Drop for Slot {
 #[derive(Clone)]
 pub struct Launch {
     pub at: Instant,
-    pub wish: LaunchWish,
+    pub wish: LaunchRequest,
     pub failure: Option<Code>,
 }
 
@@ -51,10 +51,10 @@ impl Launch {
     /// Whether the settings alone chose the browser, so that the next client would fare the same.
     pub fn is_by_settings(&self) -> bool {
         self.wish
-            == LaunchWish {
+            == LaunchRequest {
                 env: self.wish.env.clone(),
                 headless: self.wish.headless,
-                ..LaunchWish::default()
+                ..LaunchRequest::default()
             }
     }
 }
@@ -121,7 +121,7 @@ impl Host {
         }
     }
 
-    pub(super) fn options(&self, wish: &LaunchWish) -> Result<Options> {
+    pub(super) fn options(&self, wish: &LaunchRequest) -> Result<Options> {
         Options::resolve(wish, &self.settings(), &self.paths)
             .inspect_err(|error| self.note_launch(wish, Some(error)))
     }
@@ -130,7 +130,7 @@ impl Host {
     pub(super) async fn launch(
         &self,
         place: &mut Option<Browser>,
-        wish: &LaunchWish,
+        wish: &LaunchRequest,
         options: &Options,
         profile: &Profile,
     ) -> Result<Pages> {
@@ -158,7 +158,7 @@ impl Host {
         }
     }
 
-    fn note_launch(&self, wish: &LaunchWish, failure: Option<&Error>) {
+    fn note_launch(&self, wish: &LaunchRequest, failure: Option<&Error>) {
         if let Some(error) = failure {
             self.metrics.launch_failures.inc();
             tracing::error!("{error}");

@@ -24,7 +24,7 @@ use crate::os::Identity;
 use crate::page::Pages;
 use crate::record::Recorder;
 use crate::sync::Locked;
-use crate::wire::{Error, LaunchWish, Notice, NoticeKind, Result};
+use crate::wire::{Error, LaunchRequest, Notice, NoticeKind, Result};
 
 /// The names are public: add to them, never rename.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -118,7 +118,7 @@ struct Status {
     discards_profile: bool,
     /// Written by commands: how many wait for a browser, and what they and earlier ones asked for.
     waiters: usize,
-    wish: LaunchWish,
+    wish: LaunchRequest,
 }
 
 impl Status {

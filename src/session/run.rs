@@ -9,7 +9,7 @@ use crate::command::{Command, Effect, Spec, Whole};
 use crate::page::{Call, Pages, Snapshot};
 use crate::record::{self, Action};
 use crate::sync::Locked;
-use crate::wire::{Args, Code, Error, LaunchWish, Notice, Outcome, Reply, Request, Result};
+use crate::wire::{Args, Code, Error, LaunchRequest, Notice, Outcome, Reply, Request, Result};
 
 /// Counts a command as in flight, so that the session is not idle.
 struct Busy<'a>(&'a Session);
@@ -171,7 +171,7 @@ impl Session {
     }
 
     /// Wakes the session if it sleeps, and waits until it can take a command.
-    async fn ready(&self, wish: &LaunchWish, timeout: Duration) -> Result<Pages> {
+    async fn ready(&self, wish: &LaunchRequest, timeout: Duration) -> Result<Pages> {
         let failures = self.status.borrow().failures;
         if wish.idle_timeout_ms.is_some() {
             self.status.send_modify(|status| status.wish.idle_timeout_ms = wish.idle_timeout_ms);
@@ -204,7 +204,7 @@ impl Session {
     }
 
     /// `None` while a command has to wait.
-    fn verdict(&self, status: &Status, wish: &LaunchWish, failures: u64) -> Option<Result<Pages>> {
+    fn verdict(&self, status: &Status, wish: &LaunchRequest, failures: u64) -> Option<Result<Pages>> {
         if status.failures > failures {
             return status.failure.clone().map(Err);
         }

@@ -10,7 +10,7 @@ use super::host::{Host, Slot};
 use crate::browser::{Browser, Options, Profile};
 use crate::page::Pages;
 use crate::sync::Locked;
-use crate::wire::LaunchWish;
+use crate::wire::LaunchRequest;
 
 #[derive(Default)]
 pub(super) struct Spare(Mutex<Inner>);
@@ -52,7 +52,7 @@ impl Spare {
 
 impl Host {
     /// Starts a spare for `wish`, if it is local and headless and there is room.
-    pub fn warm_spare(self: &Arc<Self>, wish: &LaunchWish) {
+    pub fn warm_spare(self: &Arc<Self>, wish: &LaunchRequest) {
         if self.settings().spare && !self.settings().sends_away(wish) {
             self.launch_unclaimed(wish, self.settings().spare_timeout);
         }
@@ -60,10 +60,13 @@ impl Host {
 
     /// Launches the settings' browser only to learn whether that works again.
     pub fn try_launch(self: &Arc<Self>) {
-        self.launch_unclaimed(&LaunchWish { headless: Some(true), ..LaunchWish::default() }, Duration::ZERO);
+        self.launch_unclaimed(
+            &LaunchRequest { headless: Some(true), ..LaunchRequest::default() },
+            Duration::ZERO,
+        );
     }
 
-    fn launch_unclaimed(self: &Arc<Self>, wish: &LaunchWish, lifetime: Duration) {
+    fn launch_unclaimed(self: &Arc<Self>, wish: &LaunchRequest, lifetime: Duration) {
         let Some(options) = self.options(wish).ok().filter(|options| !options.has_window()) else { return };
         let mut inner = self.spare.0.locked();
         let is_there =
@@ -88,7 +91,7 @@ impl Host {
 
 async fn keep_warm(
     host: Arc<Host>,
-    wish: LaunchWish,
+    wish: LaunchRequest,
     options: Options,
     slot: Slot,
     lifetime: Duration,

@@ -9,7 +9,7 @@ use crate::browser::Profile;
 use crate::os::{self, Identity};
 use crate::page::Snapshot;
 use crate::paths::{self, Paths};
-use crate::wire::{Code, Error, LaunchWish, Result, frame};
+use crate::wire::{Code, Error, LaunchRequest, Result, frame};
 
 /// A later format needs a higher number, and a migration from this one.
 const VERSION: u32 = 1;
@@ -26,12 +26,12 @@ pub struct Checkpoint {
     #[serde(default)]
     pub stopped: bool,
     #[serde(default)]
-    pub launch: LaunchWish,
+    pub launch: LaunchRequest,
     pub snapshot: Snapshot,
 }
 
 impl Checkpoint {
-    pub fn new(owner: Option<Identity>, launch: LaunchWish, snapshot: Snapshot) -> Self {
+    pub fn new(owner: Option<Identity>, launch: LaunchRequest, snapshot: Snapshot) -> Self {
         Self { version: VERSION, boot: os::boot_id(), owner, stopped: false, launch, snapshot }
     }
 }
@@ -140,7 +140,7 @@ impl Store {
         let _not_in_use_elsewhere = self.lock()?;
         let Ok(Some(last)) = self.load() else { return Ok(()) };
         // The profile suits only the engine that made it.
-        let launch = LaunchWish { engine: last.launch.engine, ..LaunchWish::default() };
+        let launch = LaunchRequest { engine: last.launch.engine, ..LaunchRequest::default() };
         self.save(&Checkpoint {
             stopped: true,
             ..Checkpoint::new(None, launch, last.snapshot.without_tabs())

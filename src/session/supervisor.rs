@@ -13,7 +13,7 @@ use super::{Order, Session, State};
 use crate::browser::{Browser, Options, Profile};
 use crate::page::Pages;
 use crate::sync::Locked;
-use crate::wire::{Code, Error, LaunchWish, NoticeKind, Result};
+use crate::wire::{Code, Error, LaunchRequest, NoticeKind, Result};
 
 /// The time that a browser gets to save a profile that will be used again, and a last checkpoint gets.
 const GRACE: Duration = Duration::from_secs(5);
@@ -148,7 +148,7 @@ impl Supervisor {
     }
 
     /// A session that wakes may change its options, but not its engine or the machine that gets its cookies.
-    fn resume(&self, stored: &Checkpoint, asked: LaunchWish) -> Result<LaunchWish> {
+    fn resume(&self, stored: &Checkpoint, asked: LaunchRequest) -> Result<LaunchRequest> {
         let settings = &self.session.host.settings().launch;
         let wish = asked.over(&stored.launch);
         let (before, now) = (stored.launch.clone().over(settings), wish.clone().over(settings));
@@ -194,7 +194,7 @@ impl Supervisor {
         self.slot.as_ref().map(|_| None)
     }
 
-    async fn launch(&mut self, wish: &LaunchWish, options: &Options) -> Result<Pages> {
+    async fn launch(&mut self, wish: &LaunchRequest, options: &Options) -> Result<Pages> {
         let host = &self.session.host;
         let profile = self.profile.get_or_insert_with(|| Profile::fresh(&host.paths));
         host.launch(&mut self.browser, wish, options, profile).await
@@ -301,7 +301,7 @@ impl Supervisor {
             }
             if status.failure.is_some() {
                 // What was asked for may be what failed, so the next command starts afresh.
-                status.wish = LaunchWish::default();
+                status.wish = LaunchRequest::default();
             }
         });
         // The commands that waited for a failed launch leave before the next could begin.

@@ -15,7 +15,7 @@ use crate::os::Reaping;
 use crate::paths::Paths;
 use crate::service::leftovers::Leftovers;
 use crate::settings::Settings;
-use crate::wire::{LaunchWish, Outcome, Request, Result};
+use crate::wire::{LaunchRequest, Outcome, Request, Result};
 
 #[derive(Serialize)]
 struct Finding {
@@ -63,9 +63,9 @@ pub async fn run(paths: &Paths, request: Request, fix: bool) -> Result<Outcome> 
     })
 }
 
-async fn browser(paths: &Paths, settings: &Settings, wish: &LaunchWish) -> Vec<(&'static str, Verdict)> {
+async fn browser(paths: &Paths, settings: &Settings, wish: &LaunchRequest) -> Vec<(&'static str, Verdict)> {
     let (program, driver) = programs(paths, settings, wish);
-    let options = Options::resolve(&LaunchWish { headless: Some(true), ..wish.clone() }, settings, paths);
+    let options = Options::resolve(&LaunchRequest { headless: Some(true), ..wish.clone() }, settings, paths);
     let options = match (options, program) {
         (Ok(Options::Local(local)), _) => local,
         (Ok(Options::Remote(endpoint)), _) => {

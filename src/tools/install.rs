@@ -8,12 +8,12 @@ use crate::browser::locate::Search;
 use crate::client::print;
 use crate::paths::{self, Paths};
 use crate::settings::Settings;
-use crate::wire::{LaunchWish, Outcome, Request, Result};
+use crate::wire::{LaunchRequest, Outcome, Request, Result};
 
 const SKIP: &str = "VIBIUM_SKIP_BROWSER_DOWNLOAD";
 
 /// Whether a session would find a browser. One that runs elsewhere needs none here.
-pub fn is_installed(paths: &Paths, wish: &LaunchWish) -> Result<Outcome> {
+pub fn is_installed(paths: &Paths, wish: &LaunchRequest) -> Result<Outcome> {
     let settings = Settings::load(paths)?;
     let installed = settings.sends_away(wish) || programs(paths, &settings, wish).0.is_ok();
     Ok(Outcome { negative: !installed, ..Outcome::new("", json!({"installed": installed})) })

@@ -7,10 +7,14 @@ use serde_json::json;
 use crate::browser::locate::Search;
 use crate::paths::Paths;
 use crate::settings::Settings;
-use crate::wire::{LaunchWish, Outcome, Result};
+use crate::wire::{LaunchRequest, Outcome, Result};
 
 /// The browser and the driver that a launch would use.
-pub fn programs(paths: &Paths, settings: &Settings, wish: &LaunchWish) -> (Result<PathBuf>, Result<PathBuf>) {
+pub fn programs(
+    paths: &Paths,
+    settings: &Settings,
+    wish: &LaunchRequest,
+) -> (Result<PathBuf>, Result<PathBuf>) {
     let mut wish = wish.clone().over(&settings.launch);
     let search = Search::new(&mut wish.env, paths);
     let browser = search.browser(&wish);
@@ -18,7 +22,7 @@ pub fn programs(paths: &Paths, settings: &Settings, wish: &LaunchWish) -> (Resul
     (browser, driver)
 }
 
-pub fn paths(paths: &Paths, wish: &LaunchWish) -> Result<Outcome> {
+pub fn paths(paths: &Paths, wish: &LaunchRequest) -> Result<Outcome> {
     let settings = Settings::load(paths)?;
     let (browser, driver) = programs(paths, &settings, wish);
     let is_firefox = wish.clone().over(&settings.launch).is_firefox();

@@ -40,7 +40,7 @@ pub struct Request {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub stream: bool,
     #[serde(default)]
-    pub launch: LaunchWish,
+    pub launch: LaunchRequest,
 }
 
 impl Request {
@@ -73,7 +73,7 @@ pub struct Step {
 /// conflicts with a browser that already runs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct LaunchWish {
+pub struct LaunchRequest {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub engine: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -95,7 +95,7 @@ pub struct LaunchWish {
     pub env: BTreeMap<String, String>,
 }
 
-impl LaunchWish {
+impl LaunchRequest {
     pub const DISPLAY_VARIABLES: [&str; 4] = ["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_SESSION_TYPE"];
 
     /// The variables that [`Self::env`] carries.

@@ -7,6 +7,6 @@ mod notice;
 
 pub use error::{Code, Error, Result};
 pub use message::{
-    Args, DEFAULT_TIMEOUT, Image, LaunchWish, Outcome, PROTOCOL, Reply, Request, Step, check_session_name,
+    Args, DEFAULT_TIMEOUT, Image, LaunchRequest, Outcome, PROTOCOL, Reply, Request, Step, check_session_name,
 };
 pub use notice::{Notice, NoticeKind};

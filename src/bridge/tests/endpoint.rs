@@ -36,7 +36,7 @@ fn search() -> Search {
 
 fn browser() -> PathBuf {
     let engine_path = paths::env("VIBIUM_ENGINE_PATH").map(PathBuf::from);
-    search().browser(&crate::wire::LaunchWish { engine_path, ..Default::default() }).unwrap()
+    search().browser(&crate::wire::LaunchRequest { engine_path, ..Default::default() }).unwrap()
 }
 
 fn flags(scratch: &TempDir) -> Vec<String> {

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use super::Address;
 use crate::browser::options::split;
 use crate::settings::Settings;
-use crate::wire::{LaunchWish, Result};
+use crate::wire::{LaunchRequest, Result};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Endpoint {
@@ -22,7 +22,7 @@ pub struct Endpoint {
 
 impl Endpoint {
     /// `None` if neither the client nor the settings name a remote end.
-    pub fn resolve(asked: &LaunchWish, settings: &Settings) -> Result<Option<Self>> {
+    pub fn resolve(asked: &LaunchRequest, settings: &Settings) -> Result<Option<Self>> {
         let wish = asked.clone().over(&settings.launch);
         let Some(url) = &wish.connect_url else { return Ok(None) };
         // The client's key counts for the settings' URL too.
@@ -43,7 +43,7 @@ impl Endpoint {
     }
 
     /// What this is, if `wish` explicitly asks for another remote end or another kind of browser.
-    pub fn conflict(&self, wish: &LaunchWish) -> Option<String> {
+    pub fn conflict(&self, wish: &LaunchRequest) -> Option<String> {
         let is_here =
             |url: &String| Address::parse(url, &[]).is_ok_and(|wished| wished.is_same_place(&self.address));
         let is_same = wish.connect_url.as_ref().is_none_or(is_here)
@@ -54,7 +54,7 @@ impl Endpoint {
 }
 
 /// Chrome if the server has it and else any browser, unless one is asked for by name.
-fn capabilities(wish: &LaunchWish, engine_is_named: bool, extra: Map<String, Value>) -> Value {
+fn capabilities(wish: &LaunchRequest, engine_is_named: bool, extra: Map<String, Value>) -> Value {
     // This machine's display says nothing about that one's.
     let headless = wish.headless.unwrap_or(true).then(|| "--headless".to_owned());
     let chrome_args = split(wish.chrome_args.as_deref().unwrap_or_default());
