@@ -8,25 +8,16 @@ run:
 	cargo build --locked
 	demo/run.sh target/debug
 
-# Tests in which the endpoint plays no part run only once.
-ONCE = $(addprefix --skip ,the_demo_runs the_readmes_example a_batch_stops a_damaged_checkpoint a_killed_client \
-	a_long_map a_diff_shows a_field_that_names half_an_emoji oneshots_run playwrights_file)
-
-# Every test on the default endpoint, then the browser tests again through chromedriver.
+# Every test, each on the endpoints that its `#[test_on]` names.
 test:
 	scripts/setup.sh test
 	cargo test --locked
-	VIBIUM_DRIVER=chromedriver cargo test --locked --test suite -- $(ONCE) --skip service:: --skip remote --skip installing:: --skip firefox::
-	$(MAKE) test-firefox
 	$(MAKE) test-packages
 
-# The tests of what a browser does, on Firefox. docs/firefox.md lists its known gaps.
-# Firefox stops a page's timers during a dialog, so no frame goes from under one.
-FIREFOX_TESTS = capturing checkpoints clicking core_loop downloading emulating evaluating filling finding \
-	frameworks keeping_logins mapping recording recovery retrying watching
+# The tests that run on Firefox. docs/firefox.md lists its known gaps.
 test-firefox:
 	scripts/setup.sh test
-	VIBIUM_ENGINE=firefox cargo test --locked --test suite -- $(ONCE) --skip a_dialog_whose_frame $(FIREFOX_TESTS:=::)
+	cargo test --locked --test suite firefox
 
 # The .deb, the tarball and `cargo install`, from unoptimized binaries.
 test-packages:

@@ -8,7 +8,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
-use crate::support::{Home, Response, Site, assert_contains, eventually};
+use crate::support::{Endpoint, Home, Response, Site, assert_contains, eventually, test_on};
 
 const TALL: &str = r#"<html style="scrollbar-width: none"><body style="margin: 0; height: 9000px">
     <button style="position: absolute; top: 20px; left: 20px; width: 80px; height: 30px">Go</button>
@@ -44,9 +44,9 @@ fn pixel(home: &Home, png: &[u8], x: u32, y: u32) -> String {
     home.run_with_input(&["eval", "--stdin"], script).stdout
 }
 
-#[test]
-fn screenshots_show_what_was_asked_for_and_leave_the_page_alone() {
-    let (home, site) = (Home::new(), Site::page(TALL));
+#[test_on(bridge, chromedriver, firefox)]
+fn screenshots_show_what_was_asked_for_and_leave_the_page_alone(endpoint: Endpoint) {
+    let (home, site) = (Home::on(endpoint), Site::page(TALL));
     home.ok(&["viewport", "400", "300"]);
     home.ok(&["go", &site.url("/")]);
     assert_eq!(size(&shoot(&home, &[])), (400, 300));
@@ -87,15 +87,15 @@ fn screenshots_show_what_was_asked_for_and_leave_the_page_alone() {
     assert_eq!(reply["notices"][0]["kind"], "truncated");
 }
 
-#[test]
-fn a_screenshot_works_behind_a_popup_and_across_a_navigation() {
+#[test_on(bridge, chromedriver, firefox)]
+fn a_screenshot_works_behind_a_popup_and_across_a_navigation(endpoint: Endpoint) {
     let (release, released) = mpsc::channel::<()>();
     let released = Mutex::new(released);
     let site = Site::with(move |request| {
         let is_slow = request.path == "/slow" && released.lock().unwrap().recv().is_ok();
         Some(Response::html(if is_slow { "<body bgcolor=#0000ff>" } else { "<body bgcolor=#00ff00>" }))
     });
-    let home = Home::new();
+    let home = Home::on(endpoint);
     home.ok(&["eval", &site.url("/"), "void open('/popup')"]);
     assert_eq!(pixel(&home, &shoot(&home, &[]), 5, 5), "0,255,0");
 

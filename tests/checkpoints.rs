@@ -1,12 +1,11 @@
 //! What a checkpoint holds, and what happens when it is behind or damaged.
 
-use crate::support::engine::has_gap;
 use crate::support::processes::{SIGKILL, signal};
-use crate::support::{Home, Site, Visit, eventually, login};
+use crate::support::{Endpoint, Home, Site, Visit, eventually, login, test_on};
 
-#[test]
-fn storage_that_no_checkpoint_could_read_is_not_rolled_back() {
-    let (visit, other) = (Visit::new(), Site::page(""));
+#[test_on(bridge, chromedriver, firefox)]
+fn storage_that_no_checkpoint_could_read_is_not_rolled_back(endpoint: Endpoint) {
+    let (visit, other) = (Visit::on(endpoint), Site::page(""));
     let store_old = |url: &str| {
         visit.ok(&["eval", url, "localStorage.token = 'old ' + location.port"]);
         visit.await_checkpoint(
@@ -26,9 +25,9 @@ fn storage_that_no_checkpoint_could_read_is_not_rolled_back() {
     assert_eq!(visit.ok(&["eval", &other.url("/"), "localStorage.token"]), "new");
 }
 
-#[test]
-fn an_embedded_sites_storage_survives_a_crash_in_its_own_partition() {
-    let visit = Visit::new();
+#[test_on(bridge, chromedriver, firefox)]
+fn an_embedded_sites_storage_survives_a_crash_in_its_own_partition(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     // It tells what it finds as it loads, and embeds whatever its query names.
     let app = Site::page(
         "<body><script>found = `${localStorage.token} ${sessionStorage.token}`;
@@ -54,15 +53,15 @@ fn an_embedded_sites_storage_survives_a_crash_in_its_own_partition() {
     assert_eq!(visit.eval("found"), "inner-token inner-token");
     visit.ok(&["page", "switch", "0"]);
     assert_eq!(visit.ok(&["eval", &app.other_url("/"), "localStorage.token"]), "alone");
-    if !has_gap("session storage of a site both left and embedded") {
+    if !endpoint.has_gap("session storage of a site both left and embedded") {
         assert_eq!(visit.eval("sessionStorage.token"), "alone");
     }
     assert!(app.requests("/robots.txt").is_empty());
 }
 
-#[test]
-fn what_an_embedded_site_stored_last_holds_after_its_page_is_left() {
-    let (visit, app) = (Visit::new(), Site::page(""));
+#[test_on(bridge, chromedriver, firefox)]
+fn what_an_embedded_site_stored_last_holds_after_its_page_is_left(endpoint: Endpoint) {
+    let (visit, app) = (Visit::on(endpoint), Site::page(""));
     let page = visit.serve(&format!("<iframe name=app src={}></iframe>", app.other_url("/")));
     let in_frame = |script: &str| {
         visit.open(&page);
@@ -100,9 +99,9 @@ fn what_an_embedded_site_stored_last_holds_after_its_page_is_left() {
 }
 
 /// Never through chromedriver, which begins to listen to a document only after its first scripts.
-#[test]
-fn a_page_that_stores_and_redirects_as_it_loads_is_in_the_checkpoint() {
-    let (home, away) = (Home::new().env("VIBIUM_DRIVER", ""), Site::page(""));
+#[test_on(bridge, firefox)]
+fn a_page_that_stores_and_redirects_as_it_loads_is_in_the_checkpoint(endpoint: Endpoint) {
+    let (home, away) = (Home::on(endpoint), Site::page(""));
     let away = away.other_url("/");
     let site =
         Site::page(&format!("<script>sessionStorage.state = 'nonce'; location.replace('{away}')</script>"));
@@ -110,9 +109,9 @@ fn a_page_that_stores_and_redirects_as_it_loads_is_in_the_checkpoint() {
     home.await_checkpoint("default", "nonce");
 }
 
-#[test]
-fn a_damaged_checkpoint_is_set_aside() {
-    let (home, site) = (Home::new(), login::site());
+#[test_on(bridge)]
+fn a_damaged_checkpoint_is_set_aside(endpoint: Endpoint) {
+    let (home, site) = (Home::on(endpoint), login::site());
     login::log_in(&home, &site, "default");
     home.ok(&["service", "stop"]);
     std::fs::write(home.state("sessions/default/checkpoint.json"), "{\"version\":1,\"snaps").unwrap();

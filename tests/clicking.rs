@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use crate::support::{Response, Visit, assert_contains};
+use crate::support::{Endpoint, Response, Visit, assert_contains, test_on};
 
-#[test]
-fn a_click_waits_for_its_target_and_says_what_is_in_the_way() {
-    let visit = Visit::new();
+#[test_on(bridge, chromedriver, firefox)]
+fn a_click_waits_for_its_target_and_says_what_is_in_the_way(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     visit.show(
         "<body onclick='log.push(event.target.id + (event.isTrusted ? `` : ` untrusted`))'>
         <button id=buy>Buy</button><button id=off disabled>Off</button><button id=unseen hidden>Unseen</button>
@@ -40,9 +40,9 @@ fn a_click_waits_for_its_target_and_says_what_is_in_the_way() {
     assert_eq!(visit.log(), "buy,still,mover,far");
 }
 
-#[test]
-fn a_click_never_lands_on_what_slips_under_the_pointer() {
-    let visit = Visit::new();
+#[test_on(bridge, chromedriver, firefox)]
+fn a_click_never_lands_on_what_slips_under_the_pointer(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     visit.show(
         "<button id=buy onclick=log.push('buy') onpointerover='this.onpointerover = null; trap.hidden = false;
             setTimeout(() => trap.hidden = true, 300)'>Buy</button>
@@ -58,9 +58,9 @@ fn a_click_never_lands_on_what_slips_under_the_pointer() {
     assert_eq!(visit.log(), "");
 }
 
-#[test]
-fn a_click_reports_what_it_caused() {
-    let visit = Visit::with(|request| match request.path.as_str() {
+#[test_on(bridge, chromedriver, firefox)]
+fn a_click_reports_what_it_caused(endpoint: Endpoint) {
+    let visit = Visit::with(endpoint, |request| match request.path.as_str() {
         "/slow" => {
             std::thread::sleep(Duration::from_millis(600));
             Some(Response::redirect("/arrived"))
@@ -131,9 +131,9 @@ fn a_click_reports_what_it_caused() {
     assert_eq!(visit.ok(&["text", "#dead"]), "Dead");
 }
 
-#[test]
-fn a_click_that_leads_to_no_page_says_where_it_ended() {
-    let visit = Visit::with(|request| match request.path.as_str() {
+#[test_on(bridge, chromedriver, firefox)]
+fn a_click_that_leads_to_no_page_says_where_it_ended(endpoint: Endpoint) {
+    let visit = Visit::with(endpoint, |request| match request.path.as_str() {
         "/broken" => Some(Response::html("").status(500)),
         "/stuck" => {
             std::thread::sleep(Duration::from_secs(20));
@@ -157,9 +157,9 @@ fn a_click_that_leads_to_no_page_says_where_it_ended() {
     visit.refused(&["click", "#stuck", "--timeout", "2s"], "timeout", "the action was carried out");
 }
 
-#[test]
-fn the_pointer_hovers_double_clicks_and_scrolls() {
-    let visit = Visit::new();
+#[test_on(bridge, chromedriver, firefox)]
+fn the_pointer_hovers_double_clicks_and_scrolls(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     visit.show(
         "<style>#menu:not(:hover) a { display: none }</style>
         <body style='margin:0;height:5000px' oncontextmenu='log.push(`menu ${event.x},${event.y}`); return false'>
@@ -208,9 +208,9 @@ fn the_pointer_hovers_double_clicks_and_scrolls() {
     visit.ok(&["wait", "fn", "log[0]"]);
 }
 
-#[test]
-fn a_drag_works_with_pointer_events_and_with_html5() {
-    let visit = Visit::new();
+#[test_on(bridge, chromedriver, firefox)]
+fn a_drag_works_with_pointer_events_and_with_html5(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     visit.show(
         "<style>div { height: 60px }</style>
         <div id=knob onpointerdown=log.push('down')>Knob</div><div id=rail onpointerup=log.push('up')>Rail</div>
@@ -220,7 +220,7 @@ fn a_drag_works_with_pointer_events_and_with_html5() {
     );
     assert_eq!(visit.ok(&["drag", "#knob", "#rail"]), "Dragged \"#knob\" to \"#rail\"");
     assert_eq!(visit.log(), "down,up");
-    if !visit.lacks("HTML5 drop", &["drag", "#card", "#bin"]) {
+    if !visit.has_gap_in("HTML5 drop", &["drag", "#card", "#bin"]) {
         visit.ok(&["drag", "#card", "#bin"]);
         assert_eq!(visit.log(), "card");
         visit.refused(&["drag", "#card", "#wall"], "no_effect", "did not accept the drop");
@@ -232,7 +232,7 @@ fn a_drag_works_with_pointer_events_and_with_html5() {
         "<p id=card draggable=true>Card</p><div style=position:relative><p id=bin style=height:60px>Bin</p>
         <div id=lid style=position:absolute;inset:0 ondragover='return false' ondrop='return false'></div></div>",
     );
-    if !crate::support::engine::has_gap("HTML5 drop") {
+    if !endpoint.has_gap("HTML5 drop") {
         visit.refused(&["drag", "#card", "#bin"], "no_effect", "the drop landed on <div id=\"lid\">");
     }
 }

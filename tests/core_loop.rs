@@ -4,12 +4,13 @@ use std::sync::Mutex;
 use std::sync::mpsc;
 
 use crate::support::{
-    Home, Response, Running, Site, Visit, assert_contains, checkout, eventually, login, processes,
+    Endpoint, Home, Response, Running, Site, Visit, assert_contains, checkout, eventually, login, processes,
+    test_on,
 };
 
-#[test]
-fn logging_in_holds_in_one_session_and_not_in_another() {
-    let (home, site) = (Home::new(), login::site());
+#[test_on(bridge, chromedriver, firefox)]
+fn logging_in_holds_in_one_session_and_not_in_another(endpoint: Endpoint) {
+    let (home, site) = (Home::on(endpoint), login::site());
     assert_eq!(home.ok(&["go", &site.url("/login")]), format!("Navigated to {}", site.url("/login")));
     assert_contains(&home.ok(&["map"]), "@e1 [input type=\"email\"] \"Email\"");
     home.ok(&["fill", "@e1", "ann@example.test"]);
@@ -34,9 +35,9 @@ fn logging_in_holds_in_one_session_and_not_in_another() {
     assert!(home.session("other")["memory_bytes"].as_u64().unwrap() > 10 << 20, "{table}");
 }
 
-#[test]
-fn the_demo_runs() {
-    let home = Home::new();
+#[test_on(bridge)]
+fn the_demo_runs(endpoint: Endpoint) {
+    let home = Home::on(endpoint);
     let binaries = std::path::Path::new(env!("CARGO_BIN_EXE_vibium")).parent().unwrap();
     let output =
         Running::start(home.program(checkout("demo/run.sh")).arg(binaries).env("SHOT", "shot.png")).wait();
@@ -45,10 +46,10 @@ fn the_demo_runs() {
     assert_contains(&output.stdout, "text h1\nSign in");
 }
 
-#[test]
-fn the_readmes_example_runs() {
+#[test_on(bridge)]
+fn the_readmes_example_runs(endpoint: Endpoint) {
     let page = std::fs::read(checkout("demo/login.html")).unwrap();
-    let (home, site) = (Home::new(), Site::with(move |_| Some(Response::html(page.clone()))));
+    let (home, site) = (Home::on(endpoint), Site::with(move |_| Some(Response::html(page.clone()))));
     let readme = std::fs::read_to_string(checkout("README.md")).unwrap();
     let example = readme.split("```sh\n").nth(1).unwrap().split("```").next().unwrap();
     // Each half of an `&&` has to succeed, which `set -e` alone does not see to.
@@ -61,15 +62,15 @@ fn the_readmes_example_runs() {
     assert_eq!(home.ok(&["--session", "other", "text", "h1"]), "Sign in");
 }
 
-#[test]
-fn navigating_reports_where_it_ended() {
+#[test_on(bridge, chromedriver, firefox)]
+fn navigating_reports_where_it_ended(endpoint: Endpoint) {
     let site = Site::with(|request| match request.path.as_str() {
         "/missing" => Some(Response::html("<title>Gone</title>").status(404)),
         "/empty" => Some(Response::html("").status(500)),
         "/onward" => Some(Response::html("<script>location.replace('/b')</script>")),
         _ => login::route(request),
     });
-    let home = Home::new();
+    let home = Home::on(endpoint);
     home.ok(&["go", &format!("127.0.0.1:{}/a", site.port)]);
     home.ok(&["go", &site.url("/onward")]);
     assert_eq!(home.ok(&["title"]), "/b");
@@ -94,8 +95,8 @@ fn navigating_reports_where_it_ended() {
     assert_contains(refused["error"].as_str().unwrap(), "CONNECTION_REFUSED");
 }
 
-#[test]
-fn pages_and_frames_can_be_chosen() {
+#[test_on(bridge, chromedriver, firefox)]
+fn pages_and_frames_can_be_chosen(endpoint: Endpoint) {
     let site = Site::with(|request| match request.path.as_str() {
         "/" => Some(Response::html(format!(
             "<iframe name=side src='http://{}/inner'></iframe>",
@@ -103,7 +104,7 @@ fn pages_and_frames_can_be_chosen() {
         ))),
         _ => login::route(request),
     });
-    let home = Home::new();
+    let home = Home::on(endpoint);
     home.ok(&["go", &site.url("/")]);
     assert_eq!(home.json(&["frames"])["data"][0]["name"], "side");
     assert_contains(&home.fails(&["frame", "x-y"]), "no frame matching \"x-y\"");
@@ -123,9 +124,9 @@ fn pages_and_frames_can_be_chosen() {
     assert_eq!(home.ok(&["url"]), "about:blank");
 }
 
-#[test]
-fn a_batch_stops_at_its_first_failure() {
-    let (home, site) = (Home::new(), Site::page("<input id=a><p id=b>text</p>"));
+#[test_on(bridge)]
+fn a_batch_stops_at_its_first_failure(endpoint: Endpoint) {
+    let (home, site) = (Home::on(endpoint), Site::page("<input id=a><p id=b>text</p>"));
     let script = format!(
         "\u{feff}# a comment\r\ngo {}\r\n\r\nvibium fill #a \\\r\n  'two words'\r\nvalue #a\r\n",
         site.url("/")
@@ -141,15 +142,15 @@ fn a_batch_stops_at_its_first_failure() {
     assert_eq!(home.json(&["batch", "value #a"])["data"][0]["data"], "two words");
 }
 
-#[test]
-fn a_stuck_command_blocks_neither_other_sessions_nor_waits_nor_stop() {
+#[test_on(bridge, chromedriver, firefox)]
+fn a_stuck_command_blocks_neither_other_sessions_nor_waits_nor_stop(endpoint: Endpoint) {
     let (release, released) = mpsc::channel::<()>();
     let released = Mutex::new(released);
     let site = Site::with(move |request| {
         let _ = (request.path == "/never").then(|| released.lock().unwrap().recv());
         login::route(request)
     });
-    let home = Home::new();
+    let home = Home::on(endpoint);
     home.ok(&["go", &site.url("/")]);
     let stuck = home.spawn(&["eval", "fetch('/never')", "--timeout", "5m"]);
     eventually("the command is under way", || !site.requests("/never").is_empty());
@@ -162,9 +163,9 @@ fn a_stuck_command_blocks_neither_other_sessions_nor_waits_nor_stop() {
     drop(release);
 }
 
-#[test]
-fn stopping_leaves_no_process_zombie_or_file() {
-    let (home, site) = (Home::new(), login::site());
+#[test_on(bridge, chromedriver, firefox)]
+fn stopping_leaves_no_process_zombie_or_file(endpoint: Endpoint) {
+    let (home, site) = (Home::on(endpoint), login::site());
     for (stop, said, again) in [
         (&["stop"][..], "Browser session closed", "No browser session to close"),
         (&["daemon", "stop"], "Daemon stopped.", "Daemon is not running."),
@@ -182,9 +183,9 @@ fn stopping_leaves_no_process_zombie_or_file() {
     }
 }
 
-#[test]
-fn oneshots_run_side_by_side_and_leave_nothing_even_when_interrupted() {
-    let (home, site) = (Home::new().env("VIBIUM_ONESHOT", "1"), login::site());
+#[test_on(bridge)]
+fn oneshots_run_side_by_side_and_leave_nothing_even_when_interrupted(endpoint: Endpoint) {
+    let (home, site) = (Home::on(endpoint).env("VIBIUM_ONESHOT", "1"), login::site());
     let count = "(localStorage.runs = +(localStorage.runs ?? 0) + 1)";
     let running: Vec<_> = (0..3).map(|_| home.spawn(&["eval", &site.url("/"), count])).collect();
     for output in running.into_iter().map(Running::wait) {
@@ -201,9 +202,9 @@ fn oneshots_run_side_by_side_and_leave_nothing_even_when_interrupted() {
     assert_eq!(home.stored_files(), Vec::<std::path::PathBuf>::new());
 }
 
-#[test]
-fn a_frames_popup_gives_way_to_the_frames_page() {
-    let visit = Visit::new();
+#[test_on(bridge, chromedriver, firefox)]
+fn a_frames_popup_gives_way_to_the_frames_page(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     let frame = visit.serve("<button onclick=window.open('/page/0')>Open</button>");
     let page = visit.serve(&format!("<iframe src={frame}></iframe>"));
     visit.open(&page);
@@ -212,9 +213,9 @@ fn a_frames_popup_gives_way_to_the_frames_page() {
     assert_eq!(visit.ok(&["url"]), visit.site.url(&page));
 }
 
-#[test]
-fn a_routers_moves_are_told_as_they_are() {
-    let visit = Visit::new();
+#[test_on(bridge, chromedriver, firefox)]
+fn a_routers_moves_are_told_as_they_are(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     let page = visit.serve(
         "<button onclick=\"history.pushState(0, '', '#edit')\">Edit</button>
         <script>navigation.onnavigate = (event) => !event.destination.url.endsWith('#list')</script>",

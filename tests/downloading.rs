@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use crate::support::{Home, Response, Site, assert_contains, engine, eventually};
+use crate::support::{Endpoint, Home, Response, Site, assert_contains, eventually, test_on};
 
-#[test]
-fn downloads_get_safe_names_of_their_own_and_can_be_waited_for_afterwards() {
+#[test_on(bridge, chromedriver, firefox)]
+fn downloads_get_safe_names_of_their_own_and_can_be_waited_for_afterwards(endpoint: Endpoint) {
     let site = Site::with(|request| {
         let file = |name: &str| {
             let disposition = format!("attachment; filename=\"{name}\"");
@@ -20,7 +20,7 @@ fn downloads_get_safe_names_of_their_own_and_can_be_waited_for_afterwards() {
             ),
         })
     });
-    let home = Home::new();
+    let home = Home::on(endpoint);
     let read = |path: &str| std::fs::read_to_string(path).unwrap();
     home.ok(&["go", &site.url("/")]);
     assert_contains(&home.fails(&["wait", "download", "--timeout", "100"]), "none has begun");
@@ -45,7 +45,7 @@ fn downloads_get_safe_names_of_their_own_and_can_be_waited_for_afterwards() {
     });
     home.ok(&["click", "#c"]);
     let (second, third) = (home.ok(&["wait", "download"]), home.ok(&["wait", "download"]));
-    let numbered = if engine::is_firefox() { "report(1).txt" } else { "report (1).txt" };
+    let numbered = if endpoint == Endpoint::Firefox { "report(1).txt" } else { "report (1).txt" };
     assert_eq!((Path::new(&second), read(&second)), (&*directory.join(numbered), "second".into()));
     assert_eq!((Path::new(&third).parent(), read(&third)), (Some(&*directory), "third".into()));
     assert_eq!(std::fs::read_to_string(directory.join("report.txt")).unwrap(), "mine");

@@ -1,6 +1,6 @@
 //! The viewport, the window, media, position, network, init scripts and the clock.
 
-use crate::support::{Home, Site, assert_contains, eventually, processes};
+use crate::support::{Endpoint, Home, Site, assert_contains, eventually, processes, test_on};
 
 /// `seen` is what the page's first script saw.
 const PAGE: &str = "<script>
@@ -10,15 +10,15 @@ const PAGE: &str = "<script>
     position = () => new Promise(done => navigator.geolocation.getCurrentPosition(at => done(at.coords.latitude), done));
 </script>";
 
-#[test]
-fn settings_reach_later_tabs_and_a_recovered_browser_until_a_reset() {
-    let (home, site) = (Home::new(), Site::page(PAGE));
+#[test_on(bridge, chromedriver, firefox)]
+fn settings_reach_later_tabs_and_a_recovered_browser_until_a_reset(endpoint: Endpoint) {
+    let (home, site) = (Home::on(endpoint), Site::page(PAGE));
     let permission = "(await navigator.permissions.query({name: 'geolocation'})).state";
     let first_permission = home.ok(&["eval", &site.url("/"), permission]);
     assert_eq!(home.ok(&["viewport", "400", "400", "--dpr", "2"]), "Viewport set to 400x400 (DPR: 2.0)");
     home.ok(&["viewport", "375", "812"]);
     let dark_print = ["media", "--color-scheme", "dark", "--media", "print"];
-    let media = !home.lacks("media emulation", &dark_print);
+    let media = !home.has_gap_in("media emulation", &dark_print);
     if media {
         assert_eq!(home.ok(&dark_print), "Media emulation applied: [media colorScheme]");
         home.ok(&["media", "--reduced-motion", "reduce"]);
@@ -69,9 +69,9 @@ fn settings_reach_later_tabs_and_a_recovered_browser_until_a_reset() {
     assert_ne!(home.json(&["viewport"])["data"]["width"], 375);
 }
 
-#[test]
-fn the_window_is_moved_and_put_back() {
-    let home = Home::new();
+#[test_on(bridge, chromedriver, firefox)]
+fn the_window_is_moved_and_put_back(endpoint: Endpoint) {
+    let home = Home::on(endpoint);
     let first_viewport = home.ok(&["viewport"]);
     let first = home.ok(&["window"]);
     assert_eq!(home.ok(&["window", "--state", "maximized"]), "Window state set to maximized");
@@ -83,8 +83,8 @@ fn the_window_is_moved_and_put_back() {
     assert_eq!(home.ok(&["viewport"]), first_viewport);
 }
 
-#[test]
-fn the_clock_moves_timers_as_told() {
+#[test_on(bridge, chromedriver, firefox)]
+fn the_clock_moves_timers_as_told(endpoint: Endpoint) {
     let page = "<script>
         fired = [];
         start = Date.now();
@@ -93,7 +93,7 @@ fn the_clock_moves_timers_as_told() {
         clearTimeout(setTimeout(note, 10, 'never'));
         setTimeout(async () => { await 0; await 0; setTimeout(note, 100, 't') }, 1500);
     </script>";
-    let (home, site) = (Home::new(), Site::page(page));
+    let (home, site) = (Home::on(endpoint), Site::page(page));
     let fired = || home.ok(&["eval", "fired.splice(0).join()"]);
     let now = || home.ok(&["eval", "Date.now()"]);
     assert_eq!(home.ok(&["clock", "install", "--time", "0"]), "Clock installed");

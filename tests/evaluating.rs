@@ -2,11 +2,12 @@
 
 use serde_json::json;
 
-use crate::support::{Home, Site, Visit, assert_contains, engine, eventually};
+use crate::support::{Endpoint, Home, Site, Visit, assert_contains, eventually, test_on};
 
-#[test]
-fn eval_prints_plain_values() {
-    let (home, site) = (Home::new(), Site::page("<title>T</title><a id=x href=/y>A  link</a><p>1<p>2"));
+#[test_on(bridge, chromedriver, firefox)]
+fn eval_prints_plain_values(endpoint: Endpoint) {
+    let (home, site) =
+        (Home::on(endpoint), Site::page("<title>T</title><a id=x href=/y>A  link</a><p>1<p>2"));
     assert_eq!(home.ok(&["eval", &site.url("/"), "document.title"]), "T");
     for (script, printed) in [
         ("''", ""),
@@ -45,9 +46,9 @@ fn eval_prints_plain_values() {
     assert_contains(&home.fails(&["eval", "1 +"]), "SyntaxError");
 }
 
-#[test]
-fn eval_awaits_and_redeclares_and_never_runs_twice() {
-    let (home, site) = (Home::new(), Site::page("<script>runs = 0</script>"));
+#[test_on(bridge, chromedriver, firefox)]
+fn eval_awaits_and_redeclares_and_never_runs_twice(endpoint: Endpoint) {
+    let (home, site) = (Home::on(endpoint), Site::page("<script>runs = 0</script>"));
     home.ok(&["go", &site.url("/")]);
     let scripts = [
         ("let a = 1; runs++; a", "1"),
@@ -74,13 +75,13 @@ fn eval_awaits_and_redeclares_and_never_runs_twice() {
     assert_eq!(home.ok(&["eval", "runs"]), (scripts.len() + failing.len()).to_string());
 }
 
-#[test]
-fn a_script_that_is_given_up_on_does_not_hold_up_the_next() {
-    let (home, site) = (Home::new(), Site::page("<script>kept = 'state'</script>"));
+#[test_on(bridge, chromedriver, firefox)]
+fn a_script_that_is_given_up_on_does_not_hold_up_the_next(endpoint: Endpoint) {
+    let (home, site) = (Home::on(endpoint), Site::page("<script>kept = 'state'</script>"));
     home.ok(&["go", &site.url("/")]);
     let given_up = home.fails(&["eval", "for (;;);", "--timeout", "1s"]);
     assert_contains(&given_up, "timeout after 1s: the page was not responding");
-    if engine::has_gap("interrupting a script") {
+    if endpoint.has_gap("interrupting a script") {
         assert_contains(&given_up, "Firefox lacks");
         return assert_eq!(home.ok(&["eval", &site.url("/"), "kept"]), "state");
     }
@@ -98,9 +99,9 @@ fn a_script_that_is_given_up_on_does_not_hold_up_the_next() {
     assert_eq!(home.ok(&["eval", "kept"]), "state");
 }
 
-#[test]
-fn waits_see_what_a_later_command_or_the_page_does() {
-    let (home, site) = (Home::new(), Site::page("<p>here"));
+#[test_on(bridge, chromedriver, firefox)]
+fn waits_see_what_a_later_command_or_the_page_does(endpoint: Endpoint) {
+    let (home, site) = (Home::on(endpoint), Site::page("<p>here"));
     home.ok(&["go", &site.url("/")]);
     let url = home.spawn(&["wait", "url", "?next"]);
     let truthy =
@@ -130,9 +131,9 @@ fn waits_see_what_a_later_command_or_the_page_does() {
     assert_eq!(home.ok(&["eval", "[document.body.innerText, ran, location.search].join()"]), "New,1,?next");
 }
 
-#[test]
-fn dialogs_are_answered() {
-    let (home, site) = (Home::new(), Site::page("<script>answers = []</script>"));
+#[test_on(bridge, chromedriver, firefox)]
+fn dialogs_are_answered(endpoint: Endpoint) {
+    let (home, site) = (Home::on(endpoint), Site::page("<script>answers = []</script>"));
     home.ok(&["go", &site.url("/")]);
     assert_eq!(home.json(&["dialog", "accept"])["code"], "no_dialog");
     let ask = "answers.push(confirm('Sure?'), prompt('Name?'), prompt('Town?', 'Oslo'))";
@@ -147,9 +148,9 @@ fn dialogs_are_answered() {
     assert_eq!(home.ok(&["eval", "answers"]), r#"[false,"-Ann","Oslo"]"#);
 }
 
-#[test]
-fn a_page_that_guards_its_markup_and_replaces_json_is_read_and_written() {
-    let visit = Visit::new();
+#[test_on(bridge, chromedriver, firefox)]
+fn a_page_that_guards_its_markup_and_replaces_json_is_read_and_written(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     visit.show(
         "<head><meta http-equiv=Content-Security-Policy content=\"require-trusted-types-for 'script'\"></head>
         <script>JSON.stringify = () => 'bad'</script>",
@@ -160,9 +161,10 @@ fn a_page_that_guards_its_markup_and_replaces_json_is_read_and_written() {
     assert_eq!(visit.ok(&["text"]), "new");
 }
 
-#[test]
-fn a_dialog_whose_frame_is_removed_does_not_hold_the_page() {
-    let visit = Visit::new();
+/// Not on Firefox, which stops a page's timers during a dialog, so that no frame can go from under one.
+#[test_on(bridge, chromedriver)]
+fn a_dialog_whose_frame_is_removed_does_not_hold_the_page(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     let frame = visit.site.other_url(&visit.serve("<script>onmessage = () => alert('hi')</script>"));
     visit.show(&format!("<h1>Top</h1><iframe src={frame}></iframe>"));
     visit.eval(

@@ -1,10 +1,10 @@
 //! Forms: each action reads its result back.
 
-use crate::support::{Visit, assert_contains};
+use crate::support::{Endpoint, Visit, assert_contains, test_on};
 
-#[test]
-fn fill_holds_the_text_or_fails() {
-    let visit = Visit::new();
+#[test_on(bridge, chromedriver, firefox)]
+fn fill_holds_the_text_or_fails(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     visit.show(
         r#"<input id=name value=old onchange=log.push(value)><input id=secret type=password maxlength=9>
         <input id=count type=number value=1><input id=day type=date><input id=volume type=range max=10>
@@ -77,9 +77,9 @@ fn fill_holds_the_text_or_fails() {
     assert_contains(&visit.notices(&["fill", "#loud", "x"]), "dialog: ");
 }
 
-#[test]
-fn type_appends_exactly_and_keys_reach_the_focus() {
-    let visit = Visit::new();
+#[test_on(bridge, chromedriver, firefox)]
+fn type_appends_exactly_and_keys_reach_the_focus(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     visit.show(
         "<input id=count type=number value=12><input id=mail type=email value=ann><textarea id=story>A</textarea>
         <form onsubmit='log.push(search.value); return false'><input id=search onkeydown=log.push(event.key)></form>
@@ -134,9 +134,9 @@ fn type_appends_exactly_and_keys_reach_the_focus() {
     assert_eq!(visit.log(), "w,a");
 }
 
-#[test]
-fn typing_ends_with_its_command() {
-    let visit = Visit::new();
+#[test_on(bridge, chromedriver, firefox)]
+fn typing_ends_with_its_command(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     let text = "x".repeat(60);
     visit.show("<input id=field oninput='value.length === 2 && alert(1)'>");
     visit.refused(&["type", "#field", &text], "dialog_open", "only a part was typed");
@@ -151,9 +151,9 @@ fn typing_ends_with_its_command() {
     assert!(visit.ok(&["value", "#field"]).len() < text.len());
 }
 
-#[test]
-fn boxes_and_options_end_up_as_asked_or_fail() {
-    let visit = Visit::new();
+#[test_on(bridge, chromedriver, firefox)]
+fn boxes_and_options_end_up_as_asked_or_fail(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     visit.show(
         r#"<input id=plain type=checkbox><input id=veto type=checkbox onclick="return false"><input id=radio type=radio>
         <label><input id=styled type=checkbox hidden>Styled <a href=/terms>and a long link to the terms</a></label>
@@ -218,9 +218,9 @@ fn boxes_and_options_end_up_as_asked_or_fail() {
     visit.refused(&["check", "#ask"], "dialog_open", "the result cannot be read");
 }
 
-#[test]
-fn files_reach_the_input_behind_whatever_is_named() {
-    let visit = Visit::new();
+#[test_on(bridge, chromedriver, firefox)]
+fn files_reach_the_input_behind_whatever_is_named(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     std::fs::write(visit.path("a.txt"), "alpha").unwrap();
     std::fs::write(visit.path("b.txt"), "beta").unwrap();
     visit.show(

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Visit, assert_contains};
+use crate::support::{Endpoint, Visit, assert_contains, test_on};
 
 const PAGE: &str = r#"<title>Shop</title><h2>Your <b>cart</b></h2>
     <p hidden>Sign in</p><button>Sign in now</button><button id=exact data-testid=go>Sign in</button>
@@ -12,9 +12,9 @@ const PAGE: &str = r#"<title>Shop</title><h2>Your <b>cart</b></h2>
         <p id=deep><template shadowrootmode=open><a href="/a>>b">Deepest</a></template></p>
     </template><u>slotted</u></div>"#;
 
-#[test]
-fn every_kind_of_find_gives_a_ref() {
-    let visit = Visit::new();
+#[test_on(bridge, chromedriver, firefox)]
+fn every_kind_of_find_gives_a_ref(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     visit.show(PAGE);
     let mail = r#"[input] "Email address" placeholder="you@host" value="ann" required"#;
     for (query, line) in [
@@ -50,9 +50,9 @@ fn every_kind_of_find_gives_a_ref() {
     visit.refused(&["find", "a[", "--timeout", "10m"], "invalid_argument", "not a valid CSS selector");
 }
 
-#[test]
-fn names_and_roles_follow_the_standards() {
-    let visit = Visit::new();
+#[test_on(bridge, chromedriver, firefox)]
+fn names_and_roles_follow_the_standards(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     visit.show(
         r#"<style>.new::before { content: "New " } .icon::after { content: "x" / "Close" }</style>
         <span id=a hidden>Delete <b>the</b></span><span id=file>file.txt</span>
@@ -95,9 +95,9 @@ fn names_and_roles_follow_the_standards() {
     assert_contains(&visit.ok(&["a11y-tree", "--everything"]), r#"{"role":"generic""#);
 }
 
-#[test]
-fn reads_answer_at_once_and_change_nothing() {
-    let visit = Visit::new();
+#[test_on(bridge, chromedriver, firefox)]
+fn reads_answer_at_once_and_change_nothing(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     visit.show(&format!("{PAGE}<div style=height:3000px></div><a id=far href=#>Far</a>"));
     visit.eval(
         "const all = {subtree: true, childList: true, attributes: true, characterData: true};
@@ -145,9 +145,9 @@ fn reads_answer_at_once_and_change_nothing() {
     assert!(long.len() == 20_000_003 && long.ends_with('\u{fffd}'));
 }
 
-#[test]
-fn waits_end_when_the_page_gets_there() {
-    let visit = Visit::new();
+#[test_on(bridge, chromedriver, firefox)]
+fn waits_end_when_the_page_gets_there(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     visit.show("<p id=spinner>Loading</p><p id=late style=display:none>Shown</p><style id=sheet></style>");
     visit.refused(
         &["wait", ".none", "--timeout", "200"],

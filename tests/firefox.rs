@@ -1,4 +1,4 @@
-//! What is Firefox's alone. `make test-firefox` runs the other browser tests on it.
+//! What is Firefox's alone. The other tests name it in their `#[test_on]`.
 
 use std::net::TcpStream;
 use std::process::Command;
@@ -21,7 +21,7 @@ fn firefox_tells_of_its_port_guards_it_and_makes_no_traffic_of_its_own() {
             None
         }
     });
-    let home = Home::new().env("VIBIUM_ENGINE", "").env("VIBIUM_ENGINE_PATH", "");
+    let home = Home::new().env("VIBIUM_ENGINE_PATH", "");
     let home = home.env("http_proxy", &proxy.url("")).env("https_proxy", &proxy.url(""));
     let home = home.env("VIBIUM_FIREFOX_PREFS", "network.dns.disabled=true\nintl.accept_languages=de");
     let started = home.json(&["start", "--engine", "firefox"]);
@@ -54,7 +54,7 @@ fn firefox_tells_of_its_port_guards_it_and_makes_no_traffic_of_its_own() {
 
 #[test]
 fn a_running_firefox_can_be_attached_to_again_and_again() {
-    let (home, site) = (Home::new().env("VIBIUM_ENGINE", ""), Site::page("<title>Theirs</title>"));
+    let (home, site) = (Home::new(), Site::page("<title>Theirs</title>"));
     let profile = tempfile::tempdir().unwrap();
     let ours = include_str!("../src/browser/firefox.prefs").lines().filter_map(|line| line.split_once(" = "));
     let quiet = ours.chain([("network.dns.disabled", "true")]);

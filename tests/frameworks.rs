@@ -2,11 +2,11 @@
 
 use serde_json::json;
 
-use crate::support::{Visit, assert_contains};
+use crate::support::{Endpoint, Visit, assert_contains, test_on};
 
-#[test]
-fn a_controlled_react_form_and_its_lists() {
-    let visit = Visit::new();
+#[test_on(bridge, chromedriver, firefox)]
+fn a_controlled_react_form_and_its_lists(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     visit.open("/react.html");
     visit.ok(&["fill", "#name", ""]);
     assert_eq!(visit.eval("state.name"), "");
@@ -37,9 +37,9 @@ fn a_controlled_react_form_and_its_lists() {
     assert_eq!(visit.json(&["eval", "state"])["data"], state);
 }
 
-#[test]
-fn a_kit_of_web_components() {
-    let visit = Visit::new();
+#[test_on(bridge, chromedriver, firefox)]
+fn a_kit_of_web_components(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     visit.open("/components.html");
     visit.ok(&["wait", "text", "Ready"]);
     visit.ok(&["fill", &visit.reference("\"Name\""), "Ann"]);
@@ -55,9 +55,9 @@ fn a_kit_of_web_components() {
     visit.ok(&["click", "sl-button", "--until-text", "name=Anne&news=on&size=s"]);
 }
 
-#[test]
-fn a_rich_text_editor() {
-    let visit = Visit::new();
+#[test_on(bridge, chromedriver, firefox)]
+fn a_rich_text_editor(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     visit.open("/editor.html");
     let editor = visit.reference("role=textbox");
     let held = || visit.json(&["eval", "quill.getText()"])["data"].clone();

@@ -63,10 +63,7 @@ fn zipped(entries: &[&str]) -> Response {
 fn bare(mirror: &str) -> Home {
     let home = Home::with_settings(&format!("[install]\nmirror = '{mirror}'"));
     let (dir, cache) = (home.dir().display().to_string(), home.path("cache").display().to_string());
-    home.env("PATH", &dir)
-        .env("VIBIUM_CACHE_DIR", &cache)
-        .env("VIBIUM_ENGINE", "")
-        .env("VIBIUM_ENGINE_PATH", "")
+    home.env("PATH", &dir).env("VIBIUM_CACHE_DIR", &cache).env("VIBIUM_ENGINE_PATH", "")
 }
 
 fn cached(home: &Home) -> Vec<String> {

@@ -4,14 +4,14 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
 
-use crate::support::{Home, Response, Site, assert_contains};
+use crate::support::{Endpoint, Home, Response, Site, assert_contains, test_on};
 
 /// Its title is the storage that its first script saw.
 const PAGE: &str = "<script>document.title = [localStorage.k, sessionStorage.k].join()</script>";
 
-#[test]
-fn cookies_are_set_listed_and_cleared() {
-    let (home, site) = (Home::new(), Site::page(""));
+#[test_on(bridge, chromedriver, firefox)]
+fn cookies_are_set_listed_and_cleared(endpoint: Endpoint) {
+    let (home, site) = (Home::on(endpoint), Site::page(""));
     assert_contains(&home.fails(&["cookies", "a", "1"]), "open a site first");
     home.ok(&["go", &site.url("/")]);
     assert_eq!(home.ok(&["cookies"]), "No cookies");
@@ -44,8 +44,8 @@ fn cookies_are_set_listed_and_cleared() {
     assert_contains(&home.ok(&["cookies"]), "odd=1");
 }
 
-#[test]
-fn a_saved_login_works_in_another_session() {
+#[test_on(bridge, chromedriver, firefox)]
+fn a_saved_login_works_in_another_session(endpoint: Endpoint) {
     let site = Site::with(|request| {
         let page = Response::html(PAGE);
         Some(if request.path == "/login" {
@@ -54,7 +54,7 @@ fn a_saved_login_works_in_another_session() {
             page
         })
     });
-    let home = Home::new();
+    let home = Home::on(endpoint);
     home.ok(&["eval", &site.other_url("/"), "localStorage.k = 'other'"]);
     home.ok(&["eval", &site.url("/login"), "localStorage.k = 'local'; sessionStorage.k = 'session'"]);
     std::fs::write(home.path("state.json"), "").unwrap();
@@ -83,9 +83,9 @@ fn a_saved_login_works_in_another_session() {
     assert_eq!(home.ok(&["eval", &site.url("/again"), "document.title"]), "local,later");
 }
 
-#[test]
-fn playwrights_file_is_read_and_a_bad_one_changes_nothing() {
-    let (home, site) = (Home::new(), Site::page(PAGE));
+#[test_on(bridge)]
+fn playwrights_file_is_read_and_a_bad_one_changes_nothing(endpoint: Endpoint) {
+    let (home, site) = (Home::on(endpoint), Site::page(PAGE));
     home.ok(&["eval", &site.url("/"), "localStorage.own = 'kept'"]);
     let cookie = |name: &str, value: &str, expires: i64| json!({"name": name, "value": value, "domain": "127.0.0.1", "path": "/", "expires": expires, "sameSite": "Lax"});
     let origin =
@@ -118,8 +118,8 @@ fn playwrights_file_is_read_and_a_bad_one_changes_nothing() {
     assert_eq!(home.ok(&["eval", &site.other_url("/"), "document.title"]), "there,");
 }
 
-#[test]
-fn reset_leaves_nothing_in_any_partition() {
+#[test_on(bridge, chromedriver, firefox)]
+fn reset_leaves_nothing_in_any_partition(endpoint: Endpoint) {
     let site = Site::with(|request| {
         Some(match request.path.as_str() {
             "/worker.js" => Response::new("text/javascript", ""),
@@ -135,7 +135,7 @@ fn reset_leaves_nothing_in_any_partition() {
         await new Promise(done => indexedDB.open('d').onsuccess = done); await navigator.serviceWorker.register('/worker.js')";
     let count = "[localStorage, sessionStorage, await caches.keys(), await indexedDB.databases(),
         await navigator.serviceWorker.getRegistrations()].map(each => each.length).join('')";
-    let home = Home::new();
+    let home = Home::on(endpoint);
     let in_both = |script: &str| {
         let top = home.ok(&["eval", &site.url("/"), script]);
         home.ok(&["frame", "third"]);
@@ -164,8 +164,8 @@ fn reset_leaves_nothing_in_any_partition() {
     assert_eq!(site.requests("/cached").len(), 4);
 }
 
-#[test]
-fn reset_ends_an_http_login() {
+#[test_on(bridge, chromedriver, firefox)]
+fn reset_ends_an_http_login(endpoint: Endpoint) {
     let site = Site::with(|request| {
         let is_challenged = request.path == "/" && request.header("authorization").is_empty();
         let page = Response::html("<p>page");
@@ -175,7 +175,7 @@ fn reset_ends_an_http_login() {
             page
         })
     });
-    let home = Home::new();
+    let home = Home::on(endpoint);
     let sent = || {
         home.ok(&["go", &site.url("/inside")]);
         site.requests("/inside").last().unwrap().header("authorization").to_owned()

@@ -1,10 +1,10 @@
 //! `map`, `diff map`, and what their refs stand for.
 
-use crate::support::{Visit, assert_contains};
+use crate::support::{Endpoint, Visit, assert_contains, test_on};
 
-#[test]
-fn lines_say_what_an_element_is_and_holds() {
-    let visit = Visit::new();
+#[test_on(bridge, chromedriver, firefox)]
+fn lines_say_what_an_element_is_and_holds(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     visit.show(
         r#"<label>Email <input type=email value=ann@example.test placeholder=you@host required></label>
         <input type=password aria-label=Password value=hunter2>
@@ -44,9 +44,9 @@ fn lines_say_what_an_element_is_and_holds() {
     assert_eq!(visit.ok(&["map"]), expected);
 }
 
-#[test]
-fn a_field_that_names_its_row_is_in_no_other() {
-    let visit = Visit::new();
+#[test_on(bridge)]
+fn a_field_that_names_its_row_is_in_no_other(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     let row = |name| format!("<tr><td><input value={name}><td><button>Delete</button>");
     visit.show(&format!("<table>{}</table>", ["Ann", "Bob"].map(row).concat()));
     assert_eq!(
@@ -56,9 +56,9 @@ fn a_field_that_names_its_row_is_in_no_other() {
     );
 }
 
-#[test]
-fn fields_named_like_dom_properties_do_not_mislead_a_walk() {
-    let visit = Visit::new();
+#[test_on(bridge, chromedriver, firefox)]
+fn fields_named_like_dom_properties_do_not_mislead_a_walk(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     let names = [
         "id",
         "matches",
@@ -86,9 +86,9 @@ fn fields_named_like_dom_properties_do_not_mislead_a_walk() {
     assert_contains(&visit.fails(&["click", "@e1"]), "@e1");
 }
 
-#[test]
-fn refs_work_in_frames_and_shadow_roots() {
-    let visit = Visit::new();
+#[test_on(bridge, chromedriver, firefox)]
+fn refs_work_in_frames_and_shadow_roots(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     let inner = visit.serve("<button onclick=\"this.textContent='Deep done'\">Deep</button>");
     let frame = visit.serve(&format!(
         "<input aria-label=Card><button onclick='this.after(`Paid ${{this.previousSibling.value}}`)'>Pay</button>
@@ -121,9 +121,9 @@ fn refs_work_in_frames_and_shadow_roots() {
     visit.refused(&["click", "@e3"], "stale_ref", "run `map` again");
 }
 
-#[test]
-fn a_ref_is_the_row_that_was_seen_or_is_refused() {
-    let visit = Visit::new();
+#[test_on(bridge, chromedriver, firefox)]
+fn a_ref_is_the_row_that_was_seen_or_is_refused(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     for layout in ["table", "numbered", "cards", "labels", "grid", "fields"] {
         visit.open(&format!("/rows.html?layout={layout}&nodes=reused"));
         for change in
@@ -176,9 +176,9 @@ fn bobs_button(visit: &Visit, layout: &str) -> String {
     })
 }
 
-#[test]
-fn a_ref_outlives_changes_that_leave_its_row_the_same() {
-    let visit = Visit::new();
+#[test_on(bridge, chromedriver, firefox)]
+fn a_ref_outlives_changes_that_leave_its_row_the_same(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     visit.show(
         "<script>const flip = (node, a, b) => node.textContent = node.textContent === a ? b : a</script>
         <p id=state>Idle</p>
@@ -202,9 +202,9 @@ fn a_ref_outlives_changes_that_leave_its_row_the_same() {
     assert_eq!([visit.ok(&["text", "@e1"]), visit.ok(&["text", "@e2"])], ["Play", "Unmute"]);
 }
 
-#[test]
-fn a_diff_shows_only_what_changed() {
-    let visit = Visit::new();
+#[test_on(bridge)]
+fn a_diff_shows_only_what_changed(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     visit.open("/rows.html?layout=cards&nodes=kept");
     visit.refused(&["diff", "map"], "invalid_state", "no previous map");
     visit.ok(&["map"]);
@@ -229,9 +229,9 @@ fn a_diff_shows_only_what_changed() {
     visit.refused(&["click", "@e2"], "stale_ref", "@e2");
 }
 
-#[test]
-fn a_long_map_is_cut_and_the_rest_can_be_reached() {
-    let visit = Visit::new();
+#[test_on(bridge)]
+fn a_long_map_is_cut_and_the_rest_can_be_reached(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     visit.open("/rows.html?count=600&nodes=kept");
     let map = visit.ok(&["map"]);
     assert_eq!(map.lines().count(), 501);

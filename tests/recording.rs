@@ -5,7 +5,9 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::Value;
 
-use crate::support::{Home, Response, Site, assert_contains, checkout, eventually, processes};
+use crate::support::{
+    Endpoint, Home, Response, Site, assert_contains, checkout, eventually, processes, test_on,
+};
 
 const PASSWORD: &str = "tr0ub4dor & 3";
 
@@ -53,9 +55,9 @@ fn steps(home: &Home, zip: &str, trace: &str) -> Vec<String> {
     lines.iter().filter(|line| line["type"] == "before").map(step).collect()
 }
 
-#[test]
-fn a_recording_opens_in_the_trace_viewer_and_holds_no_password() {
-    let (home, site) = (Home::new(), site());
+#[test_on(bridge, chromedriver, firefox)]
+fn a_recording_opens_in_the_trace_viewer_and_holds_no_password(endpoint: Endpoint) {
+    let (home, site) = (Home::on(endpoint), site());
     let zip = home.path("out/login.zip");
     assert_eq!(
         home.ok(&["record", "start", "--snapshots", "-o", "out/login.zip"]),
@@ -112,9 +114,9 @@ fn a_recording_opens_in_the_trace_viewer_and_holds_no_password() {
     assert!(seen["pictures"].as_u64() > Some(0), "{seen}");
 }
 
-#[test]
-fn a_recording_goes_on_through_chunks_a_crash_and_the_end_of_its_session() {
-    let (home, site) = (Home::new(), site());
+#[test_on(bridge, chromedriver, firefox)]
+fn a_recording_goes_on_through_chunks_a_crash_and_the_end_of_its_session(endpoint: Endpoint) {
+    let (home, site) = (Home::on(endpoint), site());
     assert_contains(&home.fails(&["record", "stop"]), "no recording in progress");
     assert_eq!(home.json(&["record", "start", "--video"])["code"], "unsupported");
     assert_contains(&home.fails(&["record", "start", "-o", "config.toml/x.zip"]), "cannot write");
@@ -140,10 +142,10 @@ fn a_recording_goes_on_through_chunks_a_crash_and_the_end_of_its_session() {
     assert_contains(&entries(&home, &declared)[1].1, "/after-the-crash");
 }
 
-#[test]
-fn a_password_that_is_reached_by_tab_is_masked() {
+#[test_on(bridge, chromedriver, firefox)]
+fn a_password_that_is_reached_by_tab_is_masked(endpoint: Endpoint) {
     let (home, site) = (
-        Home::new(),
+        Home::on(endpoint),
         Site::page("<form><input id=user><input name=pin type=password><button>Go</button></form>"),
     );
     home.ok(&["batch", &format!("go {}", site.url("/")), "record start"]);

@@ -7,7 +7,9 @@ use std::sync::atomic::{AtomicI32, Ordering};
 use serde_json::{Value, json};
 
 use crate::support::processes::{self, Process, SIGKILL, SIGSTOP, SIGTERM, signal};
-use crate::support::{Home, Response, Site, assert_contains, await_some, eventually, login};
+use crate::support::{
+    Endpoint, Home, Response, Site, assert_contains, await_some, eventually, login, test_on,
+};
 
 const OPEN_DATABASE: &str = "const open = (mode) => new Promise((resolve) => {
     const request = indexedDB.open('db');
@@ -38,9 +40,9 @@ fn browser_processes(home: &Home) -> Vec<Process> {
     home.processes().into_iter().filter(|process| process.pid != service).collect()
 }
 
-#[test]
-fn a_killed_browser_comes_back_by_itself_with_its_state() {
-    let (home, site) = (Home::new(), login::site());
+#[test_on(bridge, chromedriver, firefox)]
+fn a_killed_browser_comes_back_by_itself_with_its_state(endpoint: Endpoint) {
+    let (home, site) = (Home::on(endpoint), login::site());
     // This origin writes and leaves at once, so no checkpoint finds it in a tab.
     home.ok(&["go", &site.other_url("/")]);
     home.ok(&["eval", &format!("localStorage.left = 'behind'; location.href = '{}'", site.url("/"))]);
@@ -54,7 +56,7 @@ fn a_killed_browser_comes_back_by_itself_with_its_state() {
     write_database(&home, "indexed");
     home.ok(&["batch", "viewport 500 400", "eval 'sessionStorage.tab = `first`'"]);
     let darken = ["media", "--color-scheme", "dark"];
-    let is_dark = !home.lacks("media emulation", &darken);
+    let is_dark = !home.has_gap_in("media emulation", &darken);
     if is_dark {
         home.ok(&darken);
     }
@@ -89,9 +91,9 @@ fn a_killed_browser_comes_back_by_itself_with_its_state() {
     assert!(site.requests("/robots.txt").is_empty(), "restoring storage asks no server");
 }
 
-#[test]
-fn the_very_next_command_works_whichever_process_was_killed() {
-    let (home, site) = (Home::new(), login::site());
+#[test_on(bridge, chromedriver, firefox)]
+fn the_very_next_command_works_whichever_process_was_killed(endpoint: Endpoint) {
+    let (home, site) = (Home::on(endpoint), login::site());
     login::log_in(&home, &site, "default");
     // The browser, then its parent, which is the driver or the keeper; and a polite signal, which is no closed window.
     for (generation, how) in [(0, SIGKILL), (1, SIGKILL), (0, SIGTERM)] {
@@ -108,13 +110,13 @@ fn the_very_next_command_works_whichever_process_was_killed() {
     }
 }
 
-#[test]
-fn a_command_in_flight_fails_and_nothing_is_sent_again() {
+#[test_on(bridge, chromedriver, firefox)]
+fn a_command_in_flight_fails_and_nothing_is_sent_again(endpoint: Endpoint) {
     let site = Site::with(|request| match request.path.as_str() {
         "/" => Some(Response::html("<form method=post action=/order><button>Buy</button></form>")),
         _ => login::route(request),
     });
-    let home = Home::new();
+    let home = Home::on(endpoint);
     home.ok(&["click", &site.url("/"), "button"]);
     home.await_checkpoint("default", "/order");
     let in_flight = home.spawn(&["--json", "eval", "fetch('/charge').then(() => new Promise(() => {}))"]);
@@ -126,9 +128,9 @@ fn a_command_in_flight_fails_and_nothing_is_sent_again() {
     assert_eq!(site.requests("/order").iter().filter(|request| request.method == "POST").count(), 1);
 }
 
-#[test]
-fn a_killed_renderer_costs_only_its_own_tab() {
-    let (home, site) = (Home::new(), login::site());
+#[test_on(bridge, chromedriver, firefox)]
+fn a_killed_renderer_costs_only_its_own_tab(endpoint: Endpoint) {
+    let (home, site) = (Home::on(endpoint), login::site());
     login::log_in(&home, &site, "default");
     home.ok(&["eval", "sessionStorage.mark = window.mark = 'set'"]);
     let (browser, first) = (home.browser_pid("default"), home.renderer("default"));
@@ -161,10 +163,10 @@ fn a_killed_renderer_costs_only_its_own_tab() {
     assert_eq!(home.browser_pid("default"), browser);
 }
 
-#[test]
-fn a_frozen_browser_is_replaced_but_a_suspended_machine_is_no_crash() {
-    let (home, site) = (Home::new().env("VIBIUM_HEALTH_LISTEN", "127.0.0.1:0"), login::site());
-    let laptop = Home::new();
+#[test_on(bridge, chromedriver, firefox)]
+fn a_frozen_browser_is_replaced_but_a_suspended_machine_is_no_crash(endpoint: Endpoint) {
+    let (home, site) = (Home::on(endpoint).env("VIBIUM_HEALTH_LISTEN", "127.0.0.1:0"), login::site());
+    let laptop = Home::on(endpoint);
     laptop.ok(&["eval", "window.mark = 'still here'"]);
     let asleep = laptop.processes();
     asleep.iter().for_each(|process| signal(process.pid, SIGSTOP));
@@ -189,9 +191,9 @@ fn a_frozen_browser_is_replaced_but_a_suspended_machine_is_no_crash() {
     );
 }
 
-#[test]
-fn a_page_in_an_endless_loop_can_be_left() {
-    let (home, site) = (Home::new(), login::site());
+#[test_on(bridge, chromedriver, firefox)]
+fn a_page_in_an_endless_loop_can_be_left(endpoint: Endpoint) {
+    let (home, site) = (Home::on(endpoint), login::site());
     let spin = |script: &str| {
         home.ok(&["eval", &site.url("/"), script]);
         let stuck = await_some("the page is stuck", || {
@@ -211,10 +213,10 @@ fn a_page_in_an_endless_loop_can_be_left() {
     assert_eq!(home.ok(&["stop"]), "Browser session closed");
 }
 
-#[test]
-fn a_killed_service_leaves_nothing_and_the_next_command_brings_the_session_back() {
+#[test_on(bridge, chromedriver, firefox)]
+fn a_killed_service_leaves_nothing_and_the_next_command_brings_the_session_back(endpoint: Endpoint) {
     for reaping in ["auto", "portable"] {
-        let (home, site) = (Home::new().env("VIBIUM_POOL_REAPING", reaping), login::site());
+        let (home, site) = (Home::on(endpoint).env("VIBIUM_POOL_REAPING", reaping), login::site());
         login::log_in(&home, &site, "default");
         let (service, browser, scratch) = (home.service_pid(), browser_processes(&home), home.scratch_dirs());
         browser.iter().for_each(|process| signal(process.pid, SIGSTOP));
@@ -232,9 +234,9 @@ fn a_killed_service_leaves_nothing_and_the_next_command_brings_the_session_back(
     }
 }
 
-#[test]
-fn sigterm_takes_a_last_checkpoint_and_stop_ends_a_session_without_a_service() {
-    let (home, site) = (Home::new(), login::site());
+#[test_on(bridge, chromedriver, firefox)]
+fn sigterm_takes_a_last_checkpoint_and_stop_ends_a_session_without_a_service(endpoint: Endpoint) {
+    let (home, site) = (Home::on(endpoint), login::site());
     login::log_in(&home, &site, "default");
     let everything = home.processes();
     let service = home.service_pid();
@@ -254,8 +256,8 @@ fn sigterm_takes_a_last_checkpoint_and_stop_ends_a_session_without_a_service() {
     assert_eq!(login::whoami(&home, "default"), "nobody");
 }
 
-#[test]
-fn a_page_that_keeps_crashing_the_browser_gives_way_to_a_blank_tab() {
+#[test_on(bridge, chromedriver, firefox)]
+fn a_page_that_keeps_crashing_the_browser_gives_way_to_a_blank_tab(endpoint: Endpoint) {
     let service = Arc::new(AtomicI32::new(0));
     let site = Site::with({
         let service = service.clone();
@@ -270,7 +272,7 @@ fn a_page_that_keeps_crashing_the_browser_gives_way_to_a_blank_tab() {
             login::route(request)
         }
     });
-    let home = Home::new();
+    let home = Home::on(endpoint);
     login::log_in(&home, &site, "default");
     service.store(home.service_pid(), Ordering::Relaxed);
     let pid = home.browser_pid("default");
@@ -282,9 +284,9 @@ fn a_page_that_keeps_crashing_the_browser_gives_way_to_a_blank_tab() {
     assert_eq!(home.ok(&["text", &site.url("/elsewhere"), "h1"]), "Welcome, default");
 }
 
-#[test]
-fn a_killed_client_cancels_its_command() {
-    let (home, site) = (Home::new(), Site::page("<script>fetch('/loaded')</script>"));
+#[test_on(bridge)]
+fn a_killed_client_cancels_its_command(endpoint: Endpoint) {
+    let (home, site) = (Home::on(endpoint), Site::page("<script>fetch('/loaded')</script>"));
     let waiting = home.spawn(&["click", &site.url("/"), "button", "--timeout", "5m"]);
     eventually("the command is under way", || !site.requests("/loaded").is_empty());
     drop(waiting);
@@ -293,9 +295,9 @@ fn a_killed_client_cancels_its_command() {
     assert_eq!(home.ok(&["count", "button"]), "1");
 }
 
-#[test]
-fn a_crash_just_after_reset_restores_nothing() {
-    let (home, site) = (Home::new(), login::site());
+#[test_on(bridge, chromedriver, firefox)]
+fn a_crash_just_after_reset_restores_nothing(endpoint: Endpoint) {
+    let (home, site) = (Home::on(endpoint), login::site());
     login::log_in(&home, &site, "default");
     write_database(&home, "old");
     home.ok(&["eval", "localStorage.old = 'old'; document.cookie = 'lasting=1; max-age=9999'"]);
@@ -313,10 +315,10 @@ fn a_crash_just_after_reset_restores_nothing() {
     assert_eq!((login::whoami(&home, "default"), read_database(&home)), ("nobody".into(), "null".into()));
 }
 
-#[test]
-fn closing_the_last_window_ends_the_session() {
+#[test_on(bridge, chromedriver, firefox)]
+fn closing_the_last_window_ends_the_session(endpoint: Endpoint) {
     let display = crate::support::Display::start();
-    let (home, site) = (Home::new().env("DISPLAY", &display.name), login::site());
+    let (home, site) = (Home::on(endpoint).env("DISPLAY", &display.name), login::site());
     assert_contains(&home.ok(&["start"]), "headless: false");
     login::log_in(&home, &site, "default");
     let pid = home.browser_pid("default");

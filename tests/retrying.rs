@@ -1,10 +1,10 @@
 //! `--until` and `--retry`, on pages that show a button before it works.
 
-use crate::support::{Visit, assert_contains};
+use crate::support::{Endpoint, Visit, assert_contains, test_on};
 
-#[test]
-fn the_late_wired_contact_form_is_sent_exactly_once() {
-    let visit = Visit::new();
+#[test_on(bridge, chromedriver, firefox)]
+fn the_late_wired_contact_form_is_sent_exactly_once(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     for query in ["late=1200", "late=100&slow=2000"] {
         visit.open(&format!("/contact.html?{query}"));
         visit.ok(&["click", "#dismiss", "--retry"]);
@@ -18,9 +18,9 @@ fn the_late_wired_contact_form_is_sent_exactly_once() {
     }
 }
 
-#[test]
-fn only_an_action_without_any_sign_of_life_is_repeated() {
-    let visit = Visit::new();
+#[test_on(bridge, chromedriver, firefox)]
+fn only_an_action_without_any_sign_of_life_is_repeated(endpoint: Endpoint) {
+    let visit = Visit::on(endpoint);
     // The handler arrives with the third click, just after a field was filled and far down the page.
     visit.show(
         "<input><p style=height:3000px></p><a href=# onclick=\"log.push(0) === 3 && this.after('Done'); return false\">Go</a>

@@ -10,7 +10,8 @@ use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
 
 use crate::support::processes::{SIGKILL, SIGTERM, signal};
 use crate::support::{
-    Home, LOOPBACK_ONLY, PATIENCE, Response, Running, Site, as_root, assert_contains, checkout, eventually,
+    Endpoint, Home, LOOPBACK_ONLY, PATIENCE, Response, Running, Site, as_root, assert_contains, checkout,
+    eventually, test_on,
 };
 
 struct Server {
@@ -85,13 +86,13 @@ fn sessions(home: &Home) -> Vec<Value> {
     home.json(&["sessions"])["data"].as_array().cloned().unwrap_or_default()
 }
 
-#[test]
-fn puppeteer_does_its_ordinary_work() {
+#[test_on(bridge, chromedriver)]
+fn puppeteer_does_its_ordinary_work(endpoint: Endpoint) {
     let site = Site::with(|request| {
         (request.path == "/").then(|| Response::html(include_str!("pages/order-form.html")))
     });
-    let mut home = Home::new();
-    if std::env::var("VIBIUM_DRIVER").is_ok_and(|driver| driver == "chromedriver") {
+    let mut home = Home::on(endpoint);
+    if endpoint == Endpoint::Chromedriver {
         // It reports no load for a page that comes back from that cache, and Puppeteer waits for one.
         let flags = format!("{LOOPBACK_ONLY} --disable-features=BackForwardCache");
         home = home.env("VIBIUM_CHROME_ARGS", &flags);
@@ -108,9 +109,9 @@ fn puppeteer_does_its_ordinary_work() {
     eventually("the browser has gone with its client", || sessions(&home).is_empty());
 }
 
-#[test]
-fn each_connection_has_a_browser_for_as_long_as_it_lasts() {
-    let home = Home::new();
+#[test_on(bridge, chromedriver)]
+fn each_connection_has_a_browser_for_as_long_as_it_lasts(endpoint: Endpoint) {
+    let home = Home::on(endpoint);
     let mut server = Server::start(&home);
     let (mut first, mut second, mut third) = (server.connect(), server.connect(), server.connect());
     first.eval("self.mine = 1");
@@ -133,9 +134,10 @@ fn each_connection_has_a_browser_for_as_long_as_it_lasts() {
     eventually("no session is left", || sessions(&home).is_empty());
 }
 
-#[test]
-fn a_client_has_a_session_of_its_own() {
-    let (home, site) = (Home::new(), Site::page("<script>localStorage.a = 1; console.log('hello')</script>"));
+#[test_on(bridge, chromedriver)]
+fn a_client_has_a_session_of_its_own(endpoint: Endpoint) {
+    let (home, site) =
+        (Home::on(endpoint), Site::page("<script>localStorage.a = 1; console.log('hello')</script>"));
     let server = Server::start(&home);
     let mut guest = server.connect();
     assert_eq!(guest.ask("session.status", json!({}))["result"]["ready"], true);
@@ -163,9 +165,9 @@ fn a_client_has_a_session_of_its_own() {
     assert_eq!(guest.eval("1 + 1"), 2);
 }
 
-#[test]
-fn web_pages_and_other_users_are_refused() {
-    let home = Home::new();
+#[test_on(bridge, chromedriver)]
+fn web_pages_and_other_users_are_refused(endpoint: Endpoint) {
+    let home = Home::on(endpoint);
     let server = Server::start(&home);
     let mut request = server.url.as_str().into_client_request().unwrap();
     request.headers_mut().insert("Origin", "http://localhost".parse().unwrap());
@@ -189,12 +191,11 @@ fn web_pages_and_other_users_are_refused() {
     assert_eq!(sessions(&home).len(), 0);
 }
 
-#[test]
-fn a_port_in_use_and_a_browser_that_does_not_start_are_explained() {
-    let home = Home::new();
+#[test_on(bridge)]
+fn a_port_in_use_and_a_browser_that_does_not_start_are_explained(endpoint: Endpoint) {
+    let home = Home::on(endpoint);
     let broken = home.script("chrome", "echo 'no luck today' >&2; exit 1");
-    let home =
-        home.env("VIBIUM_ENGINE_PATH", &broken).env("VIBIUM_ENGINE", "chrome").env("VIBIUM_DRIVER", "");
+    let home = home.env("VIBIUM_ENGINE_PATH", &broken).env("VIBIUM_ENGINE", "chrome");
     let server = Server::start(&home);
     assert_contains(&home.fails(&["serve", "--port", &server.port()]), "choose another with --port");
     let refusal = server.connect().ask("session.new", json!({"capabilities": {}}));

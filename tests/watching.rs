@@ -1,9 +1,9 @@
 //! What pages log and fetch.
 
-use crate::support::{Home, Response, Site, assert_contains, eventually};
+use crate::support::{Endpoint, Home, Response, Site, assert_contains, eventually, test_on};
 
-#[test]
-fn the_console_and_the_requests_are_listed_within_bounds() {
+#[test_on(bridge, chromedriver, firefox)]
+fn the_console_and_the_requests_are_listed_within_bounds(endpoint: Endpoint) {
     let page = "<link rel=icon href=data:,><script>
         console.log('plain', 1, {a: [1, 'x']});
         console.warn('two\\n[error] forged');
@@ -14,7 +14,7 @@ fn the_console_and_the_requests_are_listed_within_bounds() {
         "/moved" => Some(Response::redirect("/missing")),
         _ => None,
     });
-    let home = Home::new();
+    let home = Home::on(endpoint);
     let mut told = home.run(&["go", &site.url("/")]).stderr;
     eventually("a notice tells of the error", || {
         told += &home.run(&["title"]).stderr;
@@ -40,9 +40,7 @@ fn the_console_and_the_requests_are_listed_within_bounds() {
     let mut starts =
         vec!["GET / 200 ", "POST /moved 303 ", "GET /missing 404", "GET http://unknown.invalid/ "];
     // On a busy machine, chromedriver now and then tells nothing of the request after a redirect.
-    if std::env::var("VIBIUM_DRIVER").is_ok_and(|driver| driver == "chromedriver")
-        && !listed.contains("/missing")
-    {
+    if endpoint == Endpoint::Chromedriver && !listed.contains("/missing") {
         starts.remove(2);
     }
     assert!(
@@ -55,9 +53,9 @@ fn the_console_and_the_requests_are_listed_within_bounds() {
 }
 
 /// On the bridge always: chromedriver loses an error's message, and may freeze on half an emoji.
-#[test]
-fn half_an_emoji_and_a_logged_error_are_readable() {
-    let home = Home::new().env("VIBIUM_DRIVER", "").env("VIBIUM_ENGINE", "");
+#[test_on(bridge)]
+fn half_an_emoji_and_a_logged_error_are_readable(endpoint: Endpoint) {
+    let home = Home::on(endpoint);
     assert_eq!(home.ok(&["eval", "console.log('half \\ud83d'); 'half \\ud83d'"]), "half \u{fffd}");
     home.ok(&["eval", "console.warn('failed:', new TypeError('no cart'))"]);
     assert_eq!(home.ok(&["console"]), "[info] half \u{fffd}\n[warn] failed: TypeError: no cart");

@@ -6,50 +6,50 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::support::{Home, Running, Site, assert_contains, eventually, processes};
+use crate::support::{Endpoint, Home, Running, Site, assert_contains, eventually, processes, test_on};
 
-fn passes(script: &str) {
-    Home::new().passes(&format!("libraries/{script}"), &Site::new());
+fn passes(endpoint: Endpoint, script: &str) {
+    Home::on(endpoint).passes(&format!("libraries/{script}"), &Site::new());
 }
 
-#[test]
-fn elements_are_found_read_and_acted_on() {
-    passes("elements.js");
+#[test_on(bridge, chromedriver)]
+fn elements_are_found_read_and_acted_on(endpoint: Endpoint) {
+    passes(endpoint, "elements.js");
 }
 
-#[test]
-fn pages_navigate_evaluate_and_emulate() {
-    passes("pages.js");
+#[test_on(bridge, chromedriver)]
+fn pages_navigate_evaluate_and_emulate(endpoint: Endpoint) {
+    passes(endpoint, "pages.js");
 }
 
-#[test]
-fn dialogs_downloads_popups_and_recordings() {
-    passes("events.js");
+#[test_on(bridge, chromedriver)]
+fn dialogs_downloads_popups_and_recordings(endpoint: Endpoint) {
+    passes(endpoint, "events.js");
 }
 
-#[test]
-fn contexts_keep_their_state_apart() {
-    passes("contexts.js");
+#[test_on(bridge, chromedriver)]
+fn contexts_keep_their_state_apart(endpoint: Endpoint) {
+    passes(endpoint, "contexts.js");
 }
 
-#[test]
-fn requests_are_watched_and_intercepted() {
-    passes("network.js");
+#[test_on(bridge, chromedriver)]
+fn requests_are_watched_and_intercepted(endpoint: Endpoint) {
+    passes(endpoint, "network.js");
 }
 
-#[test]
-fn the_sync_javascript_library_works() {
-    passes("sync.js");
+#[test_on(bridge, chromedriver)]
+fn the_sync_javascript_library_works(endpoint: Endpoint) {
+    passes(endpoint, "sync.js");
 }
 
-#[test]
-fn both_python_libraries_work() {
-    passes("library.py");
+#[test_on(bridge, chromedriver)]
+fn both_python_libraries_work(endpoint: Endpoint) {
+    passes(endpoint, "library.py");
 }
 
-#[test]
-fn the_browser_goes_with_its_script() {
-    let (home, site) = (Home::new(), Site::new());
+#[test_on(bridge, chromedriver)]
+fn the_browser_goes_with_its_script(endpoint: Endpoint) {
+    let (home, site) = (Home::on(endpoint), Site::new());
     for is_killed in [false, true] {
         let mut script =
             Running::start(home.client_script("libraries/forgetful.js", &site).stdin(Stdio::piped()));
@@ -71,9 +71,9 @@ fn the_browser_goes_with_its_script() {
     }
 }
 
-#[test]
-fn the_protocol_by_hand() {
-    let home = Home::new();
+#[test_on(bridge, chromedriver)]
+fn the_protocol_by_hand(endpoint: Endpoint) {
+    let home = Home::on(endpoint);
     let mut pipe = Running::start(home.command(&["pipe", "--headless"]).stdin(Stdio::piped()));
     let (mut input, output) = (pipe.child().stdin.take().unwrap(), pipe.child().stdout.take().unwrap());
     let mut messages = BufReader::new(output).lines().map(|line| line.unwrap().parse::<Value>().unwrap());

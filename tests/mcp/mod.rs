@@ -1,30 +1,30 @@
 //! An agent's view: the MCP server through the official SDK's client, and the skill.
 
-use crate::support::{Home, Site, assert_contains};
+use crate::support::{Endpoint, Home, Site, assert_contains, test_on};
 
-#[test]
-fn the_protocol_and_the_list_of_tools() {
-    Home::new().passes("mcp/protocol.js", &Site::new());
+#[test_on(bridge, chromedriver)]
+fn the_protocol_and_the_list_of_tools(endpoint: Endpoint) {
+    Home::on(endpoint).passes("mcp/protocol.js", &Site::new());
 }
 
-#[test]
-fn every_tool_works() {
-    Home::new().passes("mcp/tools.js", &Site::new());
+#[test_on(bridge, chromedriver)]
+fn every_tool_works(endpoint: Endpoint) {
+    Home::on(endpoint).passes("mcp/tools.js", &Site::new());
 }
 
-#[test]
-fn results_are_bounded_and_save_turns() {
-    Home::new().passes("mcp/results.js", &Site::new());
+#[test_on(bridge, chromedriver)]
+fn results_are_bounded_and_save_turns(endpoint: Endpoint) {
+    Home::on(endpoint).passes("mcp/results.js", &Site::new());
 }
 
-#[test]
-fn sessions_are_private_unless_named() {
-    Home::new().passes("mcp/sessions.js", &Site::new());
+#[test_on(bridge, chromedriver)]
+fn sessions_are_private_unless_named(endpoint: Endpoint) {
+    Home::on(endpoint).passes("mcp/sessions.js", &Site::new());
 }
 
-#[test]
-fn the_skill_is_installed_and_teaches_real_commands() {
-    let home = Home::new();
+#[test_on(bridge, chromedriver)]
+fn the_skill_is_installed_and_teaches_real_commands(endpoint: Endpoint) {
+    let home = Home::on(endpoint);
     let (skill, file) =
         (home.ok(&["add-skill", "--stdout"]), home.path(".claude/skills/vibe-check/SKILL.md"));
     assert!(skill.starts_with("---\nname: vibe-check\n") && !file.exists());

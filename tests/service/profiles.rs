@@ -4,7 +4,7 @@ use crate::support::{Home, assert_contains, login};
 
 #[test]
 fn a_profile_on_which_no_browser_lives_is_given_up_and_the_login_kept() {
-    let (home, site) = (Home::new().env("VIBIUM_ENGINE", "").env("VIBIUM_DRIVER", ""), login::site());
+    let (home, site) = (Home::new(), login::site());
     // On a profile that is marked, Chrome's pipe ends as the cookies are about to be restored.
     let browser = home.script(
         "browser",

@@ -6,15 +6,15 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
 
-use super::{eventually, processes};
+use super::{Endpoint, eventually, processes};
 
 /// Every host but this machine fails to resolve.
 pub const LOOPBACK_ONLY: &str =
     "'--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE 127.0.0.*'";
 
-/// Its directory is also where commands stand. `VIBIUM_DRIVER` and `VIBIUM_ENGINE` in the test
-/// run's environment choose the endpoint and the browser.
+/// An instance of the product. Its directory is also the working directory of its commands.
 pub struct Home {
+    pub endpoint: Endpoint,
     dir: tempfile::TempDir,
     env: Vec<(String, String)>,
 }
@@ -31,9 +31,21 @@ pub struct Output {
 pub struct Running(Option<Child>);
 
 impl Home {
-    /// With no spare browser, which would only slow the other tests.
+    /// An instance on the bridge, with no spare browser, which would only slow the other tests.
     pub fn new() -> Self {
         Self::with_settings("[pool]\nspare = false")
+    }
+
+    /// Like [`Home::new`], on `endpoint`.
+    pub fn on(endpoint: Endpoint) -> Self {
+        let mut home = Self::new();
+        home.endpoint = endpoint;
+        match endpoint {
+            Endpoint::Bridge => home,
+            Endpoint::Chromedriver => home.env("VIBIUM_DRIVER", "chromedriver"),
+            // A path from the test run's environment names a Chrome.
+            Endpoint::Firefox => home.env("VIBIUM_ENGINE", "firefox").env("VIBIUM_ENGINE_PATH", ""),
+        }
     }
 
     pub fn with_settings(settings: &str) -> Self {
@@ -46,13 +58,13 @@ impl Home {
             ("VIBIUM_CHROME_ARGS", LOOPBACK_ONLY),
             ("VIBIUM_FIREFOX_PREFS", "network.dns.disabled=true"),
         ];
-        let passed_on = ["PATH", "VIBIUM_DRIVER", "VIBIUM_ENGINE", "VIBIUM_ENGINE_PATH"];
+        let passed_on = ["PATH", "VIBIUM_ENGINE_PATH"];
         let passed_on =
             passed_on.iter().filter_map(|name| Some((name.to_string(), std::env::var(name).ok()?)));
         let env =
             own.iter().map(|(name, value)| (name.to_string(), value.to_string())).chain(passed_on).collect();
         std::fs::write(dir.path().join("config.toml"), settings).unwrap();
-        Self { dir, env }
+        Self { endpoint: Endpoint::Bridge, dir, env }
     }
 
     /// Sets a variable for every later command; an empty value counts as unset.

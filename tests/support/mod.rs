@@ -1,7 +1,7 @@
 //! What the tests share: an instance of the product, a web server, and ways to wait and to look.
 
 mod display;
-pub mod engine;
+mod endpoint;
 mod home;
 mod inspect;
 pub mod login;
@@ -15,10 +15,12 @@ pub mod webdriver;
 use std::time::{Duration, Instant};
 
 pub use display::Display;
+pub use endpoint::Endpoint;
 pub use home::{Home, LOOPBACK_ONLY, Running};
 pub use inspect::http;
 pub use site::{Request, Response, Site};
 pub use stage::{as_root, passes_checks, stage};
+pub use test_macros::test_on;
 pub use visit::Visit;
 
 /// Generous, since it only ends a test that has already failed.

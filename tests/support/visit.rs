@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::{Home, Request, Response, Site, assert_contains};
+use super::{Endpoint, Home, Request, Response, Site, assert_contains};
 
 pub struct Visit {
     home: Home,
@@ -19,11 +19,14 @@ impl std::ops::Deref for Visit {
 }
 
 impl Visit {
-    pub fn new() -> Self {
-        Self::with(|_| None)
+    pub fn on(endpoint: Endpoint) -> Self {
+        Self::with(endpoint, |_| None)
     }
 
-    pub fn with(routes: impl Fn(&Request) -> Option<Response> + Send + Sync + 'static) -> Self {
+    pub fn with(
+        endpoint: Endpoint,
+        routes: impl Fn(&Request) -> Option<Response> + Send + Sync + 'static,
+    ) -> Self {
         let pages = Arc::<Mutex<Vec<String>>>::default();
         let served = pages.clone();
         let site = Site::with(move |request| match request.path.strip_prefix("/page/") {
@@ -32,7 +35,7 @@ impl Visit {
             }
             None => routes(request),
         });
-        Self { home: Home::new(), site, pages }
+        Self { home: Home::on(endpoint), site, pages }
     }
 
     /// Serves `html` and returns its path. Its scripts can push to the array `log`.

@@ -104,10 +104,7 @@ fn chrome_args() -> String {
 
 /// An instance that asks remote ends for a Chrome that stays on this machine.
 pub fn remote_home(settings: &str) -> Home {
-    Home::with_settings(settings)
-        .env("VIBIUM_POOL_SPARE", "false")
-        .env("VIBIUM_CHROME_ARGS", &chrome_args())
-        .env("VIBIUM_ENGINE", "")
+    Home::with_settings(settings).env("VIBIUM_POOL_SPARE", "false").env("VIBIUM_CHROME_ARGS", &chrome_args())
 }
 
 /// A hub, and two nodes with room for one Chrome each.

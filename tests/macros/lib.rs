@@ -1,0 +1,22 @@
+//! The attribute `#[test_on(…)]`. It is a crate of its own because an attribute has to be, and it is
+//! an attribute because rustfmt leaves alone what is inside a macro's braces.
+
+use proc_macro::{TokenStream, TokenTree};
+
+/// Makes one test for each endpoint that is listed: `#[test_on(bridge, firefox)] fn name(endpoint: Endpoint)`
+/// gives `name::bridge` and `name::firefox`.
+#[proc_macro_attribute]
+pub fn test_on(endpoints: TokenStream, mut function: TokenStream) -> TokenStream {
+    let name = words(function.clone()).skip_while(|word| word != "fn").nth(1).expect("a function");
+    let test = |endpoint: String| {
+        let variant = endpoint[..1].to_uppercase() + &endpoint[1..];
+        format!("#[test] fn {endpoint}() {{ super::{name}(crate::support::Endpoint::{variant}) }}")
+    };
+    let tests: String = words(endpoints).map(test).collect();
+    function.extend(format!("mod {name} {{ {tests} }}").parse::<TokenStream>().unwrap());
+    function
+}
+
+fn words(tokens: TokenStream) -> impl Iterator<Item = String> {
+    tokens.into_iter().filter(|token| matches!(token, TokenTree::Ident(_))).map(|word| word.to_string())
+}
