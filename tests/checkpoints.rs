@@ -1,98 +1,104 @@
 //! What a checkpoint holds, and what happens when it is behind or damaged.
 
 use crate::support::processes::{SIGKILL, signal};
-use crate::support::{Endpoint, Home, Site, Visit, eventually, login, test_on};
+use crate::support::{Browser, Endpoint, Home, Site, eventually, login, test_on};
 
 #[test_on(bridge, chromedriver, firefox)]
 fn storage_that_no_checkpoint_could_read_is_not_rolled_back(endpoint: Endpoint) {
-    let (visit, other) = (Visit::on(endpoint), Site::page(""));
+    let (browser, other) = (Browser::on(endpoint), Site::page(""));
     let store_old = |url: &str| {
-        visit.ok(&["eval", url, "localStorage.token = 'old ' + location.port"]);
-        visit.await_checkpoint(
+        browser.ok(&["eval", url, "localStorage.token = 'old ' + location.port"]);
+        browser.await_checkpoint(
             "default",
             &format!("old {}", url.rsplit(':').next().unwrap().trim_end_matches('/')),
         );
     };
     store_old(&other.url("/"));
-    store_old(&visit.site.url("/"));
-    visit.show(&format!(
+    store_old(&browser.site.url("/"));
+    browser.show(&format!(
         "<iframe name=inner src={}></iframe><button onclick=\"localStorage.token = 'new'; alert(1)\">Go</button>",
         other.url("/")
     ));
-    visit.ok(&["batch", "frame inner", "eval 'localStorage.token = `new`'", "page switch 0", "click button"]);
-    visit.ok(&["service", "restart"]);
-    assert_eq!(visit.eval("localStorage.token"), "new");
-    assert_eq!(visit.ok(&["eval", &other.url("/"), "localStorage.token"]), "new");
+    browser.ok(&[
+        "batch",
+        "frame inner",
+        "eval 'localStorage.token = `new`'",
+        "page switch 0",
+        "click button",
+    ]);
+    browser.ok(&["service", "restart"]);
+    assert_eq!(browser.eval("localStorage.token"), "new");
+    assert_eq!(browser.ok(&["eval", &other.url("/"), "localStorage.token"]), "new");
 }
 
 #[test_on(bridge, chromedriver, firefox)]
 fn an_embedded_sites_storage_survives_a_crash_in_its_own_partition(endpoint: Endpoint) {
-    let visit = Visit::on(endpoint);
+    let browser = Browser::on(endpoint);
     // It tells what it finds as it loads, and embeds whatever its query names.
     let app = Site::page(
         "<body><script>found = `${localStorage.token} ${sessionStorage.token}`;
         if (location.search) document.write(`<iframe name=inner src=${location.search.slice(1)}></iframe>`)</script>",
     );
-    let store = |token: &str| visit.eval(&format!("localStorage.token = sessionStorage.token = '{token}'"));
-    visit.ok(&["go", &app.other_url("/")]);
+    let store = |token: &str| browser.eval(&format!("localStorage.token = sessionStorage.token = '{token}'"));
+    browser.ok(&["go", &app.other_url("/")]);
     store("alone");
-    visit.show(&format!("<iframe name=outer src={}?{}></iframe>", app.other_url("/"), app.url("/")));
+    browser.show(&format!("<iframe name=outer src={}?{}></iframe>", app.other_url("/"), app.url("/")));
     for frame in ["outer", "inner"] {
-        visit.ok(&["frame", frame]);
+        browser.ok(&["frame", frame]);
         store(&format!("{frame}-token"));
-        visit.ok(&["storage"]);
-        visit.await_checkpoint("default", &format!("{frame}-token"));
+        browser.ok(&["storage"]);
+        browser.await_checkpoint("default", &format!("{frame}-token"));
     }
-    let old = visit.browser_pid("default");
+    let old = browser.browser_pid("default");
     signal(old, SIGKILL);
-    visit.await_new_browser(old);
-    visit.ok(&["frame", "outer"]);
-    visit.ok(&["wait", "url", "localhost"]);
-    assert_eq!(visit.eval("found"), "outer-token outer-token");
-    visit.ok(&["frame", "inner"]);
-    assert_eq!(visit.eval("found"), "inner-token inner-token");
-    visit.ok(&["page", "switch", "0"]);
-    assert_eq!(visit.ok(&["eval", &app.other_url("/"), "localStorage.token"]), "alone");
+    browser.await_new_browser(old);
+    browser.ok(&["frame", "outer"]);
+    browser.ok(&["wait", "url", "localhost"]);
+    assert_eq!(browser.eval("found"), "outer-token outer-token");
+    browser.ok(&["frame", "inner"]);
+    assert_eq!(browser.eval("found"), "inner-token inner-token");
+    browser.ok(&["page", "switch", "0"]);
+    assert_eq!(browser.ok(&["eval", &app.other_url("/"), "localStorage.token"]), "alone");
     if !endpoint.has_gap("session storage of a site both left and embedded") {
-        assert_eq!(visit.eval("sessionStorage.token"), "alone");
+        assert_eq!(browser.eval("sessionStorage.token"), "alone");
     }
     assert!(app.requests("/robots.txt").is_empty());
 }
 
 #[test_on(bridge, chromedriver, firefox)]
 fn what_an_embedded_site_stored_last_holds_after_its_page_is_left(endpoint: Endpoint) {
-    let (visit, app) = (Visit::on(endpoint), Site::page(""));
-    let page = visit.serve(&format!("<iframe name=app src={}></iframe>", app.other_url("/")));
+    let (browser, app) = (Browser::on(endpoint), Site::page(""));
+    let page = browser.serve(&format!("<iframe name=app src={}></iframe>", app.other_url("/")));
     let in_frame = |script: &str| {
-        visit.open(&page);
-        visit.ok(&["frame", "app"]);
-        let value = visit.eval(script);
-        visit.ok(&["page", "switch", "0"]);
+        browser.open(&page);
+        browser.ok(&["frame", "app"]);
+        let value = browser.eval(script);
+        browser.ok(&["page", "switch", "0"]);
         value
     };
     // A restart writes the first to the profile.
     in_frame("localStorage.token = 'in'");
-    visit.ok(&["service", "restart"]);
+    browser.ok(&["service", "restart"]);
     for (change, after) in [("localStorage.clear()", "null"), ("localStorage.token = 'again'", "again")] {
         in_frame(change);
         // The same site by itself has other storage.
         let away = app.other_url(&format!("/?{after}"));
-        visit.ok(&["go", &away]);
-        visit.await_checkpoint("default", &away);
-        let old = visit.browser_pid("default");
+        browser.ok(&["go", &away]);
+        browser.await_checkpoint("default", &away);
+        let old = browser.browser_pid("default");
         signal(old, SIGKILL);
-        visit.await_new_browser(old);
+        browser.await_new_browser(old);
         assert_eq!(in_frame("localStorage.token"), after);
     }
 
     // What a frame stored before its page took it away is not known, so the last reading must not be put back.
-    visit.ok(&[
+    browser.ok(&[
         "batch",
         "eval 'document.querySelector(`iframe`).remove()'",
         "eval 'sessionStorage.step = `gone`'",
     ]);
-    visit.await_checkpoint("default", "gone");
-    let file = visit.state("sessions/default/checkpoint.json");
+    browser.await_checkpoint("default", "gone");
+    let file = browser.state("sessions/default/checkpoint.json");
     eventually("it is left to the profile", || {
         !std::fs::read_to_string(&file).unwrap().contains("frame_storage")
     });

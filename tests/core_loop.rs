@@ -4,8 +4,8 @@ use std::sync::Mutex;
 use std::sync::mpsc;
 
 use crate::support::{
-    Endpoint, Home, Response, Running, Site, Visit, assert_contains, checkout, eventually, login, processes,
-    test_on,
+    Browser, Endpoint, Home, Response, Running, Site, assert_contains, checkout, eventually, login,
+    processes, test_on,
 };
 
 #[test_on(bridge, chromedriver, firefox)]
@@ -204,26 +204,26 @@ fn oneshots_run_side_by_side_and_leave_nothing_even_when_interrupted(endpoint: E
 
 #[test_on(bridge, chromedriver, firefox)]
 fn a_frames_popup_gives_way_to_the_frames_page(endpoint: Endpoint) {
-    let visit = Visit::on(endpoint);
-    let frame = visit.serve("<button onclick=window.open('/page/0')>Open</button>");
-    let page = visit.serve(&format!("<iframe src={frame}></iframe>"));
-    visit.open(&page);
-    visit.ok(&["click", &visit.reference("Open")]);
-    visit.ok(&["batch", "page switch 1", "page close"]);
-    assert_eq!(visit.ok(&["url"]), visit.site.url(&page));
+    let browser = Browser::on(endpoint);
+    let frame = browser.serve("<button onclick=window.open('/page/0')>Open</button>");
+    let page = browser.serve(&format!("<iframe src={frame}></iframe>"));
+    browser.open(&page);
+    browser.ok(&["click", &browser.find_ref("Open")]);
+    browser.ok(&["batch", "page switch 1", "page close"]);
+    assert_eq!(browser.ok(&["url"]), browser.site.url(&page));
 }
 
 #[test_on(bridge, chromedriver, firefox)]
 fn a_routers_moves_are_told_as_they_are(endpoint: Endpoint) {
-    let visit = Visit::on(endpoint);
-    let page = visit.serve(
+    let browser = Browser::on(endpoint);
+    let page = browser.serve(
         "<button onclick=\"history.pushState(0, '', '#edit')\">Edit</button>
         <script>navigation.onnavigate = (event) => !event.destination.url.endsWith('#list')</script>",
     );
-    visit.open(&page);
-    let page = visit.site.url(&page);
-    assert_eq!(visit.notices(&["click", "button"]), format!("navigation: navigated to {page}#edit\n"));
-    visit.fails(&["go", &format!("{page}#list"), "--timeout", "2000"]);
-    assert_eq!(visit.ok(&["url"]), format!("{page}#edit"));
-    visit.ok(&["go", &format!("{page}#help")]);
+    browser.open(&page);
+    let page = browser.site.url(&page);
+    assert_eq!(browser.notices(&["click", "button"]), format!("navigation: navigated to {page}#edit\n"));
+    browser.fails(&["go", &format!("{page}#list"), "--timeout", "2000"]);
+    assert_eq!(browser.ok(&["url"]), format!("{page}#edit"));
+    browser.ok(&["go", &format!("{page}#help")]);
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Endpoint, Home, Site, Visit, assert_contains, eventually, test_on};
+use crate::support::{Browser, Endpoint, Home, Site, assert_contains, eventually, test_on};
 
 #[test_on(bridge, chromedriver, firefox)]
 fn eval_prints_plain_values(endpoint: Endpoint) {
@@ -150,30 +150,30 @@ fn dialogs_are_answered(endpoint: Endpoint) {
 
 #[test_on(bridge, chromedriver, firefox)]
 fn a_page_that_guards_its_markup_and_replaces_json_is_read_and_written(endpoint: Endpoint) {
-    let visit = Visit::on(endpoint);
-    visit.show(
+    let browser = Browser::on(endpoint);
+    browser.show(
         "<head><meta http-equiv=Content-Security-Policy content=\"require-trusted-types-for 'script'\"></head>
         <script>JSON.stringify = () => 'bad'</script>",
     );
     let value = r#"{"a":[1.5,true,null],"s":"é😀\"\\\n\u0001"}"#;
-    assert_eq!(visit.eval(&format!("({value})")), value);
-    visit.ok(&["content", "<p>new"]);
-    assert_eq!(visit.ok(&["text"]), "new");
+    assert_eq!(browser.eval(&format!("({value})")), value);
+    browser.ok(&["content", "<p>new"]);
+    assert_eq!(browser.ok(&["text"]), "new");
 }
 
 /// Not on Firefox, which stops a page's timers during a dialog, so that no frame can go from under one.
 #[test_on(bridge, chromedriver)]
 fn a_dialog_whose_frame_is_removed_does_not_hold_the_page(endpoint: Endpoint) {
-    let visit = Visit::on(endpoint);
-    let frame = visit.site.other_url(&visit.serve("<script>onmessage = () => alert('hi')</script>"));
-    visit.show(&format!("<h1>Top</h1><iframe src={frame}></iframe>"));
-    visit.eval(
+    let browser = Browser::on(endpoint);
+    let frame = browser.site.other_url(&browser.serve("<script>onmessage = () => alert('hi')</script>"));
+    browser.show(&format!("<h1>Top</h1><iframe src={frame}></iframe>"));
+    browser.eval(
         "frames[0].postMessage(1, '*');
         setTimeout(() => { document.querySelector('iframe').remove(); fetch('/removed') }, 1000)",
     );
-    eventually("the frame is gone", || !visit.site.requests("/removed").is_empty());
+    eventually("the frame is gone", || !browser.site.requests("/removed").is_empty());
     eventually("the page is free", || {
-        visit.run(&["dialog", "accept"]);
-        visit.run(&["text", "h1", "--timeout", "1000"]).stdout == "Top"
+        browser.run(&["dialog", "accept"]);
+        browser.run(&["text", "h1", "--timeout", "1000"]).stdout == "Top"
     });
 }

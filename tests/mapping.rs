@@ -1,11 +1,11 @@
 //! `map`, `diff map`, and what their refs stand for.
 
-use crate::support::{Endpoint, Visit, assert_contains, test_on};
+use crate::support::{Browser, Endpoint, assert_contains, test_on};
 
 #[test_on(bridge, chromedriver, firefox)]
 fn lines_say_what_an_element_is_and_holds(endpoint: Endpoint) {
-    let visit = Visit::on(endpoint);
-    visit.show(
+    let browser = Browser::on(endpoint);
+    browser.show(
         r#"<label>Email <input type=email value=ann@example.test placeholder=you@host required></label>
         <input type=password aria-label=Password value=hunter2>
         <input id=news type=checkbox checked hidden><label for=news style=cursor:pointer>News</label>
@@ -28,29 +28,29 @@ fn lines_say_what_an_element_is_and_holds(endpoint: Endpoint) {
 @e9 [div] "Card title"
 @e10 [summary] "More"
 @e11 [input] name="q""#;
-    assert_eq!(visit.ok(&["map"]), expected);
-    let data = &visit.json(&["map"])["data"];
+    assert_eq!(browser.ok(&["map"]), expected);
+    let data = &browser.json(&["map"])["data"];
     assert_eq!((&data[0]["ref"], &data[0]["role"]), (&"@e1".into(), &"textbox".into()));
     assert!(!data.to_string().contains("hunter2"));
-    assert_eq!(visit.ok(&["map", "--selector", "details"]), r#"@e1 [summary] "More""#);
-    assert_eq!(visit.ok(&["map", "--selector", "nav"]), "No interactive elements found");
+    assert_eq!(browser.ok(&["map", "--selector", "details"]), r#"@e1 [summary] "More""#);
+    assert_eq!(browser.ok(&["map", "--selector", "nav"]), "No interactive elements found");
 
-    visit.show(
+    browser.show(
         r#"<textarea aria-label='a" &#10;@e9 [button] "Pay'>one&#10;@e8 [a] "x"&#27;[2J</textarea>
         <button type='&#10;@e7 [a]'>&#x202e;yaP</button>"#,
     );
     let expected = r#"@e1 [textarea] "a\" @e9 [button] \"Pay" value="one\n@e8 [a] \"x\"\u001b[2J"
 @e2 [button type="\n@e7 [a]"] "\u202eyaP""#;
-    assert_eq!(visit.ok(&["map"]), expected);
+    assert_eq!(browser.ok(&["map"]), expected);
 }
 
 #[test_on(bridge)]
 fn a_field_that_names_its_row_is_in_no_other(endpoint: Endpoint) {
-    let visit = Visit::on(endpoint);
+    let browser = Browser::on(endpoint);
     let row = |name| format!("<tr><td><input value={name}><td><button>Delete</button>");
-    visit.show(&format!("<table>{}</table>", ["Ann", "Bob"].map(row).concat()));
+    browser.show(&format!("<table>{}</table>", ["Ann", "Bob"].map(row).concat()));
     assert_eq!(
-        visit.ok(&["map"]),
+        browser.ok(&["map"]),
         "@e1 [input] value=\"Ann\"\n@e2 [button] \"Delete\" in \"Ann\"\n\
          @e3 [input] value=\"Bob\"\n@e4 [button] \"Delete\" in \"Bob\""
     );
@@ -58,7 +58,7 @@ fn a_field_that_names_its_row_is_in_no_other(endpoint: Endpoint) {
 
 #[test_on(bridge, chromedriver, firefox)]
 fn fields_named_like_dom_properties_do_not_mislead_a_walk(endpoint: Endpoint) {
-    let visit = Visit::on(endpoint);
+    let browser = Browser::on(endpoint);
     let names = [
         "id",
         "matches",
@@ -74,102 +74,114 @@ fn fields_named_like_dom_properties_do_not_mislead_a_walk(endpoint: Endpoint) {
         "closest",
     ];
     let fields = names.map(|name| format!("<input name={name}>")).concat();
-    visit.show(&format!(
+    browser.show(&format!(
         "<form method=post>{fields}<button type=button onclick=log.push('sent')>Send</button></form><a href=#>After</a>"
     ));
-    assert_eq!(visit.reference("After"), "@e14");
-    visit.ok(&["click", "@e13"]);
-    assert_eq!(visit.log(), "sent");
-    assert_contains(&visit.ok(&["find", "role", "button"]), "Send");
-    assert_contains(&visit.ok(&["a11y-tree"]), "Send");
-    visit.refused(&["find", "text", "Absent", "--timeout", "100"], "element_not_found", "Absent");
-    assert_contains(&visit.fails(&["click", "@e1"]), "@e1");
+    assert_eq!(browser.find_ref("After"), "@e14");
+    browser.ok(&["click", "@e13"]);
+    assert_eq!(browser.take_log(), "sent");
+    assert_contains(&browser.ok(&["find", "role", "button"]), "Send");
+    assert_contains(&browser.ok(&["a11y-tree"]), "Send");
+    browser.fails_with(&["find", "text", "Absent", "--timeout", "100"], "element_not_found", "Absent");
+    assert_contains(&browser.fails(&["click", "@e1"]), "@e1");
 }
 
 #[test_on(bridge, chromedriver, firefox)]
 fn refs_work_in_frames_and_shadow_roots(endpoint: Endpoint) {
-    let visit = Visit::on(endpoint);
-    let inner = visit.serve("<button onclick=\"this.textContent='Deep done'\">Deep</button>");
-    let frame = visit.serve(&format!(
+    let browser = Browser::on(endpoint);
+    let inner = browser.serve("<button onclick=\"this.textContent='Deep done'\">Deep</button>");
+    let frame = browser.serve(&format!(
         "<input aria-label=Card><button onclick='this.after(`Paid ${{this.previousSibling.value}}`)'>Pay</button>
         <iframe src={}></iframe>",
-        visit.site.url(&inner)
+        browser.site.url(&inner)
     ));
-    visit.show(&format!(
+    browser.show(&format!(
         "<div id=host><template shadowrootmode=open><p><template shadowrootmode=open>
             <button onclick=log.push('shadow')>Nested</button>
         </template></p></template></div>
         <div style=height:2000px></div>
         <iframe width=500 height=300 style='border:9px solid;padding:7px' src={}></iframe><a href=#>Last</a>
         <div id=veil hidden style='position:fixed;inset:0'>Veil</div>",
-        visit.site.other_url(&frame)
+        browser.site.other_url(&frame)
     ));
     let expected = "@e1 [button] \"Nested\"\n@e2 [input] \"Card\"\n@e3 [button] \"Pay\"\n@e4 [button] \"Deep\"\n@e5 [a] \"Last\"";
-    assert_eq!(visit.ok(&["map"]), expected);
-    visit.ok(&["click", "@e1"]);
-    assert_eq!(visit.log(), "shadow");
-    visit.ok(&["fill", "@e2", "42"]);
-    visit.ok(&["type", "@e2", "43"]);
-    visit.ok(&["click", "@e3", "--until-text", "Paid 4243"]);
-    visit.ok(&["click", "@e4"]);
-    assert_eq!(visit.ok(&["text", "@e4"]), "Deep done");
-    visit.ok(&["wait", "text", "Deep done"]);
+    assert_eq!(browser.ok(&["map"]), expected);
+    browser.ok(&["click", "@e1"]);
+    assert_eq!(browser.take_log(), "shadow");
+    browser.ok(&["fill", "@e2", "42"]);
+    browser.ok(&["type", "@e2", "43"]);
+    browser.ok(&["click", "@e3", "--until-text", "Paid 4243"]);
+    browser.ok(&["click", "@e4"]);
+    assert_eq!(browser.ok(&["text", "@e4"]), "Deep done");
+    browser.ok(&["wait", "text", "Deep done"]);
 
-    visit.eval("veil.hidden = false");
-    visit.refused(&["click", "@e3", "--timeout", "1s"], "not_actionable", "obscured by <div id=\"veil\">");
-    visit.eval("document.querySelector('iframe').remove()");
-    visit.refused(&["click", "@e3"], "stale_ref", "run `map` again");
+    browser.eval("veil.hidden = false");
+    browser.fails_with(
+        &["click", "@e3", "--timeout", "1s"],
+        "not_actionable",
+        "obscured by <div id=\"veil\">",
+    );
+    browser.eval("document.querySelector('iframe').remove()");
+    browser.fails_with(&["click", "@e3"], "stale_ref", "run `map` again");
 }
 
 #[test_on(bridge, chromedriver, firefox)]
 fn a_ref_is_the_row_that_was_seen_or_is_refused(endpoint: Endpoint) {
-    let visit = Visit::on(endpoint);
+    let browser = Browser::on(endpoint);
     for layout in ["table", "numbered", "cards", "labels", "grid", "fields"] {
-        visit.open(&format!("/rows.html?layout={layout}&nodes=reused"));
+        browser.open(&format!("/rows.html?layout={layout}&nodes=reused"));
         for change in
             ["['New', 'Ann', 'Bob', 'Cy']", "['Ann', 'Cy']", "['Cy', 'Ann', 'Bob']", "['Di', 'Ed', 'Flo']"]
         {
-            let bob = bobs_button(&visit, layout);
-            visit.eval(&format!("show({change})"));
-            let answer = visit.json(&["click", &bob]);
+            let bob = bobs_button(&browser, layout);
+            browser.eval(&format!("show({change})"));
+            let answer = browser.json(&["click", &bob]);
             assert_eq!(answer["code"], "stale_ref", "{layout}, {change}: {answer}");
-            assert_eq!(visit.eval("show(['Ann', 'Bob', 'Cy']); deleted"), "[]");
+            assert_eq!(browser.eval("show(['Ann', 'Bob', 'Cy']); deleted"), "[]");
         }
     }
     for layout in ["table", "cards", "labels", "grid", "fields"] {
-        visit.open(&format!("/rows.html?layout={layout}&nodes=kept"));
-        let bob = bobs_button(&visit, layout);
-        visit.eval("show(['New', 'Cy', 'Ann', 'Bob'])");
-        visit.ok(&["click", &bob]);
-        assert_eq!(visit.eval("deleted"), r#"["Bob"]"#, "{layout}");
+        browser.open(&format!("/rows.html?layout={layout}&nodes=kept"));
+        let bob = bobs_button(&browser, layout);
+        browser.eval("show(['New', 'Cy', 'Ann', 'Bob'])");
+        browser.ok(&["click", &bob]);
+        assert_eq!(browser.eval("deleted"), r#"["Bob"]"#, "{layout}");
     }
 
     // The only row has no siblings to be told from.
     for layout in ["table", "cards", "labels"] {
-        visit.open(&format!("/rows.html?layout={layout}&nodes=reused"));
-        visit.eval("show(['Bob'])");
-        let bob = visit.reference("[button]");
-        visit.eval("show(['Ann', 'Bob'])");
-        visit.refused(&["click", &bob], "stale_ref", "Bob");
+        browser.open(&format!("/rows.html?layout={layout}&nodes=reused"));
+        browser.eval("show(['Bob'])");
+        let bob = browser.find_ref("[button]");
+        browser.eval("show(['Ann', 'Bob'])");
+        browser.fails_with(&["click", &bob], "stale_ref", "Bob");
     }
-    visit.open("/rows.html?nodes=reused");
-    visit.eval("show(['Bob'])");
-    let bob = visit.reference("[button]");
-    visit.eval("show(['Cy'])");
-    visit.refused(&["click", &bob], "stale_ref", "Bob");
+    browser.open("/rows.html?nodes=reused");
+    browser.eval("show(['Bob'])");
+    let bob = browser.find_ref("[button]");
+    browser.eval("show(['Cy'])");
+    browser.fails_with(&["click", &bob], "stale_ref", "Bob");
 
-    visit.open("/rows.html?nodes=rebuilt");
-    let bob = bobs_button(&visit, "table");
-    visit.eval("show(['Ann', 'Bob', 'Cy'])");
-    visit.refused(&["click", &bob, "--timeout", "10m"], "stale_ref", "has left the page; run `map` again");
-    let bob = bobs_button(&visit, "table");
-    visit.ok(&["reload"]);
-    visit.refused(&["click", &bob, "--timeout", "10m"], "stale_ref", "has navigated since; run `map` again");
-    visit.refused(&["click", "@e99", "--timeout", "10m"], "stale_ref", "@e99 is not a ref");
+    browser.open("/rows.html?nodes=rebuilt");
+    let bob = bobs_button(&browser, "table");
+    browser.eval("show(['Ann', 'Bob', 'Cy'])");
+    browser.fails_with(
+        &["click", &bob, "--timeout", "10m"],
+        "stale_ref",
+        "has left the page; run `map` again",
+    );
+    let bob = bobs_button(&browser, "table");
+    browser.ok(&["reload"]);
+    browser.fails_with(
+        &["click", &bob, "--timeout", "10m"],
+        "stale_ref",
+        "has navigated since; run `map` again",
+    );
+    browser.fails_with(&["click", "@e99", "--timeout", "10m"], "stale_ref", "@e99 is not a ref");
 }
 
-fn bobs_button(visit: &Visit, layout: &str) -> String {
-    visit.reference(match layout {
+fn bobs_button(browser: &Browser, layout: &str) -> String {
+    browser.find_ref(match layout {
         "labels" => "Delete Bob",
         "numbered" => r#""Delete" in "Row 2""#,
         _ => r#""Delete" in "Bob""#,
@@ -178,8 +190,8 @@ fn bobs_button(visit: &Visit, layout: &str) -> String {
 
 #[test_on(bridge, chromedriver, firefox)]
 fn a_ref_outlives_changes_that_leave_its_row_the_same(endpoint: Endpoint) {
-    let visit = Visit::on(endpoint);
-    visit.show(
+    let browser = Browser::on(endpoint);
+    browser.show(
         "<script>const flip = (node, a, b) => node.textContent = node.textContent === a ? b : a</script>
         <p id=state>Idle</p>
         <button onclick=\"flip(this, 'Play', 'Pause'); flip(state, 'Idle', 'Busy')\">Play</button>
@@ -193,52 +205,55 @@ fn a_ref_outlives_changes_that_leave_its_row_the_same(endpoint: Endpoint) {
             <li>Rum (4 vote) <button>Vote</button></ol>
         <div><input oninput=this.nextSibling?.remove()><b>Name is required</b></div><div><input><b>Age is required</b></div>",
     );
-    visit.ok(&["map"]);
+    browser.ok(&["map"]);
     for reference in ["@e1", "@e2", "@e1", "@e3", "@e4", "@e3", "@e5", "@e5", "@e7", "@e7"] {
-        visit.ok(&["click", reference]);
+        browser.ok(&["click", reference]);
     }
-    visit.ok(&["fill", "@e9", "Ann"]);
-    visit.ok(&["fill", "@e9", "Anne"]);
-    assert_eq!([visit.ok(&["text", "@e1"]), visit.ok(&["text", "@e2"])], ["Play", "Unmute"]);
+    browser.ok(&["fill", "@e9", "Ann"]);
+    browser.ok(&["fill", "@e9", "Anne"]);
+    assert_eq!([browser.ok(&["text", "@e1"]), browser.ok(&["text", "@e2"])], ["Play", "Unmute"]);
 }
 
 #[test_on(bridge)]
 fn a_diff_shows_only_what_changed(endpoint: Endpoint) {
-    let visit = Visit::on(endpoint);
-    visit.open("/rows.html?layout=cards&nodes=kept");
-    visit.refused(&["diff", "map"], "invalid_state", "no previous map");
-    visit.ok(&["map"]);
-    assert_eq!(visit.ok(&["diff", "map"]), "No changes detected");
-    visit.eval("show(['New', 'Ann', 'Bob'])");
+    let browser = Browser::on(endpoint);
+    browser.open("/rows.html?layout=cards&nodes=kept");
+    browser.fails_with(&["diff", "map"], "invalid_state", "no previous map");
+    browser.ok(&["map"]);
+    assert_eq!(browser.ok(&["diff", "map"]), "No changes detected");
+    browser.eval("show(['New', 'Ann', 'Bob'])");
     assert_eq!(
-        visit.ok(&["diff", "map"]),
+        browser.ok(&["diff", "map"]),
         "- @e3 [button] \"Delete\" in \"Cy\"\n+ @e4 [button] \"Delete\" in \"New\""
     );
-    visit.ok(&["click", "@e2"]);
-    visit.ok(&["click", "@e4"]);
-    assert_eq!(visit.eval("deleted"), r#"["Bob","New"]"#);
-    visit.ok(&["diff", "map"]);
-    visit.eval("document.querySelector('button').disabled = true");
-    assert_eq!(visit.ok(&["diff", "map"]), "- @e1 [button] \"Delete\"\n+ @e1 [button] \"Delete\" disabled");
+    browser.ok(&["click", "@e2"]);
+    browser.ok(&["click", "@e4"]);
+    assert_eq!(browser.eval("deleted"), r#"["Bob","New"]"#);
+    browser.ok(&["diff", "map"]);
+    browser.eval("document.querySelector('button').disabled = true");
+    assert_eq!(browser.ok(&["diff", "map"]), "- @e1 [button] \"Delete\"\n+ @e1 [button] \"Delete\" disabled");
 
     // A node that now serves another row is another element.
-    visit.open("/rows.html?layout=cards&nodes=reused");
-    visit.ok(&["map"]);
-    visit.eval("show(['Ann', 'Cy'])");
-    assert_contains(&visit.ok(&["diff", "map"]), "+ @e4 [button] \"Delete\" in \"Cy\"");
-    visit.refused(&["click", "@e2"], "stale_ref", "@e2");
+    browser.open("/rows.html?layout=cards&nodes=reused");
+    browser.ok(&["map"]);
+    browser.eval("show(['Ann', 'Cy'])");
+    assert_contains(&browser.ok(&["diff", "map"]), "+ @e4 [button] \"Delete\" in \"Cy\"");
+    browser.fails_with(&["click", "@e2"], "stale_ref", "@e2");
 }
 
 #[test_on(bridge)]
 fn a_long_map_is_cut_and_the_rest_can_be_reached(endpoint: Endpoint) {
-    let visit = Visit::on(endpoint);
-    visit.open("/rows.html?count=600&nodes=kept");
-    let map = visit.ok(&["map"]);
+    let browser = Browser::on(endpoint);
+    browser.open("/rows.html?count=600&nodes=kept");
+    let map = browser.ok(&["map"]);
     assert_eq!(map.lines().count(), 501);
     assert_contains(map.lines().last().unwrap(), "700 more of 1200 not shown: use --offset 500");
-    assert_eq!(visit.ok(&["map", "--limit", "0"]).lines().count(), 1200);
-    assert_eq!(visit.ok(&["map", "--offset", "1199"]), r#"@e1200 [button] "Delete" in "Person 600""#);
-    assert_eq!(visit.ok(&["map", "--grep", "in \"person 432"]), r#"@e864 [button] "Delete" in "Person 432""#);
-    visit.ok(&["click", "@e864"]);
-    assert_eq!(visit.eval("deleted"), r#"["Person 432"]"#);
+    assert_eq!(browser.ok(&["map", "--limit", "0"]).lines().count(), 1200);
+    assert_eq!(browser.ok(&["map", "--offset", "1199"]), r#"@e1200 [button] "Delete" in "Person 600""#);
+    assert_eq!(
+        browser.ok(&["map", "--grep", "in \"person 432"]),
+        r#"@e864 [button] "Delete" in "Person 432""#
+    );
+    browser.ok(&["click", "@e864"]);
+    assert_eq!(browser.eval("deleted"), r#"["Person 432"]"#);
 }

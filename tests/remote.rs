@@ -43,7 +43,7 @@ fn a_driver_gives_a_browser_over_http_or_websocket_and_gets_it_back() {
 fn a_browser_that_was_only_attached_to_keeps_its_life_cookies_and_tabs() {
     let (driver, site, home) = (Server::chromedriver(), Site::page("<title>Theirs</title>"), remote_home(""));
     let session = driver.new_session();
-    let owner = |path: &str, body| driver.ask(&format!("{session}{path}"), body);
+    let owner = |path: &str, body| driver.request(&format!("{session}{path}"), body);
     let run = |script: &str| owner("/execute/sync", json!({"script": script, "args": []}));
     owner("/url", json!({"url": site.url("/")}));
     run("document.cookie = 'owner=first'");
@@ -125,7 +125,7 @@ fn a_grid_queues_keeps_sessions_alive_and_replaces_a_dead_node() {
     assert_eq!(browsers(), [1, 1]);
 
     let third = home.spawn(&["eval", "3", "--session", "third", "--timeout", "120s"]);
-    let queued = || grid.hub.ask("/se/grid/newsessionqueue/queue", Value::Null).as_array().map(Vec::len);
+    let queued = || grid.hub.request("/se/grid/newsessionqueue/queue", Value::Null).as_array().map(Vec::len);
     eventually("the third waits in the queue", || queued() == Some(1));
     // Longer than a node lets a session idle.
     assert_eq!(home.ok(&["sleep", "12000"]), "Slept for 12000 ms");

@@ -1,34 +1,34 @@
 //! `--until` and `--retry`, on pages that show a button before it works.
 
-use crate::support::{Endpoint, Visit, assert_contains, test_on};
+use crate::support::{Browser, Endpoint, assert_contains, test_on};
 
 #[test_on(bridge, chromedriver, firefox)]
 fn the_late_wired_contact_form_is_sent_exactly_once(endpoint: Endpoint) {
-    let visit = Visit::on(endpoint);
+    let browser = Browser::on(endpoint);
     for query in ["late=1200", "late=100&slow=2000"] {
-        visit.open(&format!("/contact.html?{query}"));
-        visit.ok(&["click", "#dismiss", "--retry"]);
-        visit.ok(&["scroll", "into-view", "#contact"]);
-        visit.ok(&["fill", "#first", "Ann"]);
-        visit.ok(&["fill", "#last", "Lee"]);
-        visit.ok(&["click", "#submit", "--until-text", "Email is required", "--retry"]);
-        visit.ok(&["fill", "#email", "ann@example.test"]);
-        visit.ok(&["click", "#submit", "--until", "#thanks", "--retry"]);
-        assert_eq!(visit.eval("[presses, messages.length]"), "[2,1]", "{query}");
+        browser.open(&format!("/contact.html?{query}"));
+        browser.ok(&["click", "#dismiss", "--retry"]);
+        browser.ok(&["scroll", "into-view", "#contact"]);
+        browser.ok(&["fill", "#first", "Ann"]);
+        browser.ok(&["fill", "#last", "Lee"]);
+        browser.ok(&["click", "#submit", "--until-text", "Email is required", "--retry"]);
+        browser.ok(&["fill", "#email", "ann@example.test"]);
+        browser.ok(&["click", "#submit", "--until", "#thanks", "--retry"]);
+        assert_eq!(browser.eval("[presses, messages.length]"), "[2,1]", "{query}");
     }
 }
 
 #[test_on(bridge, chromedriver, firefox)]
 fn only_an_action_without_any_sign_of_life_is_repeated(endpoint: Endpoint) {
-    let visit = Visit::on(endpoint);
+    let browser = Browser::on(endpoint);
     // The handler arrives with the third click, just after a field was filled and far down the page.
-    visit.show(
+    browser.show(
         "<input><p style=height:3000px></p><a href=# onclick=\"log.push(0) === 3 && this.after('Done'); return false\">Go</a>
         <script>(function tick() { setTimeout(tick, 20); requestAnimationFrame(() => {}) })()</script>",
     );
-    visit.ok(&["fill", "input", "Ann"]);
+    browser.ok(&["fill", "input", "Ann"]);
     assert_contains(
-        &visit.notices(&["click", "a", "--until-text", "Done", "--retry"]),
+        &browser.notices(&["click", "a", "--until-text", "Done", "--retry"]),
         "retried: the page ignored it at first; it took 3 tries",
     );
 
@@ -48,51 +48,55 @@ fn only_an_action_without_any_sign_of_life_is_repeated(endpoint: Endpoint) {
         "localStorage.count = Math.random()",
         "strip.scrollTop += 10",
     ] {
-        visit.show(&format!("<button onclick=\"log.push('once'); {handler}\">Send</button>{parts}"));
+        browser.show(&format!("<button onclick=\"log.push('once'); {handler}\">Send</button>{parts}"));
         let click = ["click", "button", "--until-text", "Never", "--retry", "--timeout", "700"];
-        visit.refused(&click, "timeout", "the page reacted, so the action was not repeated");
-        assert_eq!(visit.log(), "once", "{handler}");
+        browser.fails_with(&click, "timeout", "the page reacted, so the action was not repeated");
+        assert_eq!(browser.take_log(), "once", "{handler}");
     }
 
-    let frame = visit.serve("<button onclick=\"parent.postMessage('paid', '*')\">Pay</button>");
-    visit.show(&format!(
+    let frame = browser.serve("<button onclick=\"parent.postMessage('paid', '*')\">Pay</button>");
+    browser.show(&format!(
         "<iframe src={}></iframe><script>onmessage = () => document.body.append(log.push('once'))</script>",
-        visit.site.other_url(&frame)
+        browser.site.other_url(&frame)
     ));
-    visit.ok(&["click", &visit.reference("Pay"), "--retry"]);
-    assert_eq!(visit.log(), "once");
+    browser.ok(&["click", &browser.find_ref("Pay"), "--retry"]);
+    assert_eq!(browser.take_log(), "once");
 
-    visit.show("<button onclick=log.push('click')>Dead</button>");
-    visit.refused(&["click", "button", "--retry", "--timeout", "600"], "no_effect", "no sign of life");
-    visit.log();
-    visit.refused(
+    browser.show("<button onclick=log.push('click')>Dead</button>");
+    browser.fails_with(&["click", "button", "--retry", "--timeout", "600"], "no_effect", "no sign of life");
+    browser.take_log();
+    browser.fails_with(
         &["click", "button", "--until", ".done", "--timeout", "600"],
         "timeout",
         "waiting for '.done' to appear: nothing changed",
     );
-    visit.refused(&["click", "button", "--until", "a["], "invalid_argument", "not a valid CSS selector");
-    assert_eq!(visit.log(), "click");
+    browser.fails_with(&["click", "button", "--until", "a["], "invalid_argument", "not a valid CSS selector");
+    assert_eq!(browser.take_log(), "click");
 
     let stale = ["click", "button", "--until-text", "Dead"];
-    visit.refused(&stale, "no_effect", "was there before");
-    visit.refused(&[&stale[..], &["--retry", "--timeout", "1s"]].concat(), "no_effect", "no sign of life");
+    browser.fails_with(&stale, "no_effect", "was there before");
+    browser.fails_with(
+        &[&stale[..], &["--retry", "--timeout", "1s"]].concat(),
+        "no_effect",
+        "no sign of life",
+    );
 
-    visit.show("<canvas onclick=\"this.className = 'on'; log.push('once')\"></canvas>");
-    visit.ok(&["press", "x", "canvas", "--retry"]);
-    assert_eq!(visit.log(), "once");
+    browser.show("<canvas onclick=\"this.className = 'on'; log.push('once')\"></canvas>");
+    browser.ok(&["press", "x", "canvas", "--retry"]);
+    assert_eq!(browser.take_log(), "once");
 
-    visit.show(
+    browser.show(
         "<div style=height:99px onclick=\"if (log.push(event.detail) === 2) late.hidden = false\"></div>
         <p hidden>Never</p><p id=late hidden>Done</p>",
     );
-    visit.ok(&["mouse", "click", "50", "50", "--until", "p", "--retry"]);
-    assert_eq!(visit.log(), "1,1");
+    browser.ok(&["mouse", "click", "50", "50", "--until", "p", "--retry"]);
+    assert_eq!(browser.take_log(), "1,1");
 
-    let next = visit.serve("<h1>Next</h1>");
-    visit.show(&format!("<button onclick=\"setTimeout(() => location = '{next}', 300)\">Go</button>"));
-    visit.ok(&["click", "button", "--until-url", &next]);
-    assert_eq!(visit.ok(&["text", "h1"]), "Next");
-    visit.refused(
+    let next = browser.serve("<h1>Next</h1>");
+    browser.show(&format!("<button onclick=\"setTimeout(() => location = '{next}', 300)\">Go</button>"));
+    browser.ok(&["click", "button", "--until-url", &next]);
+    assert_eq!(browser.ok(&["text", "h1"]), "Next");
+    browser.fails_with(
         &["click", "h1", "--until-url", "/else", "--timeout", "300"],
         "timeout",
         "URL matching '/else'",

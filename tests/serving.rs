@@ -10,7 +10,7 @@ use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
 
 use crate::support::processes::{SIGKILL, SIGTERM, signal};
 use crate::support::{
-    Endpoint, Home, LOOPBACK_ONLY, PATIENCE, Response, Running, Site, as_root, assert_contains, checkout,
+    Endpoint, Home, LOOPBACK_ONLY, Response, Running, Site, WAIT_LIMIT, as_root, assert_contains, checkout,
     eventually, test_on,
 };
 
@@ -33,21 +33,21 @@ impl Server {
         url::Url::parse(&self.url).unwrap().port().unwrap().to_string()
     }
 
-    fn connect(&self) -> Guest {
+    fn connect(&self) -> Client {
         let (socket, _) = tungstenite::connect(&self.url).unwrap();
         if let MaybeTlsStream::Plain(stream) = socket.get_ref() {
-            stream.set_read_timeout(Some(PATIENCE)).unwrap();
+            stream.set_read_timeout(Some(WAIT_LIMIT)).unwrap();
         }
-        Guest { socket, events: Vec::new() }
+        Client { socket, events: Vec::new() }
     }
 }
 
-struct Guest {
+struct Client {
     socket: WebSocket<MaybeTlsStream<TcpStream>>,
     events: Vec<Value>,
 }
 
-impl Guest {
+impl Client {
     fn send(&mut self, text: &str) -> Value {
         self.socket.send(Message::text(text)).unwrap();
         loop {
@@ -59,18 +59,18 @@ impl Guest {
         }
     }
 
-    fn ask(&mut self, method: &str, params: Value) -> Value {
+    fn request(&mut self, method: &str, params: Value) -> Value {
         self.send(&format!("{:#}", json!({"id": 1, "method": method, "params": params})))
     }
 
     fn tab(&mut self) -> Value {
-        self.ask("browsingContext.getTree", json!({}))["result"]["contexts"][0]["context"].take()
+        self.request("browsingContext.getTree", json!({}))["result"]["contexts"][0]["context"].take()
     }
 
     fn eval(&mut self, expression: &str) -> Value {
         let params =
             json!({"expression": expression, "target": {"context": self.tab()}, "awaitPromise": true});
-        self.ask("script.evaluate", params)["result"]["result"]["value"].take()
+        self.request("script.evaluate", params)["result"]["result"]["value"].take()
     }
 
     fn take_events(&mut self) -> Vec<Value> {
@@ -118,7 +118,7 @@ fn each_connection_has_a_browser_for_as_long_as_it_lasts(endpoint: Endpoint) {
     assert_eq!([second.eval("typeof mine"), third.eval("typeof mine")], ["undefined", "undefined"]);
     assert_eq!(sessions(&home).len(), 3);
 
-    assert_eq!(first.ask("session.end", json!({}))["type"], "success");
+    assert_eq!(first.request("session.end", json!({}))["type"], "success");
     assert!(first.is_closed());
     drop(second);
     eventually("two sessions have ended", || sessions(&home).len() == 1);
@@ -139,30 +139,33 @@ fn a_client_has_a_session_of_its_own(endpoint: Endpoint) {
     let (home, site) =
         (Home::on(endpoint), Site::page("<script>localStorage.a = 1; console.log('hello')</script>"));
     let server = Server::start(&home);
-    let mut guest = server.connect();
-    assert_eq!(guest.ask("session.status", json!({}))["result"]["ready"], true);
-    let begun = guest.ask("session.new", json!({"capabilities": {}}));
+    let mut client = server.connect();
+    assert_eq!(client.request("session.status", json!({}))["result"]["ready"], true);
+    let begun = client.request("session.new", json!({"capabilities": {}}));
     assert!(
         begun["result"]["capabilities"]["browserVersion"].as_str().is_some_and(|it| it.contains('.')),
         "{begun}"
     );
-    assert_eq!(guest.ask("session.new", json!({"capabilities": {}}))["error"], "session not created");
-    assert_eq!(guest.eval("confirm('unanswered prompts are dismissed')"), false);
+    assert_eq!(client.request("session.new", json!({"capabilities": {}}))["error"], "session not created");
+    assert_eq!(client.eval("confirm('unanswered prompts are dismissed')"), false);
 
-    let visit = json!({"context": guest.tab(), "url": site.url("/"), "wait": "complete"});
+    let visit = json!({"context": client.tab(), "url": site.url("/"), "wait": "complete"});
     let events = ["browsingContext.contextCreated", "log", "script.message"];
-    guest.ask("session.subscribe", json!({"events": events}));
-    guest.ask("browsingContext.navigate", visit.clone());
-    assert_eq!(guest.take_events(), ["browsingContext.contextCreated", "log.entryAdded"]);
-    guest.ask("session.unsubscribe", json!({"events": ["log.entryAdded"]}));
-    guest.ask("browsingContext.navigate", visit);
-    assert_eq!(guest.take_events(), [""; 0]);
+    client.request("session.subscribe", json!({"events": events}));
+    client.request("browsingContext.navigate", visit.clone());
+    assert_eq!(client.take_events(), ["browsingContext.contextCreated", "log.entryAdded"]);
+    client.request("session.unsubscribe", json!({"events": ["log.entryAdded"]}));
+    client.request("browsingContext.navigate", visit);
+    assert_eq!(client.take_events(), [""; 0]);
 
-    assert_eq!(guest.ask("session.subscribe", json!({"events": ["nothing"]}))["error"], "invalid argument");
+    assert_eq!(
+        client.request("session.subscribe", json!({"events": ["nothing"]}))["error"],
+        "invalid argument"
+    );
     for nonsense in ["not JSON", "[]", r#"{"id": 2, "method": "session.status"}"#] {
-        assert_eq!(guest.send(nonsense)["error"], "invalid argument");
+        assert_eq!(client.send(nonsense)["error"], "invalid argument");
     }
-    assert_eq!(guest.eval("1 + 1"), 2);
+    assert_eq!(client.eval("1 + 1"), 2);
 }
 
 #[test_on(bridge, chromedriver)]
@@ -198,7 +201,7 @@ fn a_port_in_use_and_a_browser_that_does_not_start_are_explained(endpoint: Endpo
     let home = home.env("VIBIUM_ENGINE_PATH", &broken).env("VIBIUM_ENGINE", "chrome");
     let server = Server::start(&home);
     assert_contains(&home.fails(&["serve", "--port", &server.port()]), "choose another with --port");
-    let refusal = server.connect().ask("session.new", json!({"capabilities": {}}));
+    let refusal = server.connect().request("session.new", json!({"capabilities": {}}));
     assert_eq!((&refusal["id"], &refusal["error"]), (&json!(1), &json!("session not created")));
     assert_contains(refusal["message"].as_str().unwrap(), "no luck today");
 }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::support::{Endpoint, Home, Running, Site, assert_contains, eventually, processes, test_on};
 
 fn passes(endpoint: Endpoint, script: &str) {
-    Home::on(endpoint).passes(&format!("libraries/{script}"), &Site::new());
+    Home::on(endpoint).assert_script_passes(&format!("libraries/{script}"), &Site::new());
 }
 
 #[test_on(bridge, chromedriver)]

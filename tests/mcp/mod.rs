@@ -4,22 +4,22 @@ use crate::support::{Endpoint, Home, Site, assert_contains, test_on};
 
 #[test_on(bridge, chromedriver)]
 fn the_protocol_and_the_list_of_tools(endpoint: Endpoint) {
-    Home::on(endpoint).passes("mcp/protocol.js", &Site::new());
+    Home::on(endpoint).assert_script_passes("mcp/protocol.js", &Site::new());
 }
 
 #[test_on(bridge, chromedriver)]
 fn every_tool_works(endpoint: Endpoint) {
-    Home::on(endpoint).passes("mcp/tools.js", &Site::new());
+    Home::on(endpoint).assert_script_passes("mcp/tools.js", &Site::new());
 }
 
 #[test_on(bridge, chromedriver)]
 fn results_are_bounded_and_save_turns(endpoint: Endpoint) {
-    Home::on(endpoint).passes("mcp/results.js", &Site::new());
+    Home::on(endpoint).assert_script_passes("mcp/results.js", &Site::new());
 }
 
 #[test_on(bridge, chromedriver)]
 fn sessions_are_private_unless_named(endpoint: Endpoint) {
-    Home::on(endpoint).passes("mcp/sessions.js", &Site::new());
+    Home::on(endpoint).assert_script_passes("mcp/sessions.js", &Site::new());
 }
 
 #[test_on(bridge, chromedriver)]

@@ -76,7 +76,7 @@ fn answers_name_the_uid_and_bad_requests_are_cut_off() {
         http(&address, &format!("GET /healthz HTTP/1.1\r\nX: {}\r\n\r\n", "x".repeat(100_000))).0,
         200
     );
-    slow[99].set_read_timeout(Some(crate::support::PATIENCE)).unwrap();
+    slow[99].set_read_timeout(Some(crate::support::WAIT_LIMIT)).unwrap();
     assert_eq!(slow[99].read(&mut [0]).unwrap(), 0);
 }
 

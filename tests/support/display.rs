@@ -34,7 +34,7 @@ impl Display {
 
 impl Drop for Display {
     fn drop(&mut self) {
-        // Politely, so that it removes its socket.
+        // SIGTERM lets the server remove its socket, which SIGKILL would leave.
         processes::signal(self.server.pid(), processes::SIGTERM);
         let _ = self.server.child().wait();
     }

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{Endpoint, eventually, processes};
 
-/// Every host but this machine fails to resolve.
+/// Chrome's flag that makes every host but this machine fail to resolve.
 pub const LOOPBACK_ONLY: &str =
     "'--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE 127.0.0.*'";
 
@@ -22,7 +22,7 @@ pub struct Home {
 #[derive(Debug)]
 pub struct Output {
     pub code: i32,
-    /// Without its last newline.
+    /// Standard output, without its last newline.
     pub stdout: String,
     pub stderr: String,
 }
@@ -87,15 +87,15 @@ impl Home {
         self.path(&format!("state/host-{}/{name}", host.to_string_lossy()))
     }
 
-    /// Writes an executable file.
+    /// Writes an executable shell script, and returns its path.
     pub fn script(&self, name: &str, body: &str) -> String {
-        // Through a child, so that no thread of this process forks while the file is open for writing.
+        // A child writes it. If another thread forked while we had it open, running it would fail with ETXTBSY.
         let write = ["-c", "printf '#!/bin/sh\\n%s\\n' \"$1\" >\"$0\" && chmod +x \"$0\""];
         assert!(Command::new("sh").args(write).arg(self.path(name)).arg(body).status().unwrap().success());
         self.path(name).display().to_string()
     }
 
-    /// Any program, in this instance's environment.
+    /// The command that runs `program` in this instance's environment.
     pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         command.env_clear().envs(self.env.iter().cloned()).current_dir(self.dir()).stdin(Stdio::null());
@@ -144,7 +144,7 @@ impl Home {
         self.run(&[&["--json"], args].concat()).json()
     }
 
-    /// A row of `sessions`, or null.
+    /// The session's row in `vibium sessions`, or null.
     pub fn session(&self, name: &str) -> Value {
         let sessions = self.json(&["sessions"]);
         sessions["data"]
@@ -166,7 +166,7 @@ impl Home {
         self.json(&["service", "status"])["data"]["pid"].as_i64().expect("no service runs") as i32
     }
 
-    /// Every process of this instance, the service included, by a scan of the tests' own.
+    /// Every process of this instance, the service included.
     pub fn processes(&self) -> Vec<processes::Process> {
         processes::mentioning(&self.dir().display().to_string())
     }
@@ -190,10 +190,8 @@ impl Drop for Home {
         }
         self.run(&["service", "stop"]);
         if std::thread::panicking() {
-            eprintln!(
-                "service log:\n{}",
-                std::fs::read_to_string(self.state("service.log")).unwrap_or_default()
-            );
+            let log = std::fs::read_to_string(self.state("service.log")).unwrap_or_default();
+            eprintln!("service log:\n{log}");
             self.processes().iter().for_each(|process| processes::signal(process.pid, processes::SIGKILL));
         } else {
             // Every test is also a test that nothing leaks.

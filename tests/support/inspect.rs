@@ -18,7 +18,7 @@ impl Home {
         })
     }
 
-    /// Whatever is in the directories for sessions, profiles and records of browsers.
+    /// The entries of the state directories for sessions, profiles and browsers.
     pub fn stored_files(&self) -> Vec<PathBuf> {
         let entries = |dir| std::fs::read_dir(self.state(dir)).into_iter().flatten().flatten();
         ["sessions", "profiles", "browsers"].into_iter().flat_map(entries).map(|entry| entry.path()).collect()
@@ -31,7 +31,8 @@ impl Home {
         keepers.filter_map(|keeper| std::fs::read_link(format!("/proc/{}/cwd", keeper.pid)).ok()).collect()
     }
 
-    /// The process that draws the current page of `session`: the one that works when that page does.
+    /// The process that draws the current page of `session`. It is found as the renderer that uses
+    /// the most processor time while the page runs a loop.
     pub fn renderer(&self, session: &str) -> i32 {
         let renderers: Vec<_> = super::processes::tree(self.browser_pid(session))
             .into_iter()
@@ -46,15 +47,15 @@ impl Home {
         busiest.unwrap().0.pid
     }
 
-    /// The hardest stop: nothing is left to clean up, and the browsers are frozen, so they cannot
-    /// leave by themselves. Returns their processes.
+    /// Kills every process that could clean up, and freezes the browsers so that they cannot exit by
+    /// themselves. Returns the browsers' processes.
     pub fn kill_service_and_keepers(&self) -> Vec<Process> {
         let (mut ours, browsers): (Vec<_>, Vec<_>) = self
             .processes()
             .into_iter()
             .partition(|it| it.command.starts_with("vibium-keeper") || it.command.contains("vibiumd"));
         ours.iter().chain(&browsers).for_each(|process| signal(process.pid, SIGSTOP));
-        // Keepers first, since the service's death wakes them.
+        // Kill the keepers first, since the service's death wakes them.
         ours.sort_by_key(|process| process.command.contains("vibiumd"));
         ours.iter().for_each(|process| signal(process.pid, SIGKILL));
         eventually("they are dead", || !ours.iter().any(Process::is_running));
@@ -68,7 +69,7 @@ impl Home {
         url.trim_start_matches("http://").into()
     }
 
-    /// The status and body of a GET.
+    /// The status and body of a GET from the health endpoint.
     pub fn health(&self, target: &str) -> (u16, String) {
         http(&self.health_address(), &format!("GET {target} HTTP/1.1\r\nHost: localhost\r\n\r\n"))
     }

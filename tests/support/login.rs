@@ -41,7 +41,7 @@ pub fn log_in(home: &Home, site: &Site, session: &str) {
     home.await_checkpoint(session, &site.url("/home"));
 }
 
-/// Who the server takes `session` for.
+/// The user that the server sees logged in when `session` asks, or "nobody".
 #[track_caller]
 pub fn whoami(home: &Home, session: &str) -> String {
     let ask =

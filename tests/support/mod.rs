@@ -1,5 +1,5 @@
-//! What the tests share: an instance of the product, a web server, and ways to wait and to look.
-
+//! What the tests share: an instance of the product, a web server, and waits.
+mod browser;
 mod display;
 mod endpoint;
 mod home;
@@ -9,24 +9,23 @@ pub mod processes;
 mod scripts;
 mod site;
 mod stage;
-mod visit;
 pub mod webdriver;
 
 use std::time::{Duration, Instant};
 
+pub use browser::Browser;
 pub use display::Display;
 pub use endpoint::Endpoint;
 pub use home::{Home, LOOPBACK_ONLY, Running};
 pub use inspect::http;
 pub use site::{Request, Response, Site};
-pub use stage::{as_root, passes_checks, stage};
+pub use stage::{as_root, assert_checks_pass, stage};
 pub use test_macros::test_on;
-pub use visit::Visit;
 
-/// Generous, since it only ends a test that has already failed.
-pub const PATIENCE: Duration = Duration::from_secs(60);
+/// How long a wait may take. It is generous, since it only ends a test that has already failed.
+pub const WAIT_LIMIT: Duration = Duration::from_secs(60);
 
-/// Waits until `check` gives something.
+/// Polls `check` until it returns a value. `what` completes "gave up waiting until".
 #[track_caller]
 pub fn await_some<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
     let started = Instant::now();
@@ -34,11 +33,12 @@ pub fn await_some<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
         if let Some(found) = check() {
             return found;
         }
-        assert!(started.elapsed() < PATIENCE, "gave up waiting until {what}");
+        assert!(started.elapsed() < WAIT_LIMIT, "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(20));
     }
 }
 
+/// Polls `check` until it is true.
 #[track_caller]
 pub fn eventually(what: &str, mut check: impl FnMut() -> bool) {
     await_some(what, || check().then_some(()));

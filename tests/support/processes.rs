@@ -11,12 +11,13 @@ pub struct Process {
 }
 
 impl Process {
-    /// True of a zombie too.
+    /// Whether the process is still in the table, even as a zombie.
     pub fn exists(&self) -> bool {
         read(self.pid).is_some_and(|(now, _)| now.started == self.started)
     }
 
-    /// A browser's main process. Its forks look the same for a moment, so the parent counts too.
+    /// Whether this is a browser's main process. A fork of one has the same command line until it
+    /// execs, so the parent is checked too.
     pub fn is_browser(&self) -> bool {
         let is_main =
             |command: &str| command.contains("--remote-debugging-p") && !command.contains("--type=");
@@ -27,12 +28,12 @@ impl Process {
         self.command.contains("--type=renderer") || self.command.trim_end().ends_with(" tab")
     }
 
-    /// Processor time, in nanoseconds.
+    /// The processor time of its main thread, in nanoseconds.
     pub fn main_thread_time(&self) -> u64 {
         text(self.pid, "schedstat").split(' ').next().and_then(|time| time.parse().ok()).unwrap_or(0)
     }
 
-    /// Of all its threads, to the clock tick.
+    /// The processor time of all its threads, to the clock tick.
     #[allow(dead_code, reason = "for the benchmarks")]
     pub fn cpu_time(&self) -> std::time::Duration {
         let stat = text(self.pid, "stat");
@@ -42,7 +43,7 @@ impl Process {
         )
     }
 
-    /// `kind` is `Rss` or `Pss`.
+    /// Its memory in MiB. `kind` is `Rss` or `Pss`.
     #[allow(dead_code, reason = "for the benchmarks")]
     pub fn memory_mib(&self, kind: &str) -> f64 {
         let rollup = text(self.pid, "smaps_rollup");
@@ -60,7 +61,7 @@ fn text(pid: i32, file: &str) -> String {
         .replace('\0', " ")
 }
 
-/// With whether it is a zombie.
+/// The process with `pid`, and whether it is a zombie.
 fn read(pid: i32) -> Option<(Process, bool)> {
     let stat = text(pid, "stat");
     let fields: Vec<_> = stat.rsplit_once(") ")?.1.split(' ').collect();

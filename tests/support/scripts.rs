@@ -5,7 +5,7 @@ use std::process::Command;
 use super::{Home, Running, Site, checkout};
 
 impl Home {
-    /// A script of `tests/`, told where our client and the site are.
+    /// The command that runs a script of `tests/`. Its environment names our client and the site.
     pub fn client_script(&self, script: &str, site: &Site) -> Command {
         let interpreter =
             if script.ends_with(".py") { checkout(".cache/venv/bin/python") } else { "node".into() };
@@ -17,7 +17,7 @@ impl Home {
     }
 
     #[track_caller]
-    pub fn passes(&self, script: &str, site: &Site) {
+    pub fn assert_script_passes(&self, script: &str, site: &Site) {
         let output = Running::start(&mut self.client_script(script, site)).wait();
         assert!(output.code == 0, "{script} failed:\n{}\n{}", output.stdout, output.stderr);
     }

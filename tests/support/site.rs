@@ -23,7 +23,7 @@ pub struct Request {
 }
 
 impl Request {
-    /// Empty if absent.
+    /// The header's value, or an empty string if it is absent.
     pub fn header(&self, name: &str) -> &str {
         self.headers.iter().find(|(each, _)| each.eq_ignore_ascii_case(name)).map_or("", |(_, value)| value)
     }
@@ -59,18 +59,18 @@ impl Response {
 }
 
 impl Site {
-    /// Only the files.
+    /// A site that serves only the files.
     pub fn new() -> Self {
         Self::with(|_| None)
     }
 
-    /// `html` at `/`.
+    /// A site that serves `html` at `/`.
     pub fn page(html: &str) -> Self {
         let html = format!("<!doctype html>{html}");
         Self::with(move |request| (request.path == "/").then(|| Response::html(html.as_str())))
     }
 
-    /// Each request has a thread of its own, so a route may block.
+    /// A site that asks `routes` first. Each request has a thread of its own, so a route may block.
     pub fn with(routes: impl Fn(&Request) -> Option<Response> + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let site = Self {
@@ -96,7 +96,8 @@ impl Site {
         format!("http://127.0.0.1:{}{path}", self.port)
     }
 
-    /// The same server as another site, so its frames and pages get a process of their own.
+    /// A URL of this server under another host name, which a browser takes for another site and gives
+    /// a process of its own.
     pub fn other_url(&self, path: &str) -> String {
         format!("http://localhost:{}{path}", self.port)
     }

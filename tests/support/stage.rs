@@ -1,4 +1,4 @@
-//! For tests that act as other users, which takes root.
+//! Helpers for the tests that act as other users, which takes root.
 
 use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
@@ -17,7 +17,7 @@ pub fn stage(files: &[&str]) -> tempfile::TempDir {
     dir
 }
 
-/// `program` as root: directly, or else through sudo.
+/// The command that runs `program` as root, through sudo unless we are root.
 pub fn as_root(program: impl AsRef<std::ffi::OsStr>) -> Command {
     let mut command = Command::new(if nix::unistd::geteuid().is_root() { "env" } else { "sudo" });
     command.arg(program).current_dir("/").stdin(std::process::Stdio::null());
@@ -26,7 +26,7 @@ pub fn as_root(program: impl AsRef<std::ffi::OsStr>) -> Command {
 
 /// Runs a script of checks, which has to reach its last line.
 #[track_caller]
-pub fn passes_checks(script: &mut Command) {
+pub fn assert_checks_pass(script: &mut Command) {
     let output = Running::start(script).wait();
     let ended = (output.code, output.stdout.lines().last());
     assert_eq!(ended, (0, Some("all checks passed")), "{}\n{}", output.stdout, output.stderr);

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::home::LOOPBACK_ONLY;
 use super::{Home, await_some, checkout, eventually, processes};
 
-/// A program of the test's own, in a directory of its own, ended with all that it started.
+/// A server that the test runs in a temporary directory. Dropping it kills all that it started.
 pub struct Server {
     child: Child,
     dir: tempfile::TempDir,
@@ -32,7 +32,7 @@ impl Server {
     }
 
     pub fn chromedriver() -> Self {
-        // Its own choice is free only for IPv6.
+        // With `--port=0`, chromedriver picks a port that may be free only for IPv6.
         let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
         Self::start(Command::new("chromedriver").arg(format!("--port={port}")), |log| {
             number_after(log, "successfully on port ")
@@ -63,7 +63,7 @@ impl Server {
     }
 
     /// The `value` of a WebDriver request. A null body makes it a GET.
-    pub fn ask(&self, path: &str, body: Value) -> Value {
+    pub fn request(&self, path: &str, body: Value) -> Value {
         let client =
             ureq::Agent::config_builder().proxy(None).http_status_as_error(false).build().new_agent();
         let url = self.url("http", path);
@@ -73,11 +73,11 @@ impl Server {
         serde_json::from_str::<Value>(&text).unwrap_or_default()["value"].take()
     }
 
-    /// A session of the test's own, by its path.
+    /// Creates a WebDriver session that belongs to the test, and returns its path.
     pub fn new_session(&self) -> String {
         let args = shlex::split(&format!("--headless {}", chrome_args())).unwrap();
         let wanted = json!({"webSocketUrl": true, "goog:chromeOptions": {"args": args}});
-        let session = self.ask("/session", json!({"capabilities": {"alwaysMatch": wanted}}));
+        let session = self.request("/session", json!({"capabilities": {"alwaysMatch": wanted}}));
         format!("/session/{}", session["sessionId"].as_str().unwrap_or_else(|| panic!("{session}")))
     }
 }
@@ -147,9 +147,9 @@ impl Grid {
         .concat();
         let grid =
             Self { hub: role("hub", hub, &[]), nodes: [first, second].map(|port| role("node", port, &node)) };
-        eventually("the hub answers", || !grid.hub.ask("/status", Value::Null).is_null());
+        eventually("the hub answers", || !grid.hub.request("/status", Value::Null).is_null());
         eventually("both nodes are up", || {
-            let nodes = grid.hub.ask("/status", Value::Null)["nodes"].take();
+            let nodes = grid.hub.request("/status", Value::Null)["nodes"].take();
             nodes[0]["availability"] == "UP" && nodes[1]["availability"] == "UP"
         });
         grid

@@ -1,16 +1,17 @@
-//! A browser and a site together, for tests that walk through many small pages.
+//! An instance together with a site, for tests that show many small pages.
 
 use std::sync::{Arc, Mutex};
 
 use super::{Endpoint, Home, Request, Response, Site, assert_contains};
 
-pub struct Visit {
+/// Every method of [`Home`] can be called on it too.
+pub struct Browser {
     home: Home,
     pub site: Site,
     pages: Arc<Mutex<Vec<String>>>,
 }
 
-impl std::ops::Deref for Visit {
+impl std::ops::Deref for Browser {
     type Target = Home;
 
     fn deref(&self) -> &Home {
@@ -18,11 +19,12 @@ impl std::ops::Deref for Visit {
     }
 }
 
-impl Visit {
+impl Browser {
     pub fn on(endpoint: Endpoint) -> Self {
         Self::with(endpoint, |_| None)
     }
 
+    /// The site answers with `routes` where no served page has the path.
     pub fn with(
         endpoint: Endpoint,
         routes: impl Fn(&Request) -> Option<Response> + Send + Sync + 'static,
@@ -45,11 +47,13 @@ impl Visit {
         format!("/page/{}", pages.len() - 1)
     }
 
+    /// Goes to a path of the site.
     #[track_caller]
     pub fn open(&self, path: &str) {
         self.ok(&["go", &self.site.url(path)]);
     }
 
+    /// Serves `html` and goes to it.
     #[track_caller]
     pub fn show(&self, html: &str) {
         self.open(&self.serve(html));
@@ -62,13 +66,13 @@ impl Visit {
 
     /// Empties the page's `log`, and returns its items with commas between.
     #[track_caller]
-    pub fn log(&self) -> String {
+    pub fn take_log(&self) -> String {
         self.eval("log.splice(0).join()")
     }
 
     /// Runs a command that must fail with `code`, and with `words` in its message.
     #[track_caller]
-    pub fn refused(&self, args: &[&str], code: &str, words: &str) {
+    pub fn fails_with(&self, args: &[&str], code: &str, words: &str) {
         let answer = self.json(args);
         assert_eq!(answer["code"], code, "vibium {args:?}: {answer}");
         assert_contains(answer["error"].as_str().unwrap(), words);
@@ -87,7 +91,7 @@ impl Visit {
 
     /// Maps the page, and returns the ref of the one line that holds `text`.
     #[track_caller]
-    pub fn reference(&self, text: &str) -> String {
+    pub fn find_ref(&self, text: &str) -> String {
         let map = self.ok(&["map"]);
         let lines: Vec<_> = map.lines().filter(|line| line.contains(text)).collect();
         assert_eq!(lines.len(), 1, "{text:?} in:\n{map}");
