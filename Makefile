@@ -1,6 +1,6 @@
 # Each goal first installs what it needs and the machine lacks.
 
-.PHONY: run test test-firefox test-packages lint docs packages bench soak
+.PHONY: run test test-firefox test-packages lint bundle docs packages bench soak
 
 # Build, and drive the bundled page through the core loop.
 run:
@@ -34,6 +34,11 @@ packages:
 # Rewrites docs/commands.md.
 docs:
 	UPDATE_DOCS=1 cargo test --locked --lib the_command_reference_is_current
+
+# Rewrites src/injected/dist, which is checked in so that a build needs no Node.
+bundle:
+	scripts/setup.sh bundle
+	npm run --silent bundle
 
 lint:
 	scripts/setup.sh lint

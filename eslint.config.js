@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["target/", ".cache/"] },
+  { ignores: ["target/", ".cache/", "src/injected/dist/"] },
   js.configs.recommended,
   {
     rules: {
@@ -16,16 +16,7 @@ export default [
     languageOptions: { globals: globals.node },
   },
   {
-    files: ["tests/pages/**"],
+    files: ["src/**", "tests/pages/**"],
     languageOptions: { globals: globals.browser },
-  },
-  {
-    // Page scripts are joined into one function and share their top-level names, which tsc checks.
-    files: ["src/**"],
-    languageOptions: { sourceType: "script" },
-    rules: {
-      "no-undef": "off",
-      "no-unused-vars": ["error", { vars: "local" }],
-    },
   },
 ];

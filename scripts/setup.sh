@@ -1,5 +1,5 @@
 #!/bin/bash
-# setup.sh run|test|lint|packages|bench: installs what that goal needs and the machine lacks.
+# setup.sh run|test|lint|bundle|packages|bench: installs what that goal needs and the machine lacks.
 # System packages come from apt; everything else goes into .cache/ and node_modules/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -84,6 +84,9 @@ lint)
     node_packages .
     macos_target
     ;;
+bundle)
+    node_packages .
+    ;;
 packages)
     packages "${browser[@]}" dpkg-dev liblzma-dev pkg-config curl systemd dbus-user-session
     [[ -x .cache/cargo-deb/bin/cargo-deb ]] || cargo install --quiet --debug --locked --root .cache/cargo-deb cargo-deb@3.8.0
@@ -94,7 +97,7 @@ bench)
     node_packages benches
     ;;
 *)
-    echo "usage: $0 run|test|lint|packages|bench" >&2
+    echo "usage: $0 run|test|lint|bundle|packages|bench" >&2
     exit 2
     ;;
 esac

@@ -1,0 +1,165 @@
+// Waits until an element is ready for an action: visible, enabled, editable, stable and uncovered.
+
+import { labelsOf } from "../aria/names.js";
+import { isCheckboxOrRadio, isSecret, whyDisabled } from "../aria/states.js";
+import {
+  checkableFor,
+  controlFor,
+  dropdownFor,
+  fieldFor,
+  innerControl,
+  isFileInput,
+  isInteractive,
+  isTextControl,
+  requireCheckedState,
+  takesKeys,
+  whyUneditable,
+} from "../controls.js";
+import { elementAt } from "../dom/geometry.js";
+import { flatClosest, flatContains, flatParent, matchesSelector, rootOf } from "../dom/traversal.js";
+import { isVisible, whyHidden } from "../dom/visibility.js";
+import { checkFailed, customElementUndefined, notActionable, notFound, Obstacle } from "../errors.js";
+import { locate, locateNow } from "../locate.js";
+import { markActedOn } from "../refs/rows.js";
+import { pinElement } from "../refs/slots.js";
+import { nextFrame, waitFor } from "../waiting.js";
+import { countMatches } from "./check.js";
+import { watchDrag } from "./drag.js";
+import { candidatePoints, hitReaches, isFieldDecoration, whyObscured } from "./hit-test.js";
+import { isMoving } from "./stability.js";
+import { interceptFileDialog } from "./upload.js";
+import { startWatch } from "./watch.js";
+
+/** @import { Point } from "../dom/geometry.js" */
+/** @import { Locator } from "../locate.js" */
+/** @import { ActionWatch } from "./watch.js" */
+
+/**
+ * @typedef {object} Requirements What a kind of action requires, besides a visible element.
+ * @property {(element: Element) => Element} [target] Maps the located element to the one acted on.
+ * @property {boolean} [enabled]
+ * @property {boolean} [editable]
+ * @property {boolean} [keyed] An element that takes keys but holds no text need not be editable.
+ * @property {boolean} [pointer] The element must be stable and uncovered.
+ * @property {string} [guard] The event whose real target is checked.
+ * @property {(watch: ActionWatch) => void} [prepare]
+ */
+
+/** @type {Record<string, Requirements>} */
+const REQUIREMENTS = {
+  click: { enabled: true, pointer: true, guard: "pointerdown" },
+  drag: { pointer: true, guard: "pointerdown", prepare: watchDrag },
+  upload: { enabled: true, pointer: true, guard: "pointerdown", prepare: interceptFileDialog },
+  hover: { pointer: true, guard: "pointermove" },
+  tick: { target: checkableFor, enabled: true, pointer: true, guard: "pointerdown", prepare: countMatches },
+  edit: { target: fieldFor, enabled: true, editable: true, pointer: true },
+  type: { target: fieldFor, enabled: true, editable: true, keyed: true, pointer: true },
+  choose: { target: dropdownFor, enabled: true, pointer: true },
+  focus: { target: (element) => innerControl(element, isInteractive), enabled: true },
+};
+
+/**
+ * The elements that a user could point at to operate `element`.
+ * @param {Element} element
+ * @param {string} kind
+ */
+function pointerTargets(element, kind) {
+  // Styled checkboxes and file fields hide the input and show its label.
+  if (isCheckboxOrRadio(element) || isFileInput(element)) return [element, ...labelsOf(element)];
+  // A combobox that takes no text may keep its input off the screen.
+  const widget =
+    kind === "choose" && isTextControl(element) && element.checkVisibility() && flatParent(element);
+  return widget ? [element, widget] : [element];
+}
+
+/**
+ * Runs the checks once. Returns the control and a point on it, or the first check that fails.
+ * @param {Element} named
+ * @param {string} kind A key of `REQUIREMENTS`.
+ * @param {{careful: boolean, alignments: ScrollLogicalPosition[]}} tries The scrolls not yet tried.
+ * @returns {Promise<{element: Element, point: Point} | Obstacle>}
+ */
+async function checkActionability(named, kind, tries) {
+  const needs = REQUIREMENTS[kind];
+  if (kind === "choose" && !matchesSelector(named, ":defined")) return customElementUndefined();
+  const element = needs.target?.(named) ?? named;
+  const faces = pointerTargets(element, kind).filter(isVisible);
+  if (faces.length === 0) return checkFailed("visible", whyHidden(element));
+  const disabled = needs.enabled && whyDisabled(controlFor(element));
+  if (disabled) return checkFailed("enabled", disabled);
+  const uneditable = needs.editable && !(needs.keyed && takesKeys(element)) && whyUneditable(element);
+  // Fail at once for a native control. Any other element may yet become editable.
+  if (uneditable && !isTextControl(element) && matchesSelector(element, "input, select, button")) {
+    throw notActionable(checkFailed("editable", uneditable).reason);
+  }
+  if (uneditable) return checkFailed("editable", uneditable);
+  if (!needs.pointer) return { element, point: { x: 0, y: 0 } };
+
+  if (await isMoving(faces[0], tries.careful)) return checkFailed("stable", "element is moving");
+  const lenient = needs.editable || kind === "choose";
+  for (;;) {
+    const candidates = faces.flatMap(candidatePoints);
+    const point =
+      candidates.find(({ x, y }) => hitReaches(element, elementAt(x, y))) ??
+      candidates.find(({ x, y }) => lenient && isFieldDecoration(element, elementAt(x, y)));
+    if (point) return { element, point };
+    const block = tries.alignments.shift();
+    if (!block) return whyObscured(element, candidates[0]);
+    faces.at(-1)?.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+    // Let the page react to the scroll now, so that this is not taken for the action's effect.
+    if (tries.careful) await nextFrame().then(nextFrame);
+  }
+}
+
+/**
+ * Waits until the element is ready, and starts to watch the action that follows.
+ * @param {{locator: Locator, kind: string, careful: boolean, wait: number}} args
+ */
+export function prepareAction({ locator, kind, careful, wait }) {
+  /** @type {ScrollLogicalPosition[]} Each is tried, since a sticky header or footer may cover some. */
+  const alignments = ["center", "end", "start"];
+  return waitFor(wait, async () => {
+    const named = locate(locator);
+    if (!named) return notFound();
+    const ready = await checkActionability(named, kind, { careful, alignments });
+    if (ready instanceof Obstacle) return ready;
+    const { element, point } = ready;
+    markActedOn(named);
+    const watch = startWatch(element, locator, careful);
+    const { guard, prepare } = REQUIREMENTS[kind];
+    if (guard) watch.guard(guard);
+    prepare?.(watch);
+    const native = element instanceof HTMLSelectElement;
+    return {
+      ...point,
+      bounds: watch.bounds,
+      handle: pinElement(element),
+      secret: isSecret(element),
+      native,
+      keyed: takesKeys(element),
+      oneLine: element instanceof HTMLInputElement,
+      checked: kind === "tick" ? requireCheckedState(element) : undefined,
+    };
+  });
+}
+
+/**
+ * Reports each actionability check, without scrolling. An element out of view counts as uncovered.
+ * @param {{locator: Locator}} args
+ */
+export async function actionabilityChecks({ locator }) {
+  const element = locateNow(locator);
+  const visible = isVisible(element);
+  const candidates = candidatePoints(element);
+  const inView = candidates.some(({ x, y }) => rootOf(element).elementsFromPoint(x, y).includes(element));
+  const shutOut =
+    getComputedStyle(element).pointerEvents === "none" ||
+    flatClosest(element, (each) => each.hasAttribute("inert"));
+  const modal = document.querySelector("dialog:modal");
+  const open = !inView && !shutOut && (!modal || flatContains(modal, element));
+  const receivesEvents =
+    visible && (open || candidates.some(({ x, y }) => hitReaches(element, elementAt(x, y))));
+  const enabled = whyDisabled(controlFor(element)) === "";
+  const editable = enabled && whyUneditable(fieldFor(element)) === "";
+  return { visible, stable: !(await isMoving(element, true)), receivesEvents, enabled, editable };
+}

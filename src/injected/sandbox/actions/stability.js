@@ -1,0 +1,40 @@
+// Tells whether an element is moving.
+
+import { boundsOf } from "../dom/geometry.js";
+import { flatClosest } from "../dom/traversal.js";
+import { nextFrame } from "../waiting.js";
+
+/**
+ * Whether `element` is moving. Measuring takes two animation frames, so it is done only under a running
+ * animation or an inline position, or if `always` is set.
+ * @param {Element} element
+ * @param {boolean} always
+ */
+export async function isMoving(element, always) {
+  const suspect = flatClosest(element, (each) => {
+    const placed = /(^|[\s;])(transform|translate|left|top|right|bottom)\s*:/.test(
+      each.getAttribute("style") ?? "",
+    );
+    return placed || each.getAnimations().some(animatesGeometry);
+  });
+  if (!suspect && !always) return false;
+  const before = boundsOf(element);
+  for (let frame = 0; frame < 2; frame++) {
+    await nextFrame();
+    const now = boundsOf(element);
+    const shift = Math.hypot(
+      now.x - before.x + (now.width - before.width) / 2,
+      now.y - before.y + (now.height - before.height) / 2,
+    );
+    if (shift > 0.01) return true;
+  }
+  return false;
+}
+
+/** @param {Animation} animation */
+function animatesGeometry({ playState, effect }) {
+  const properties = effect instanceof KeyframeEffect ? effect.getKeyframes().flatMap(Object.keys) : [];
+  const moving =
+    /^(transform|translate|scale|rotate|left|top|right|bottom|inset|margin|padding|(max|min)?(width|height))/i;
+  return playState === "running" && properties.some((property) => moving.test(property));
+}

@@ -1,0 +1,336 @@
+// Follows one action: whether its input reached the target, and whether the page reacted.
+
+import { boundsOf } from "../dom/geometry.js";
+import { previewElement } from "../dom/text.js";
+import { eventPath, focusedElement, matchesSelector, shadowRootsIn } from "../dom/traversal.js";
+import { isVisible } from "../dom/visibility.js";
+import { resolveHandle } from "../refs/slots.js";
+import { nextTask, observeAll, sleep } from "../waiting.js";
+import {
+  afterPlannedNavigation,
+  arraysEqual,
+  framedDocuments,
+  isLoadingNoise,
+  SchedulingProbe,
+  unobservableState,
+  viewState,
+  whyInvalid,
+  willNavigate,
+} from "./activity.js";
+import { hitReaches } from "./hit-test.js";
+
+/** @import { Locator } from "../locate.js" */
+/** @import { EventsByType } from "./activity.js" */
+
+const POINTER_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick"];
+const HANDLED_EVENTS = [...POINTER_EVENTS, "keydown", "keyup", "input", "change", "submit", "drop"];
+
+/** A watch ends by itself after this long, in case the service never asks for its report. */
+const WATCH_EXPIRY_MS = 60_000;
+
+/** Events this long after a blocked press belong to somebody else, such as a person at the window. */
+const GESTURE_MS = 5000;
+
+/**
+ * The watch on the action in progress. There is at most one.
+ * @type {ActionWatch | undefined}
+ */
+export let currentWatch;
+
+/** Observes the document from just before an action's input until its report. */
+export class ActionWatch {
+  /** The document changed, or a control did. */
+  changed = false;
+  /** A handler set a timer. */
+  scheduled = false;
+  /** A timer was set soon after a handler ran, by it or by anything else. */
+  scheduledLater = false;
+  /** Nodes were added, removed or moved. */
+  rearranged = false;
+  /** Why the input was kept from the page. */
+  blocked = "";
+  /** @type {EventsByType} The latest trusted event of each type. */
+  seen = new Map();
+  /** @type {Set<Element>} */
+  edited = new Set();
+  /** @type {Element | undefined} A field that kept its form from being submitted. */
+  invalid;
+  /** @type {Element | undefined} The file input that a click opened. */
+  fileInput;
+  /** @type {string[] | undefined} The names of the files that a file input was given. */
+  files;
+  /** @type {{target: Element, entered: boolean} | undefined} Where a drag is meant to end. */
+  destination;
+  /** How many elements the locator matched before a click on a checkbox. */
+  matches = 0;
+  /** A pointer is expected to go down and come up on the element. */
+  guarded = false;
+  /** The first report has been made. From then on, mutations from loading scripts do not count. */
+  reported = false;
+
+  #ended = new AbortController();
+  #expiry = setTimeout(() => this.end(), WATCH_EXPIRY_MS);
+  #timers = new SchedulingProbe(setTimeout, clearTimeout);
+  /** Not polled before the input arrives: a poll makes the browser draw a frame, which would delay it. */
+  #frames = new SchedulingProbe(requestAnimationFrame, cancelAnimationFrame);
+  #handling = false;
+  #roots = [document, ...shadowRootsIn(document), ...framedDocuments(document)];
+  #observer = observeAll((records) => this.#recordMutations(records), this.#roots);
+  #startUrl = location.href;
+  #view = viewState();
+  #thorough;
+  #unobservable;
+  /** @type {Event | undefined} */
+  #navigate;
+  /** A `formdata` event was seen, which is the only early sign of a script's `form.submit()`. */
+  #sawFormData = false;
+
+  /**
+   * @param {Element} element
+   * @param {Locator} [locator]
+   * @param {boolean} [thorough] The action may be repeated, so no sign is too costly to look for.
+   */
+  constructor(element, locator, thorough = false) {
+    currentWatch?.end();
+    this.#thorough = thorough;
+    this.#unobservable = unobservableState(this.#roots, thorough);
+    this.element = element;
+    this.locator = locator;
+    this.bounds = boundsOf(element);
+    // Assume that input to a frame has an effect, since its inside cannot be seen from here.
+    this.opaque = matchesSelector(element, "iframe, frame, embed, object");
+    for (const type of HANDLED_EVENTS) this.on(type, (event) => this.#beginEvent(event));
+    // Listen on every root, because these events do not leave their shadow root.
+    for (const root of this.#roots) {
+      this.on("invalid", (event) => (this.invalid ??= eventPath(event)[0]), root);
+      this.on("formdata", () => (this.#sawFormData = true), root);
+      for (const type of ["beforetoggle", "reset", "close", "play", "pause"])
+        this.on(type, () => (this.changed = true), root);
+      // Ignore a scroll of the document, which a link to "#" causes even without a handler.
+      if (thorough) this.on("scroll", (event) => (this.changed ||= event.target !== document), root);
+    }
+    const navigation = Reflect.get(window, "navigation");
+    if (navigation) this.on("navigate", (event) => (this.#navigate = event), navigation);
+  }
+
+  /**
+   * @param {string} type
+   * @param {(event: Event) => void} listener
+   * @param {EventTarget} target
+   */
+  on(type, listener, target = window) {
+    target.addEventListener(type, listener, { capture: true, signal: this.#ended.signal });
+  }
+
+  end() {
+    this.#ended.abort();
+    this.#observer.disconnect();
+    clearTimeout(this.#expiry);
+    if (currentWatch === this) currentWatch = undefined;
+  }
+
+  /** Why the element is no longer the one that was named, or "". */
+  whyGone() {
+    const now = this.locator?.handle && resolveHandle(this.locator.handle);
+    return typeof now === "string" ? now : this.element.isConnected ? "" : "element left the page";
+  }
+
+  /**
+   * Checks the real target of the `first` event as it is dispatched. If it is wrong, the page gets
+   * none of the events, since cancelling one does not stop the next.
+   * @param {string} first
+   */
+  guard(first) {
+    let decided = 0;
+    this.guarded = true;
+    /** @param {Event} event */
+    const check = (event) => {
+      if (!event.isTrusted) return;
+      if (!decided && event.type === first) {
+        decided = performance.now();
+        const path = eventPath(event);
+        const hit = path.includes(this.element) || hitReaches(this.element, path[0]);
+        this.blocked =
+          this.whyGone() ||
+          (hit ? "" : `receivesEvents check failed — element is obscured by ${previewElement(path[0])}`);
+        this.seen.set(first, { event, path });
+      }
+      if (!this.blocked || event.type === "pointermove" || performance.now() - decided > GESTURE_MS) return;
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    };
+    for (const type of first === "pointermove" ? [first] : POINTER_EVENTS) this.on(type, check);
+  }
+
+  /**
+   * Runs before the page's handlers, and has `endEvent` run after them.
+   * @param {Event} event
+   */
+  #beginEvent(event) {
+    const path = eventPath(event);
+    if (event.type === "pointerdown" && !this.seen.has("pointerdown")) {
+      // Discard what the hover changed, since it is no reaction to the press.
+      this.#observer.takeRecords();
+      this.changed = this.rearranged = false;
+    }
+    if (event.isTrusted) this.seen.set(event.type, { event, path });
+    if (event.type === "input") {
+      this.changed = true;
+      this.edited.add(path[0]);
+    }
+    // Discard a timer set between the release and its click: Firefox sets one, and no page script runs there.
+    const followsRelease = event.type === "click" && event.isTrusted && this.seen.has("mouseup");
+    if (followsRelease && !this.#handling) this.#timers.poll();
+    if (!this.#handling) this.#frames.poll();
+    this.endEvent();
+    this.#handling = true;
+    addEventListener(event.type, () => this.endEvent(), { once: true, signal: this.#ended.signal });
+  }
+
+  /** Records what the handlers of the latest event scheduled. Call it once they have run. */
+  endEvent() {
+    const timer = this.#timers.poll();
+    if (this.#handling) this.scheduled = this.#frames.poll() || timer || this.scheduled;
+    else if (this.seen.size > 0) this.scheduledLater ||= timer;
+    this.#handling = false;
+  }
+
+  /** @param {MutationRecord[]} records */
+  #recordMutations(records) {
+    for (const record of records) {
+      if (this.reported && isLoadingNoise(record)) continue;
+      this.changed = true;
+      this.rearranged ||= record.type === "childList";
+    }
+  }
+
+  #willNavigate() {
+    return willNavigate(this.seen, this.#navigate, this.#startUrl);
+  }
+
+  /** Whether anything shows that the page has reacted to the action. */
+  hasActivity() {
+    this.endEvent();
+    this.#recordMutations(this.#observer.takeRecords());
+    this.changed ||= !arraysEqual(unobservableState(this.#roots, this.#thorough), this.#unobservable);
+    // Ignore a move to "#", which a link causes before its handler is attached.
+    const moved = location.href !== this.#startUrl && !location.href.endsWith("#");
+    return (
+      this.opaque ||
+      this.changed ||
+      this.scheduled ||
+      moved ||
+      this.invalid !== undefined ||
+      this.#willNavigate()
+    );
+  }
+
+  /**
+   * Builds the service's `Report`. Ends the watch, unless a retry may need to know what happens next.
+   * @param {{linger?: boolean}} args
+   * @param {{failure?: string, reformatted?: string}} verdict
+   */
+  async report({ linger }, verdict = {}) {
+    // If no effect shows yet, wait two tasks, since frameworks render in a task of their own.
+    if (!this.blocked && !this.hasActivity()) await nextTask().then(nextTask);
+    if (this.#sawFormData && !this.#willNavigate()) await afterPlannedNavigation();
+    const alive = this.hasActivity();
+    const stopped = this.seen.has("click") && !this.seen.has("submit") ? this.invalid : undefined;
+    if (!linger || alive || this.blocked) this.end();
+    this.reported = true;
+    return {
+      failure: this.#whyUndelivered(),
+      ...verdict,
+      blocked: this.blocked || undefined,
+      alive,
+      unchanged: !alive && !this.scheduledLater && arraysEqual(viewState(), this.#view),
+      leaving: this.#willNavigate(),
+      invalid: stopped && whyInvalid(stopped),
+    };
+  }
+
+  #whyUndelivered() {
+    const { element } = this;
+    if (!this.guarded || this.blocked || this.opaque || !element.isConnected) return undefined;
+    if (this.seen.size === 0)
+      return matchesSelector(element, ":hover") ? undefined : "the element did not receive the pointer";
+    const click = this.seen.get("mouseup");
+    if (!click || click.path.includes(element) || hitReaches(element, click.path[0]) || !isVisible(element))
+      return undefined;
+    const now = boundsOf(element);
+    const shifted = Math.hypot(now.x - this.bounds.x, now.y - this.bounds.y) > 2;
+    return shifted ? "the element moved away between the press and the release; try again" : undefined;
+  }
+
+  /**
+   * Waits `ms`, says whether the page has reacted by then, and ends the watch.
+   * @param {number} ms
+   */
+  async waitForLateActivity(ms) {
+    const early = this.scheduledLater;
+    this.scheduledLater = false;
+    // Wait for an animation frame too, because scroll events are only sent with one.
+    const quiet = Promise.all([
+      sleep(ms),
+      document.hidden || Promise.race([new Promise(requestAnimationFrame), sleep(4 * ms)]),
+    ]);
+    // Discard the timers that were just set here.
+    this.#timers.poll();
+    await quiet;
+    // An early timer counts only if the page does not keep setting timers anyway.
+    const alive = this.hasActivity() || (early && !this.scheduledLater);
+    this.end();
+    return alive;
+  }
+}
+
+/**
+ * Starts to watch an action, and ends the previous watch.
+ * @param {Element} element
+ * @param {Locator} [locator]
+ * @param {boolean} [thorough]
+ */
+export function startWatch(element, locator, thorough) {
+  currentWatch = new ActionWatch(element, locator, thorough);
+  return currentWatch;
+}
+
+/**
+ * Starts to watch an action that has no target of its own.
+ * @param {boolean} careful
+ */
+export function watchFocusedElement(careful) {
+  startWatch(focusedElement() ?? document.documentElement, undefined, careful);
+}
+
+/** Starts to watch this document for the effects of an action in one of its frames. */
+export function watchFromParentFrame() {
+  startWatch(document.documentElement, undefined, true);
+}
+
+/**
+ * Makes an entry point that verifies an action and reports on it. The entry point returns null if there
+ * is no watch, which means that the action's document has been replaced.
+ * @template A
+ * @param {(watch: ActionWatch, args: A) => Promise<{failure?: string, reformatted?: string} | void> | void} conclude
+ * @returns {(args: A & {linger?: boolean}) => Promise<unknown>}
+ */
+export function endsAction(conclude) {
+  return async (args) => {
+    const watch = currentWatch;
+    if (!watch) return null;
+    try {
+      return await watch.report(args, (watch.blocked ? undefined : await conclude(watch, args)) ?? {});
+    } catch (error) {
+      watch.end();
+      throw error;
+    }
+  };
+}
+
+export const reportAction = endsAction(() => {});
+
+/** @param {{ms: number}} args */
+export function waitForLateActivity({ ms }) {
+  return currentWatch?.waitForLateActivity(ms) ?? true;
+}

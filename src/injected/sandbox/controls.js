@@ -1,0 +1,148 @@
+// Classifies form controls, and finds the control that a label or a wrapper stands for.
+
+import { isEditingHost, roleOf, WIDGET_ROLES } from "./aria/roles.js";
+import { ariaState, checkedState } from "./aria/states.js";
+import { renderedText } from "./dom/text.js";
+import { closestOf, flatDescendants, matchesSelector, tagOf } from "./dom/traversal.js";
+import { isVisible } from "./dom/visibility.js";
+import { CommandError } from "./errors.js";
+import { wordSet } from "./strings.js";
+
+const NATIVE_CONTROLS = wordSet("button input select summary textarea");
+const NOT_TEXT_INPUTS = wordSet("button checkbox file hidden image radio reset submit");
+
+/** Input types whose value is set as a whole rather than typed, each with an example for error messages. */
+export const VALUE_INPUTS = new Map(
+  Object.entries({
+    color: "#ff8800",
+    date: "2030-12-31",
+    "datetime-local": "2030-12-31T23:59",
+    month: "2030-12",
+    range: "5",
+    time: "23:59",
+    week: "2030-W52",
+  }),
+);
+
+/**
+ * Whether the markup says that `element` can be operated.
+ * @param {Element} element
+ */
+export function isInteractive(element) {
+  if (NATIVE_CONTROLS.has(tagOf(element))) return true;
+  if (!element.hasAttributes()) return false;
+  if (element.hasAttribute("role") && WIDGET_ROLES.has(roleOf(element))) return true;
+  const marked =
+    "a[href], [onclick], [ondblclick], [onmousedown], [draggable=true], :is(audio, video)[controls]";
+  return matchesSelector(element, marked) || isEditingHost(element);
+}
+
+/**
+ * @param {Element} element
+ * @returns {element is HTMLInputElement | HTMLTextAreaElement}
+ */
+export function isTextControl(element) {
+  return (
+    element instanceof HTMLTextAreaElement ||
+    (element instanceof HTMLInputElement && !NOT_TEXT_INPUTS.has(element.type))
+  );
+}
+
+/** @param {Element} element */
+export function isRichText(element) {
+  return element instanceof HTMLElement && element.isContentEditable && !isTextControl(element);
+}
+
+/**
+ * @param {Element} element
+ * @returns {element is HTMLInputElement}
+ */
+export function isFileInput(element) {
+  return element instanceof HTMLInputElement && element.type === "file";
+}
+
+/**
+ * Whether keys operate `element` though it holds no text.
+ * @param {Element} element
+ */
+export function takesKeys(element) {
+  return matchesSelector(element, "select, canvas, [role=application]") && !isRichText(element);
+}
+
+/**
+ * The control of a label, or else `element` itself.
+ * @param {Element} element
+ */
+export function controlFor(element) {
+  return (element instanceof HTMLLabelElement && element.control) || element;
+}
+
+/**
+ * Returns `element` if it passes `test`. For a label, a web component or a wrapper with a role, returns
+ * the one element inside it that passes.
+ * @param {Element} element
+ * @param {(element: Element) => boolean} test
+ * @param {boolean} anyWrapper
+ */
+export function innerControl(element, test, anyWrapper = false) {
+  const control = controlFor(element);
+  if (test(control)) return control;
+  const wraps =
+    anyWrapper || control.shadowRoot || matchesSelector(control, "[role], :has(> [contenteditable])");
+  const inner = wraps ? flatDescendants(control, test) : [];
+  const shown = inner.length > 1 ? inner.filter(isVisible) : inner;
+  return shown.length === 1 ? shown[0] : control;
+}
+
+/** @param {Element} element */
+export function fieldFor(element) {
+  return isRichText(element)
+    ? element
+    : innerControl(element, (each) => isTextControl(each) || isEditingHost(each));
+}
+
+/** @param {Element} element */
+export function checkableFor(element) {
+  const box = innerControl(
+    element,
+    (each) => checkedState(each) !== undefined || each.hasAttribute("aria-pressed"),
+  );
+  // `find text` gives the text inside a label, which stands for the label's control too.
+  const label = box === element && checkedState(box) === undefined && closestOf(element, "label");
+  return label ? controlFor(label) : box;
+}
+
+/** @param {Element} element */
+export function dropdownFor(element) {
+  /** @param {Element} each */
+  const chooses = (each) =>
+    roleOf(each) === "combobox" || matchesSelector(each, "select, [aria-haspopup=listbox]");
+  // Accept any wrapper, because component libraries put the author's id on a plain one.
+  return innerControl(element, chooses, true);
+}
+
+/** @param {Element} element */
+export function requireCheckedState(element) {
+  const state = checkedState(element) ?? ariaState(element, "aria-pressed");
+  if (state === undefined) throw new CommandError("not_actionable", "not a checkbox or radio element");
+  return state;
+}
+
+/**
+ * Why text cannot be put in `element`, or "" if it can.
+ * @param {Element} element
+ */
+export function whyUneditable(element) {
+  if (!isTextControl(element) && !isRichText(element)) return "not a text input element";
+  if (isTextControl(element) && element.readOnly) return "readonly attribute";
+  return element.getAttribute("aria-readonly") === "true" ? "aria-readonly attribute" : "";
+}
+
+/** @param {Element} element */
+export function fieldValue(element) {
+  if (isRichText(element)) return renderedText(element).replace(/\n$/, "");
+  return "value" in element &&
+    matchesSelector(element, "input, textarea, select, option, button, output, progress, meter")
+    ? String(element.value)
+    : "";
+}

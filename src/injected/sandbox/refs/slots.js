@@ -1,0 +1,74 @@
+// The nodes behind refs. The service maps a ref's number to a document and one of its slots.
+
+import { quoted } from "../strings.js";
+import { RowReuseCheck } from "./row-reuse.js";
+import { rowTitle } from "./rows.js";
+
+/** @import { Row } from "./rows.js" */
+
+/**
+ * @typedef {{document: string, slot: number}} Handle
+ * @typedef {{node: WeakRef<Element>, rows: Row[]}} Slot
+ */
+
+/** A random id that tells this document from every other that its frame has shown. */
+export const documentId = crypto.getRandomValues(new Uint32Array(2)).join("-");
+
+/** @type {Map<number, Slot>} */
+export const slots = new Map();
+
+/** @type {WeakMap<Element, number>} */
+const slotNumbers = new WeakMap();
+
+let lastSlot = 0;
+
+/**
+ * Gives each element a slot. An element keeps its old slot unless its row has been reused.
+ * @param {Element[]} elements
+ */
+export function assignSlots(elements) {
+  for (const [number, slot] of slots) if (!slot.node.deref()?.isConnected) slots.delete(number);
+  const check = new RowReuseCheck();
+  return elements.map((element) => {
+    let number = slotNumbers.get(element) ?? 0;
+    const old = slots.get(number);
+    if (!old || check.reusedRow(element, old.rows)) {
+      slots.delete(number);
+      number = ++lastSlot;
+      slotNumbers.set(element, number);
+    }
+    const rows = check.now.around(element);
+    slots.set(number, { node: old?.node ?? new WeakRef(element), rows });
+    return { element, slot: number, rows };
+  });
+}
+
+/** @type {WeakMap<Element, number>} */
+const pinNumbers = new WeakMap();
+
+/**
+ * Makes a handle for the service's own use between two steps. It stays valid when the row is reused.
+ * @param {Element} element
+ * @returns {Handle}
+ */
+export function pinElement(element) {
+  const slot = pinNumbers.get(element) ?? ++lastSlot;
+  pinNumbers.set(element, slot);
+  slots.set(slot, { node: new WeakRef(element), rows: [] });
+  return { document: documentId, slot };
+}
+
+/**
+ * The element behind `handle`, or why there is none.
+ * @param {Handle} handle
+ * @returns {Element | string}
+ */
+export function resolveHandle(handle) {
+  if (handle.document !== documentId) return "the page has navigated since";
+  const slot = slots.get(handle.slot);
+  const element = slot?.node.deref();
+  if (!slot || !element?.isConnected) return "its element has left the page";
+  const row = new RowReuseCheck().reusedRow(element, slot.rows);
+  if (!row) return element;
+  return `its element is no longer the one for ${quoted(rowTitle(row) || row.labels.join(" "))}`;
+}

@@ -1,0 +1,57 @@
+// Measures the page for a screenshot, hides the screenshot from the page, and draws refs on it.
+
+import { RESIZES_HELD_UNTIL } from "../standalone/guard-resizes.js";
+import { CommandError } from "./errors.js";
+import { nextFrame } from "./waiting.js";
+
+/** The viewport, and where it is on the whole page, in CSS pixels. */
+export function pageMetrics() {
+  const root = document.scrollingElement ?? document.documentElement;
+  return {
+    viewport: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight },
+    page: { x: 0, y: 0, width: root?.scrollWidth ?? innerWidth, height: root?.scrollHeight ?? innerHeight },
+    ratio: devicePixelRatio,
+  };
+}
+
+/**
+ * Hides resize events from the page for the next `ms`, through `standalone/guard-resizes.js`. To paint
+ * what is out of view, the browser resizes the page and then restores its size.
+ * @param {number} ms
+ */
+export function holdResizes(ms) {
+  Reflect.set(globalThis, RESIZES_HELD_UNTIL, Date.now() + ms);
+}
+
+export async function releaseResizes() {
+  await nextFrame().then(nextFrame);
+  holdResizes(0);
+}
+
+/**
+ * Draws numbered boxes on a screenshot, off the screen, so that the page stays as it is.
+ * @param {{png: string, area: DOMRect, marks: {label: string, box: DOMRect}[]}} args `area`
+ * is the part of the document that the picture shows.
+ */
+export async function annotate({ png, area, marks }) {
+  const picture = await createImageBitmap(
+    new Blob([Uint8Array.from(atob(png), (char) => char.charCodeAt(0))]),
+  );
+  const canvas = document.createElement("canvas");
+  Object.assign(canvas, { width: picture.width, height: picture.height });
+  const pen = canvas.getContext("2d");
+  if (!pen) throw new CommandError("unsupported", "the screenshot is too large to draw on");
+  pen.drawImage(picture, 0, 0);
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  pen.translate(scrollX - area.x, scrollY - area.y);
+  Object.assign(pen, { font: "bold 11px sans-serif", strokeStyle: "#e00000", lineWidth: 2 });
+  for (const { label, box } of marks) {
+    const top = box.y >= 14 ? box.y - 14 : box.y;
+    pen.strokeRect(box.x, box.y, box.width, box.height);
+    pen.fillStyle = "#e00000";
+    pen.fillRect(box.x - 1, top, pen.measureText(label).width + 6, 14);
+    pen.fillStyle = "#ffffff";
+    pen.fillText(label, box.x + 2, top + 11);
+  }
+  return canvas.toDataURL("image/png").split(",")[1];
+}

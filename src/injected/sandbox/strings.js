@@ -1,0 +1,27 @@
+// Helpers for text that touch no DOM.
+
+/** @param {string} list */
+export function wordSet(list) {
+  return new Set(list.trim().split(/\s+/));
+}
+
+/** @param {string} text */
+export function normalizeSpace(text) {
+  return text.replace(/\s+/g, " ").trim();
+}
+
+/**
+ * @param {string} text
+ * @param {number} length
+ */
+export function truncate(text, length) {
+  return text.length > length ? `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…` : text;
+}
+
+/**
+ * Quotes page text for a message: short, on one line, and unable to close its quotes.
+ * @param {string} text
+ */
+export function quoted(text) {
+  return JSON.stringify(truncate(text, 60).replace(/[\u007f-\u009f\u2028\u2029]/g, " "));
+}
