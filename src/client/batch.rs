@@ -4,8 +4,8 @@ use std::ffi::OsString;
 use std::io::IsTerminal;
 use std::path::Path;
 
+use super::input::{read_stdin, read_text};
 use super::parse::{Stop, parse};
-use super::request::{read_stdin, read_text};
 use crate::command::{self, BatchSource};
 use crate::wire::{Args, Error, Result, Step};
 

@@ -1,12 +1,10 @@
 //! Makes a request of a command line and the environment around it.
 
-use std::io::Read;
-
 use super::batch;
+use super::input::read_stdin;
 use super::parse::Invocation;
 use crate::command::{self, Argument, Command, Global, Pooled};
 use crate::paths::{env, env_path};
-use crate::wire::frame::{MAX_REQUEST, too_long};
 use crate::wire::{Error, LaunchRequest, PROTOCOL, Request, Result, check_session_name};
 
 /// The variables that are options of one launch.
@@ -91,17 +89,4 @@ fn typed_env<T: Argument>(name: &str) -> Result<Option<T>> {
             .ok_or_else(|| Error::invalid(format!("invalid value {text:?} in {name}: use {}", T::WANTED)))
     };
     env(name).map(read).transpose()
-}
-
-pub(super) fn read_stdin() -> Result<String> {
-    read_text(std::io::stdin()).map_err(|error| error.context("standard input"))
-}
-
-pub(super) fn read_text(source: impl Read) -> Result<String> {
-    let mut bytes = Vec::new();
-    source
-        .take(MAX_REQUEST as u64 + 1)
-        .read_to_end(&mut bytes)
-        .map_err(|reason| Error::invalid(reason.to_string()))?;
-    if bytes.len() > MAX_REQUEST { Err(too_long(MAX_REQUEST)) } else { crate::text::decode(&bytes) }
 }

@@ -10,7 +10,7 @@ use nix::sys::signal::Signal;
 use nix::sys::socket::{getsockopt, sockopt::PeerCredentials};
 use nix::unistd::{SysconfVar, geteuid, sysconf};
 
-use super::{Identity, Process, Status};
+use super::process_info::{Identity, Process, Status};
 
 // With the unwinder linked in, a command has no libgcc_s to load first.
 #[cfg(target_env = "gnu")]

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
-use super::{Process, ps};
+use super::process_info::Process;
+use super::ps;
 
 pub fn table() -> Vec<Process> {
     ps::table(None)

@@ -2,7 +2,7 @@
 
 use std::process::{Command, Stdio};
 
-use super::{Identity, Process, Status};
+use super::process_info::{Identity, Process, Status};
 
 /// One process, or every process of this user.
 pub fn table(only: Option<i32>) -> Vec<Process> {
