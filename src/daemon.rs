@@ -28,13 +28,13 @@ pub fn main() -> ExitCode {
         }
         Some("man-pages") if words.len() == 2 => tools::manual::man_pages(words[1].as_ref())
             .map_or_else(|error| print::fail(&error.message), |()| ExitCode::SUCCESS),
-        Some("--version" | "-V") => say(&format!("vibiumd v{}", crate::VERSION)),
-        Some("--help" | "-h") => say(HELP),
+        Some("--version" | "-V") => print_line(&format!("vibiumd v{}", crate::VERSION)),
+        Some("--help" | "-h") => print_line(HELP),
         Some(other) => print::fail(&format!("unknown argument {other:?}\n\n{HELP}")),
     }
 }
 
-fn say(text: &str) -> ExitCode {
+fn print_line(text: &str) -> ExitCode {
     use std::io::Write;
     let _ = writeln!(std::io::stdout(), "{text}");
     ExitCode::SUCCESS
@@ -53,7 +53,8 @@ fn serve(forked: bool) -> ExitCode {
     }
 }
 
-/// A script may wait for the end of a pipe that it let its client inherit.
+/// Closes the descriptors inherited from the client, since its caller may be waiting for such a pipe to
+/// end.
 fn close_inherited() {
     let numbers = crate::paths::entries("/dev/fd".as_ref())
         .into_iter()

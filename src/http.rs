@@ -4,7 +4,7 @@ use ureq::config::ConfigBuilder;
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::typestate::AgentScope;
 
-/// Trusts what the system trusts, and leaves error statuses to the caller.
+/// Configures a client that trusts the system's certificates, and leaves error statuses to the caller.
 pub fn client() -> ConfigBuilder<AgentScope> {
     ureq::Agent::config_builder()
         .user_agent(format!("vibium/{}", crate::VERSION))

@@ -10,7 +10,7 @@ use nix::unistd::Pid;
 use crate::paths::{Paths, make_private};
 use crate::wire::{Error, Result};
 
-/// Held for as long as the value lives; the system releases it however the process ends.
+/// The service's lock, held until it is dropped. The system releases it however the process ends.
 pub struct Lock {
     file: File,
     path: PathBuf,
@@ -23,7 +23,8 @@ pub struct Holder {
 }
 
 impl Holder {
-    /// Asks it to put its sessions to sleep and exit. Only for while the lock is held.
+    /// Asks the service to put its sessions to sleep and exit. Call this only while the lock is held, since
+    /// the pid may otherwise be another process's.
     pub fn terminate(&self) {
         self.signal(Signal::SIGTERM);
         self.signal(Signal::SIGCONT);
@@ -35,7 +36,7 @@ impl Holder {
 }
 
 impl Lock {
-    /// `None` if another process holds it.
+    /// Takes the lock, or returns `None` if another process holds it.
     pub fn try_take(paths: &Paths) -> Result<Option<Self>> {
         let path = paths.lock();
         make_private(paths.state())?;
@@ -65,7 +66,7 @@ impl Lock {
     }
 }
 
-/// The record may be that of a service that has since died: see [`is_held`].
+/// Reads the lock file. The service that wrote it may have died since: see [`is_held`].
 pub fn holder(paths: &Paths) -> Option<Holder> {
     let text = std::fs::read_to_string(paths.lock()).ok()?;
     let (pid, socket) = text.strip_suffix('\n')?.split_once('\n')?;

@@ -22,7 +22,7 @@ pub struct Paths {
     pub settings: PathBuf,
     pub cache: PathBuf,
     state: PathBuf,
-    /// What belongs to this machine alone, since a home directory may be shared by several.
+    /// The directory of this machine's own state, since several machines may share a home directory.
     host: PathBuf,
 }
 
@@ -40,8 +40,9 @@ impl Paths {
     pub fn from_env() -> Result<Self> {
         let base = etcetera::choose_base_strategy()
             .map_err(|_| Error::new(Code::InvalidSettings, "cannot find the home directory; set HOME"))?;
-        let (home, separate) = (base.home_dir().to_owned(), env_path("VIBIUM_HOME"));
-        // Not XDG_STATE_HOME: cron lacks it, and must find the same lock as a login does.
+        let home = base.home_dir().to_owned();
+        let separate = env_path("VIBIUM_HOME");
+        // XDG_STATE_HOME is ignored, because cron lacks it and must find the same lock as a login shell.
         let state =
             separate.as_ref().map_or_else(|| home.join(".local/state/vibium"), |dir| dir.join("state"));
         let host = gethostname().unwrap_or_default().to_string_lossy().replace('/', "_");
@@ -61,7 +62,7 @@ impl Paths {
         })
     }
 
-    /// Where a service that starts now listens. The lock file says where the running one does.
+    /// The socket that a newly started service would use. The running service's socket is in the lock file.
     pub fn socket(&self) -> PathBuf {
         let directory = match (&self.separate, runtime_dir()) {
             (Some(home), _) => home.join("run"),
@@ -94,17 +95,18 @@ impl Paths {
         self.host.join("service.log")
     }
 
-    /// A directory for each session that ends with a stop or a reboot.
+    /// Holds a directory for each ordinary session, which lasts until it is stopped or the machine reboots.
     pub fn sessions(&self) -> PathBuf {
         self.host.join("sessions")
     }
 
-    /// A directory for each `--persist` session. These outlive a change of the host's name.
+    /// Holds a directory for each `--persist` session. These outlive a change of the host's name.
     pub fn persistent(&self) -> PathBuf {
         self.state.join("persistent")
     }
 
-    /// Profiles that are not persistent. They stand apart because a spare browser has no session yet.
+    /// Holds the temporary profiles. They are not kept by session, because a spare browser has no session
+    /// yet.
     pub fn profiles(&self) -> PathBuf {
         self.host.join("profiles")
     }

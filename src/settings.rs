@@ -41,7 +41,7 @@ pub const KEYS: &[(&str, Option<&str>)] = &[
     ("log.max_bytes", Some("5000000")),
 ];
 
-/// Settings that may hold a key. Their values are never shown.
+/// Settings that may hold a credential. Their values are never shown.
 pub const SECRET: &[&str] = &["remote.url", "remote.headers", "remote.capabilities", "install.mirror"];
 
 /// What one browser is assumed to need when the pool's limit is derived from memory.
@@ -49,9 +49,9 @@ const BYTES_PER_BROWSER: u64 = 512 << 20;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
-    /// What a launch gets where the client asks for nothing.
+    /// The launch options that apply where the client gives none.
     pub launch: LaunchRequest,
-    /// As `name=value`.
+    /// Firefox's preferences, each as `name=value`.
     pub firefox_prefs: Vec<String>,
     pub driver_path: Option<PathBuf>,
     pub launch_timeout: Duration,
@@ -80,9 +80,9 @@ pub struct Remote {
 pub struct Layers(pub BTreeMap<&'static str, (Value, String)>);
 
 impl Settings {
-    /// Whether a session with this wish gets a remote browser.
-    pub fn sends_away(&self, wish: &LaunchRequest) -> bool {
-        wish.connect_url.is_some() || self.launch.connect_url.is_some()
+    /// Whether a session with these launch options gets a remote browser.
+    pub fn sends_away(&self, launch: &LaunchRequest) -> bool {
+        launch.connect_url.is_some() || self.launch.connect_url.is_some()
     }
 
     pub fn load(paths: &Paths) -> Result<Self> {
@@ -159,7 +159,8 @@ fn loopback(port: u16) -> SocketAddr {
     ([127, 0, 0, 1], port).into()
 }
 
-/// A relative path starts at the settings file; a bare name is left for the search of PATH.
+/// Resolves a path of the settings. A relative one starts at the settings file's directory, and a bare name
+/// is left to be searched for on PATH.
 fn expand(text: &str, paths: &Paths) -> PathBuf {
     match text.strip_prefix("~/") {
         Some(rest) => paths.home.join(rest),
@@ -177,7 +178,9 @@ impl Layers {
             let from_file = in_file.remove(key).map(|value| (value, paths.settings.display().to_string()));
             let from_env = env(&variable).map(|value| (value.into(), variable));
             let default = default.map(|value| (value.into(), "default".into()));
-            layers.extend(from_env.or(from_file).or(default).map(|layer| (key, layer)));
+            if let Some(layer) = from_env.or(from_file).or(default) {
+                layers.insert(key, layer);
+            }
         }
         match in_file.keys().next() {
             None => Ok(Self(layers)),
@@ -251,7 +254,7 @@ fn read_file(path: &Path) -> Result<BTreeMap<String, Value>> {
         .build()
         .and_then(Config::try_deserialize)
         .map_err(|error| {
-            // The parser quotes the line at fault, which may be one with a key.
+            // The parser quotes the line at fault. Leave that out if the file may hold a credential.
             let is_shown = |line: &&str| !(text.contains("remote") && line.contains(" |"));
             unreadable(&error.to_string().lines().filter(is_shown).collect::<Vec<_>>().join("\n").trim_end())
         })?;

@@ -5,11 +5,11 @@ use std::io::IsTerminal;
 use std::path::Path;
 
 use super::input::{read_stdin, read_text};
-use super::parse::{Stop, parse};
+use super::parse::{EarlyExit, parse};
 use crate::command::{self, BatchSource};
 use crate::wire::{Args, Error, Result, Step};
 
-/// The arguments of the request: `steps`, from wherever the command line says.
+/// Builds the request's `steps` argument from the command line, a file or standard input.
 pub fn steps(args: &Args) -> Result<Args> {
     let lines = match BatchSource::parse(args)? {
         BatchSource { lines: Some(_), file: Some(_) } => {
@@ -32,7 +32,7 @@ pub fn steps(args: &Args) -> Result<Args> {
     Ok(Args::from_iter([("steps".into(), serde_json::json!(steps.collect::<Result<Vec<_>>>()?))]))
 }
 
-/// Lines with their numbers. A quote that is still open, or a backslash, carries a line on to the next.
+/// Splits `text` into numbered lines. An open quote or a final backslash joins a line to the next.
 fn logical_lines(text: &str) -> Vec<(String, usize)> {
     let mut lines: Vec<(String, usize)> = Vec::new();
     for (line, number) in text.replace("\r\n", "\n").split(['\n', '\r']).zip(1..) {
@@ -58,21 +58,22 @@ fn words(line: &str) -> Option<Vec<String>> {
     Some(words.into_iter().map(|word| word.replace('\0', "#")).collect())
 }
 
-/// `None` for an empty line or a comment.
+/// Parses one line of a batch. Returns `None` for an empty line or a comment.
 fn step(line: &str) -> Result<Option<Step>> {
     let words = words(line).ok_or_else(|| Error::invalid("a quote is not closed"))?;
-    let named = words.first().is_some_and(|first| first == "vibium" || first == "vibe-check");
-    let words: Vec<OsString> = words.into_iter().skip(named.into()).map(OsString::from).collect();
+    let starts_with_program = words.first().is_some_and(|first| first == "vibium" || first == "vibe-check");
+    let words: Vec<OsString> =
+        words.into_iter().skip(usize::from(starts_with_program)).map(OsString::from).collect();
     if words.is_empty() {
         return Ok(None);
     }
-    let invocation = parse("vibium", &words).map_err(|stop| match stop {
-        Stop::Usage(message) => Error::invalid(message.lines().next().unwrap_or_default()),
-        Stop::Help(_) => Error::invalid("this is no whole command"),
+    let invocation = parse("vibium", &words).map_err(|exit| match exit {
+        EarlyExit::Usage(message) => Error::invalid(message.lines().next().unwrap_or_default()),
+        EarlyExit::Help(_) => Error::invalid("this is no whole command"),
     })?;
-    let foreign =
+    let global_option =
         invocation.global_names().find(|name| *name != "timeout").or(invocation.from_stdin.map(|_| "stdin"));
-    if let Some(name) = foreign {
+    if let Some(name) = global_option {
         return Err(Error::invalid(format!(
             "--{} is for the whole batch, not for a step",
             name.replace('_', "-")

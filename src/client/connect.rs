@@ -11,15 +11,15 @@ use crate::paths::Paths;
 use crate::wire::frame::{self, MAX_REQUEST};
 use crate::wire::{Code, Error, Reply, Request, Result};
 
-/// How long to go on trying while services come and go.
-const PERSISTENCE: Duration = Duration::from_secs(40);
+/// How long to keep reconnecting while services exit before they accept the request.
+const RECONNECT_TIMEOUT: Duration = Duration::from_secs(40);
 
-/// The service ends every command by itself. After this long without a reply, it is asked for its
-/// status, and counts as frozen if that takes as long.
-const SILENCE: Duration = Duration::from_secs(10);
+/// After this long without a reply, the client asks the service for its status. The service counts as
+/// frozen if that takes as long again.
+const REPLY_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// On top of its timeouts, for a command that a living service fails to end.
-const MARGIN: Duration = Duration::from_secs(90);
+/// How long past a command's own timeouts to wait, in case a live service fails to end the command.
+const OVERDUE_MARGIN: Duration = Duration::from_secs(90);
 
 pub struct Client {
     paths: Paths,
@@ -41,20 +41,23 @@ impl Client {
         self.ask_watched(request, |_| Ok(()))
     }
 
-    /// `watch` is shown each connection before the request goes out on it, and may refuse. Shutting
-    /// that connection down from another thread cancels the command.
+    /// Like [`Self::ask`], but calls `on_connect` with each connection before the request goes out on it,
+    /// and stops if that fails. Shutting the connection down from another thread cancels the command.
     pub fn ask_watched(
         &mut self,
         request: &Request,
-        mut watch: impl FnMut(&UnixStream) -> Result<()>,
+        mut on_connect: impl FnMut(&UnixStream) -> Result<()>,
     ) -> Result<Reply> {
-        let (line, started) = (encode(request)?, Instant::now());
-        while started.elapsed() < PERSISTENCE {
+        let line = encode(request)?;
+        let started = Instant::now();
+        while started.elapsed() < RECONNECT_TIMEOUT {
             if !self.connect()? {
                 launch::start_service(&self.paths, request.command == "service start")?;
                 continue;
             }
-            self.stream.iter().try_for_each(|stream| watch(stream.get_ref()))?;
+            if let Some(stream) = &self.stream {
+                on_connect(stream.get_ref())?;
+            }
             if let Some(reply) = self.exchange(&line, request)? {
                 return Ok(reply);
             }
@@ -62,20 +65,22 @@ impl Client {
         Err(Error::new(Code::ServiceUnavailable, "the service does not stay up; see `vibium service logs`"))
     }
 
-    /// Never starts a service, not even through a socket unit. `None` if none runs.
+    /// Sends the request only if a service runs, and else returns `None`. It never starts one, not even
+    /// through a socket unit.
     pub fn ask_if_running(&mut self, request: &Request) -> Result<Option<Reply>> {
-        let is_dormant = || {
+        let is_unit_inactive = || {
             let manager = manager::installed(&self.paths);
             manager.is_some_and(|manager| !lock::is_held(&self.paths) && !manager.is_active())
         };
-        if is_dormant() || !self.connect()? {
+        if is_unit_inactive() || !self.connect()? {
             return Ok(None);
         }
         self.exchange(&encode(request)?, request)
     }
 
-    /// Returns when the service has let go of this client. If it was the last, the service has exited.
-    pub fn see_off(self) {
+    /// Closes the connection and waits until the service has closed its end. If this was the last client,
+    /// the service has exited by then.
+    pub fn close(self) {
         if let Some(mut stream) = self.stream
             && stream.get_ref().shutdown(std::net::Shutdown::Write).is_ok()
         {
@@ -83,7 +88,7 @@ impl Client {
         }
     }
 
-    /// The connection after the reply to a request for a stream, and what has already come on it.
+    /// Hands over the connection after a stream request, with the bytes that were already read from it.
     pub fn into_stream(self) -> Option<(UnixStream, Vec<u8>)> {
         let stream = self.stream?;
         stream.get_ref().set_read_timeout(None).ok()?;
@@ -91,8 +96,8 @@ impl Client {
         Some((stream.into_inner(), buffered))
     }
 
-    /// The recorded socket comes first: the service may have been started where the runtime
-    /// directory was another, or none.
+    /// Connects, and returns whether a service listens. The socket in the lock file is tried first, because
+    /// the service may have been started with another runtime directory, or with none.
     fn connect(&mut self) -> Result<bool> {
         if self.stream.is_some() {
             return Ok(true);
@@ -128,8 +133,9 @@ impl Client {
         Ok(false)
     }
 
-    /// A service that is leaving takes no new client, and ends the commands that it has.
-    fn is_alive(&self, waiting: &Request) -> bool {
+    /// Whether the service is not frozen. One that refuses the connection counts as responsive: it is
+    /// shutting down, and will end the commands that it has.
+    fn is_service_responsive(&self, waiting: &Request) -> bool {
         let status = Request::service_status();
         waiting.command != status.command
             && !Self::new(self.paths.clone())
@@ -137,18 +143,20 @@ impl Client {
                 .is_err_and(|error| error.code == Code::Timeout)
     }
 
-    /// `None` if the service went away without having accepted the request.
+    /// Sends the request and reads its reply. Returns `None` if the service went away without having
+    /// accepted it, so that it is safe to send again.
     fn exchange(&mut self, line: &[u8], request: &Request) -> Result<Option<Reply>> {
         let Some(mut stream) = self.stream.take() else { return Ok(None) };
-        let _ = stream.get_ref().set_read_timeout(Some(SILENCE));
+        let _ = stream.get_ref().set_read_timeout(Some(REPLY_TIMEOUT));
         let sent = stream.get_mut().write_all(line).is_ok();
-        let (mut answer, started) = (Vec::new(), Instant::now());
+        let mut answer = Vec::new();
+        let started = Instant::now();
         let read = loop {
             match stream.read_until(b'\n', &mut answer) {
                 Err(error)
                     if error.kind() == ErrorKind::WouldBlock
                         && !is_overdue(request, started)
-                        && self.is_alive(request) => {}
+                        && self.is_service_responsive(request) => {}
                 read => break read,
             }
         };
@@ -175,8 +183,11 @@ impl Client {
                 "the service's answer makes no sense to this client; run `vibium service restart`",
             )
         })?;
-        self.stream = (!reply.leaving).then_some(stream);
-        Ok((!reply.leaving).then_some(reply))
+        if reply.leaving {
+            return Ok(None);
+        }
+        self.stream = Some(stream);
+        Ok(Some(reply))
     }
 }
 
@@ -185,8 +196,9 @@ fn encode(request: &Request) -> Result<Vec<u8>> {
     if line.len() > MAX_REQUEST { Err(frame::too_long(MAX_REQUEST)) } else { Ok(line) }
 }
 
-/// A command may wait its timeout for its turn, for a browser, and for the page.
+/// Whether the reply is overdue. A command may use its timeout three times: for its turn, for a browser,
+/// and for the page.
 fn is_overdue(request: &Request, started: Instant) -> bool {
     !matches!(request.command.as_str(), "sleep" | "batch")
-        && started.elapsed() > request.timeout() * 3 + MARGIN
+        && started.elapsed() > request.timeout() * 3 + OVERDUE_MARGIN
 }

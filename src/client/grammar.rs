@@ -22,15 +22,15 @@ pub fn positionals(spec: &Spec) -> impl Iterator<Item = &'static Param> + use<> 
     spec.params().filter(|param| param.place == Place::Positional)
 }
 
-/// Just enough to parse one command's arguments: building the whole tree would cost more than a
-/// round trip to the browser. Values are checked later, by the definition.
+/// A parser for one command alone, because building the whole tree would cost more than a round trip to the
+/// browser. Values are checked later, by the command's definition.
 pub fn parser(program: &str, spec: &Spec) -> Command {
     with_arguments(Command::new(format!("{program} {}", spec.name)), spec, false)
         .args(Global::PARAMS.iter().map(|param| argument(param, false)))
         .no_binary_name(true)
 }
 
-/// Every command, for help, suggestions, completions and the manual.
+/// The tree of all commands, for help, suggestions, completions and the manual.
 pub fn tree(program: &'static str) -> Command {
     let globals =
         Global::PARAMS.iter().map(|param| argument(param, true).global(true).help_heading("Global options"));

@@ -10,7 +10,7 @@ use super::request::LAUNCH_VARIABLES;
 use crate::paths::Paths;
 use crate::wire::{Code, Error, Reply, Result};
 
-/// The one beside the client, so that the two are of one version; else the one on PATH.
+/// The path of `vibiumd`. The one beside the client is preferred to that on PATH, so that versions match.
 pub fn service_program() -> PathBuf {
     let client = std::env::current_exe().map(|path| path.canonicalize().unwrap_or(path));
     client
@@ -27,17 +27,17 @@ pub fn cannot_run(program: &Path, reason: &std::io::Error) -> Error {
     )
 }
 
-/// Returns once some service answers. Only one that is started `on_purpose` takes this
-/// environment's launch options as its own settings.
-pub fn start_service(paths: &Paths, on_purpose: bool) -> Result<()> {
+/// Starts the service, and returns once one answers. Only an `explicit` start (`service start`) lets the
+/// service take this environment's launch options as its settings.
+pub fn start_service(paths: &Paths, explicit: bool) -> Result<()> {
     match manager::installed(paths).filter(|manager| manager.is_reachable()) {
         Some(manager) => manager.start(),
-        None => fork(paths, on_purpose),
+        None => spawn_detached(paths, explicit),
     }
     .map_err(|error| error.context("the service did not start"))
 }
 
-fn fork(paths: &Paths, on_purpose: bool) -> Result<()> {
+fn spawn_detached(paths: &Paths, explicit: bool) -> Result<()> {
     let program = service_program();
     let mut command = Command::new(&program);
     command
@@ -46,32 +46,45 @@ fn fork(paths: &Paths, on_purpose: bool) -> Result<()> {
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
-    for name in LAUNCH_VARIABLES.iter().filter(|_| !on_purpose).chain(&crate::os::MANAGER_VARIABLES) {
+    if !explicit {
+        for name in LAUNCH_VARIABLES {
+            command.env_remove(name);
+        }
+    }
+    for name in crate::os::MANAGER_VARIABLES {
         command.env_remove(name);
     }
     command.env_remove(super::secrecy::VARIABLE);
-    // The service stands elsewhere, so paths that it inherits must be absolute.
-    command.envs(paths.separate.iter().map(|home| ("VIBIUM_HOME", home)));
+    // The service runs in `/`, so the paths that it inherits must be absolute.
+    if let Some(home) = &paths.separate {
+        command.env("VIBIUM_HOME", home);
+    }
     for name in
-        ["VIBIUM_CACHE_DIR", "VIBIUM_DRIVER_PATH"].iter().chain(on_purpose.then_some(&"VIBIUM_ENGINE_PATH"))
+        ["VIBIUM_CACHE_DIR", "VIBIUM_DRIVER_PATH"].iter().chain(explicit.then_some(&"VIBIUM_ENGINE_PATH"))
     {
         let is_path = crate::paths::env(name).is_some_and(|value| value.contains('/'));
-        command.envs(crate::paths::env_path(name).filter(|_| is_path).map(|path| (name, path)));
+        if is_path && let Some(path) = crate::paths::env_path(name) {
+            command.env(name, path);
+        }
     }
-    // SAFETY: one system call between fork and exec.
+    // SAFETY: one system call between spawn_detached and exec.
     unsafe { command.pre_exec(|| Ok(nix::unistd::setsid().map(drop)?)) };
     let mut child = command.spawn().map_err(|reason| cannot_run(&program, &reason))?;
-    let mut said = String::new();
-    let _ = child.stdout.take().map(|stdout| BufReader::new(stdout).read_line(&mut said));
-    if let Ok(reply) = serde_json::from_str::<Reply>(&said) {
-        // A client that lives on must not be left with a zombie.
+    let mut output = String::new();
+    if let Some(stdout) = child.stdout.take() {
+        let _ = BufReader::new(stdout).read_line(&mut output);
+    }
+    if let Ok(reply) = serde_json::from_str::<Reply>(&output) {
+        // Reap the child, so that a long-lived client is not left with a zombie.
         std::thread::spawn(move || child.wait());
         return reply.into_result().map(drop);
     }
-    let _ = child.stderr.take().map(|mut stderr| stderr.read_to_string(&mut said));
+    if let Some(mut stderr) = child.stderr.take() {
+        let _ = stderr.read_to_string(&mut output);
+    }
     let status = child.wait().map_or_else(|reason| reason.to_string(), |status| status.to_string());
     Err(Error::new(
         Code::ServiceUnavailable,
-        format!("{} ended ({status}) {}", program.display(), said.trim()),
+        format!("{} ended ({status}) {}", program.display(), output.trim()),
     ))
 }

@@ -6,7 +6,9 @@ use std::process::{Command, Stdio};
 use crate::paths::{Paths, runtime_dir};
 use crate::wire::{Code, Error, Result};
 
-pub const UNITS: [&str; 2] = ["vibium.socket", "vibium.service"];
+pub const SOCKET_UNIT: &str = "vibium.socket";
+pub const SERVICE_UNIT: &str = "vibium.service";
+const UNITS: [&str; 2] = [SOCKET_UNIT, SERVICE_UNIT];
 pub const AGENT: &str = "local.vibium";
 
 /// Where packages and administrators put user units.
@@ -14,13 +16,13 @@ const SYSTEM_UNITS: [&str; 3] = ["/etc/systemd/user", "/usr/local/lib/systemd/us
 
 #[derive(Clone, Debug)]
 pub enum Manager {
-    /// With the directory of the units.
+    /// Holds the directory of the unit files.
     Systemd(PathBuf),
-    /// With the agent's property list.
+    /// Holds the path of the agent's property list.
     Launchd(PathBuf),
 }
 
-/// The manager that has the service among its own. A separate instance has none.
+/// The manager with which the service is installed, if any. An instance under `VIBIUM_HOME` has none.
 pub fn installed(paths: &Paths) -> Option<Manager> {
     if paths.separate.is_some() {
         return None;
@@ -30,7 +32,7 @@ pub fn installed(paths: &Paths) -> Option<Manager> {
 }
 
 impl Manager {
-    /// As `service install` sets it up.
+    /// The manager and location that `service install` uses for this user.
     pub fn of_user(paths: &Paths) -> Self {
         if cfg!(target_os = "macos") {
             Self::Launchd(paths.home.join(format!("Library/LaunchAgents/{AGENT}.plist")))
@@ -42,12 +44,12 @@ impl Manager {
     /// The file that defines the service.
     pub fn file(&self) -> PathBuf {
         match self {
-            Self::Systemd(dir) => dir.join(UNITS[1]),
+            Self::Systemd(dir) => dir.join(SERVICE_UNIT),
             Self::Launchd(plist) => plist.clone(),
         }
     }
 
-    /// False where the user has no manager running, as under cron before a login.
+    /// Whether the manager runs. It may not, as under cron before the user's first login.
     pub fn is_reachable(&self) -> bool {
         match self {
             Self::Systemd(_) => systemctl(&["show", "--property=Version"]),
@@ -58,26 +60,26 @@ impl Manager {
 
     pub fn is_active(&self) -> bool {
         match self {
-            Self::Systemd(_) => systemctl(&["is-active", UNITS[1]]).is_ok(),
+            Self::Systemd(_) => systemctl(&["is-active", SERVICE_UNIT]).is_ok(),
             Self::Launchd(_) => launchctl(&["print", &format!("{}/{AGENT}", domain())])
                 .is_ok_and(|report| report.contains("state = running")),
         }
     }
 
-    /// Returns when the socket takes connections.
+    /// Starts the service, and returns when its socket takes connections.
     pub fn start(&self) -> Result<()> {
         match self {
             Self::Systemd(dir) => {
-                let _ = systemctl(&["reset-failed", UNITS[0], UNITS[1]]);
+                let _ = systemctl(&["reset-failed", SOCKET_UNIT, SERVICE_UNIT]);
                 let units = UNITS.into_iter().filter(|unit| dir.join(unit).exists());
                 systemctl(&["start"].into_iter().chain(units).collect::<Vec<_>>()).map_err(|error| {
-                    let said = systemctl(&["show", "--property=StatusText", "--value", UNITS[1]])
+                    let status = systemctl(&["show", "--property=StatusText", "--value", SERVICE_UNIT])
                         .unwrap_or_default();
-                    if said.is_empty() { error } else { Error::new(error.code, said) }
+                    if status.is_empty() { error } else { Error::new(error.code, status) }
                 })?;
             }
             Self::Launchd(plist) => {
-                // Fails if the agent is loaded already.
+                // Ignore a failure, which only means that the agent is loaded already.
                 let _ = launchctl(&["bootstrap", &domain(), &plist.to_string_lossy()]);
                 launchctl(&["kickstart", &format!("{}/{AGENT}", domain())])?;
             }
@@ -85,7 +87,7 @@ impl Manager {
         Ok(())
     }
 
-    /// Stops the socket too, so that nothing starts the service by connecting.
+    /// Stops the service and its socket, so that a connection cannot start the service again.
     pub fn stop(&self) -> Result<()> {
         match self {
             Self::Systemd(dir) => {
@@ -94,7 +96,11 @@ impl Manager {
             }
             Self::Launchd(_) => {
                 let agent = format!("{}/{AGENT}", domain());
-                launchctl(&["print", &agent]).map_or(Ok(()), |_| launchctl(&["bootout", &agent]).map(drop))
+                let is_loaded = launchctl(&["print", &agent]).is_ok();
+                if is_loaded {
+                    launchctl(&["bootout", &agent])?;
+                }
+                Ok(())
             }
         }
     }

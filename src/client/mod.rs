@@ -24,26 +24,27 @@ use crate::command::{Command, Local, Pooled};
 use crate::paths::Paths;
 use crate::wire::{Code, Error, Outcome, Reply, Request, Result};
 
-/// `program` is the name that the client goes by.
+/// The entry of the client. `program` is its name in help and errors: `vibium` or `vibe-check`.
 pub fn main(program: &'static str) -> ExitCode {
     let words: Vec<OsString> = std::env::args_os().skip(1).collect();
     let invocation = match parse::parse(program, &secrecy::reveal(&words)) {
         Ok(invocation) => invocation,
-        Err(stop) => return print::stop(&stop),
+        Err(exit) => return print::early_exit(&exit),
     };
     secrecy::conceal(&words, &invocation);
-    let (spec, json) = (invocation.spec, invocation.wants_json());
-    // What the client cannot do by itself, the service's binary does in its place.
-    let hand_over = || {
+    let spec = invocation.spec;
+    let json = invocation.wants_json();
+    // A command that the client cannot run itself replaces this process with `vibiumd run`.
+    let exec_service = || {
         let service = launch::service_program();
         let reason = std::process::Command::new(&service).args(["run", program]).args(&words).exec();
         Err(launch::cannot_run(&service, &reason))
     };
-    let reply = run(program, invocation).transpose().unwrap_or_else(hand_over);
+    let reply = run(program, invocation).transpose().unwrap_or_else(exec_service);
     print::reply(spec, json, &reply.unwrap_or_else(|error| Err(error).into()))
 }
 
-/// `None` if this is work for the service's binary.
+/// Runs the command, or returns `None` if `vibiumd` has to run it.
 fn run(program: &str, invocation: Invocation) -> Result<Option<Reply>> {
     let verbose = invocation.global()?.verbose;
     let (command, mut request) = invocation.into_request()?;
@@ -74,27 +75,27 @@ fn run(program: &str, invocation: Invocation) -> Result<Option<Reply>> {
     if request.oneshot
         || matches!(command, Command::Pooled(Pooled::Stop {} | Pooled::DaemonStop {} | Pooled::Remove { .. }))
     {
-        client.see_off();
+        client.close();
     }
     Ok(reply)
 }
 
-/// Stays for as long as the session does. As its owner, this process takes it along when it ends.
+/// Starts a session and blocks until it ends. This process owns the session, so killing it ends that too.
 fn foreground(client: &mut Client, mut request: Request) -> Result<Reply> {
     let started = client.ask(&request)?.into_result()?;
     if started.json()["created"] != true {
         return Err(Error::new(Code::InvalidState, started.text));
     }
     print::aside(&started.text);
-    (request.command, request.args) = ("daemon status".into(), Default::default());
-    // While the service restarts, the session is on disk alone.
+    request.command = "daemon status".into();
+    request.args.clear();
+    // While the service restarts, only the session's directory shows that the session still exists.
     let stored = Paths::from_env()?.sessions().join(&request.session);
-    while client
-        .ask_if_running(&request)
-        .ok()
-        .flatten()
-        .map_or(stored.exists(), |reply| !reply.outcome.negative)
-    {
+    let mut session_exists = || match client.ask_if_running(&request) {
+        Ok(Some(status)) => !status.outcome.negative,
+        Ok(None) | Err(_) => stored.exists(),
+    };
+    while session_exists() {
         std::thread::sleep(Duration::from_millis(250));
     }
     Ok(Ok(Outcome::text("Daemon stopped.")).into())

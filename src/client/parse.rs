@@ -22,7 +22,7 @@ pub struct Invocation {
 
 /// A command line that runs nothing.
 #[derive(Debug)]
-pub enum Stop {
+pub enum EarlyExit {
     /// Print this command's help.
     Help(Box<Command>),
     Usage(String),
@@ -33,7 +33,8 @@ impl Invocation {
         Global::parse(&self.global)
     }
 
-    /// Known even when another option is wrong, so that the error can be given in JSON.
+    /// Whether `--json` was given. This works even if another option is invalid, so that the error about it
+    /// can be printed as JSON.
     pub fn wants_json(&self) -> bool {
         let json = self.global.iter().filter(|(name, _)| *name == "json");
         Global::parse(&json.map(|(name, value)| (name.clone(), value.clone())).collect())
@@ -45,10 +46,10 @@ impl Invocation {
     }
 }
 
-/// `words` is without the program's name.
-pub fn parse(program: &'static str, words: &[OsString]) -> Result<Invocation, Stop> {
+/// Parses a command line. `words` does not include the program's name.
+pub fn parse(program: &'static str, words: &[OsString]) -> Result<Invocation, EarlyExit> {
     let words: Option<Vec<&str>> = words.iter().map(|word| word.to_str()).collect();
-    let words = words.ok_or_else(|| Stop::Usage("an argument is not valid UTF-8".into()))?;
+    let words = words.ok_or_else(|| EarlyExit::Usage("an argument is not valid UTF-8".into()))?;
     let (name, rest) = split_name(&words);
     let Some(spec) = cli_specs().find(|spec| spec.name == name) else {
         if name.is_empty() && rest.contains(&"--version") {
@@ -57,7 +58,7 @@ pub fn parse(program: &'static str, words: &[OsString]) -> Result<Invocation, St
         }
         return Err(without_command(program, &name, &rest));
     };
-    let usage = |problem: String| Stop::Usage(format!("{problem}\n\n{}", hint(program, spec)));
+    let usage = |problem: String| EarlyExit::Usage(format!("{problem}\n\n{}", hint(program, spec)));
     let matches =
         grammar::parser(program, spec).try_get_matches_from(&rest).map_err(|error| match error.kind() {
             ErrorKind::DisplayHelp => help(program, spec.name),
@@ -75,12 +76,14 @@ pub fn parse(program: &'static str, words: &[OsString]) -> Result<Invocation, St
     Ok(Invocation { spec, args, from_stdin, global: values(&matches, Global::PARAMS.iter()) })
 }
 
-/// Takes the longest run of words that begins a command's name. Flags may stand anywhere.
+/// Splits off the command's name: the longest run of words that begins one. Flags may stand anywhere.
 fn split_name<'a>(words: &[&'a str]) -> (String, Vec<&'a str>) {
     let begins = |spec: &Spec, name: &str| {
         spec.name.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
     };
-    let (mut name, mut rest, mut words) = (String::new(), Vec::new(), words.iter().copied());
+    let mut name = String::new();
+    let mut rest = Vec::new();
+    let mut words = words.iter().copied();
     while let Some(word) = words.next() {
         if word.starts_with('-') && word != "--" {
             let own =
@@ -123,8 +126,8 @@ fn values<'a>(matches: &ArgMatches, params: impl Iterator<Item = &'a Param>) -> 
     params.filter_map(|param| Some((param.name.into(), value(param)?))).collect()
 }
 
-/// The first value is the URL only if it has a scheme and the others are enough: a selector that
-/// lost its quotes must not send the page away.
+/// Assigns the positional values of a command that may open a URL first. The first value is the URL only if
+/// it has a scheme and enough others follow, so that a selector that lost its quotes does not navigate.
 fn place_leading_url(
     spec: &Spec,
     matches: &ArgMatches,
@@ -150,39 +153,41 @@ fn place_leading_url(
 
 fn describe(error: &clap::Error, spec: &Spec) -> String {
     let context = |kind| error.get(kind).map(ToString::to_string);
-    let culprit = context(ContextKind::InvalidArg).unwrap_or_default();
+    let argument = context(ContextKind::InvalidArg).unwrap_or_default();
     let most = positionals(spec).count();
     match (error.kind(), context(ContextKind::SuggestedArg)) {
         (ErrorKind::UnknownArgument, Some(similar)) => {
-            format!("unknown flag: {culprit}\n\nDid you mean {similar}?")
+            format!("unknown flag: {argument}\n\nDid you mean {similar}?")
         }
-        (ErrorKind::UnknownArgument, None) if culprit.starts_with('-') => format!("unknown flag: {culprit}"),
+        (ErrorKind::UnknownArgument, None) if argument.starts_with('-') => {
+            format!("unknown flag: {argument}")
+        }
         (ErrorKind::UnknownArgument, None) => {
-            format!("accepts at most {most} arg(s), and {culprit:?} is one more")
+            format!("accepts at most {most} arg(s), and {argument:?} is one more")
         }
-        (ErrorKind::MissingRequiredArgument, _) => format!("accepts {most} arg(s), and lacks {culprit}"),
+        (ErrorKind::MissingRequiredArgument, _) => format!("accepts {most} arg(s), and lacks {argument}"),
         _ => error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: ").into(),
     }
 }
 
 fn hint(program: &'static str, spec: &Spec) -> String {
-    let usage = node(program, spec.name).render_usage();
+    let usage = subcommand(program, spec.name).render_usage();
     format!("{usage}\nExample: {program} {}\n`{program} help {}` tells more.", spec.example, spec.name)
 }
 
-/// The node of the tree that `name` leads to.
-fn node(program: &'static str, name: &str) -> Command {
+/// Finds the command called `name` in the whole tree.
+fn subcommand(program: &'static str, name: &str) -> Command {
     let mut tree = grammar::tree(program);
     tree.build();
     name.split_whitespace().fold(tree, |node, word| node.find_subcommand(word).cloned().unwrap_or(node))
 }
 
-fn help(program: &'static str, name: &str) -> Stop {
-    Stop::Help(Box::new(node(program, name)))
+fn help(program: &'static str, name: &str) -> EarlyExit {
+    EarlyExit::Help(Box::new(subcommand(program, name)))
 }
 
-/// Nothing, `help ...`, a bare group such as `page`, or a typo.
-fn without_command(program: &'static str, group: &str, rest: &[&str]) -> Stop {
+/// Handles a line that names no command: an empty one, `help ...`, a bare group such as `page`, or a typo.
+fn without_command(program: &'static str, group: &str, rest: &[&str]) -> EarlyExit {
     let words: Vec<_> = group.split_whitespace().chain(rest.iter().copied()).collect();
     let Err(error) = grammar::tree(program).no_binary_name(true).try_get_matches_from(&words) else {
         return help(program, group);
@@ -204,7 +209,7 @@ fn without_command(program: &'static str, group: &str, rest: &[&str]) -> Stop {
     // clap lists the closest last.
     let listed = |similar: String| similar.rsplit(", ").collect::<Vec<_>>().join("\n\t");
     let similar = similar.map(|it| format!("Did you mean this?\n\t{}\n\n", listed(it))).unwrap_or_default();
-    Stop::Usage(format!("{problem}\n\n{similar}`{} --help` lists the commands.", parent.trim_end()))
+    EarlyExit::Usage(format!("{problem}\n\n{similar}`{} --help` lists the commands.", parent.trim_end()))
 }
 
 #[cfg(test)]
@@ -215,7 +220,7 @@ mod tests {
     use crate::command::{self, Argument};
     use crate::seeded;
 
-    fn read(words: &[&str]) -> Result<Invocation, Stop> {
+    fn read(words: &[&str]) -> Result<Invocation, EarlyExit> {
         parse("vibium", &words.iter().map(OsString::from).collect::<Vec<_>>())
     }
 
@@ -229,7 +234,7 @@ mod tests {
         for spec in cli_specs() {
             let words = shlex::split(spec.example).unwrap();
             let invocation = read(&words.iter().map(String::as_str).collect::<Vec<_>>());
-            let invocation = invocation.unwrap_or_else(|stop| panic!("{}: {stop:?}", spec.example));
+            let invocation = invocation.unwrap_or_else(|exit| panic!("{}: {exit:?}", spec.example));
             assert_eq!(invocation.spec.name, spec.name);
             assert!(invocation.global().is_ok(), "{}", spec.example);
             assert!(
@@ -244,7 +249,7 @@ mod tests {
     fn a_leading_url_needs_its_scheme() {
         assert_eq!(read(&["eval", "http://a/", "1"]).unwrap().args[LEADING_URL], "http://a/");
         assert_eq!(read(&["eval", "http://a/"]).unwrap().args["expression"], "http://a/");
-        assert!(matches!(read(&["eval", "one", "two"]), Err(Stop::Usage(_))));
+        assert!(matches!(read(&["eval", "one", "two"]), Err(EarlyExit::Usage(_))));
     }
 
     proptest! {

@@ -6,41 +6,42 @@ use std::process::ExitCode;
 
 use serde_json::{Value, json};
 
-use super::parse::Stop;
+use super::parse::EarlyExit;
 use crate::command::Spec;
 use crate::wire::Reply;
 
 pub fn reply(spec: &Spec, as_json: bool, reply: &Reply) -> ExitCode {
     let printed = if as_json { answer(&envelope(spec, reply)) } else { plain(spec, reply) };
     match printed {
-        // A reader that has had enough is no failure.
+        // A closed pipe, as with `| head`, is no failure.
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             fail(&format!("cannot write the answer: {error}"))
         }
-        _ => ExitCode::from(u8::from(reply.error.is_some() || reply.outcome.negative)),
+        _ if reply.error.is_some() || reply.outcome.negative => ExitCode::FAILURE,
+        _ => ExitCode::SUCCESS,
     }
 }
 
-pub fn stop(stop: &Stop) -> ExitCode {
-    match stop {
-        Stop::Help(command) => {
+pub fn early_exit(exit: &EarlyExit) -> ExitCode {
+    match exit {
+        EarlyExit::Help(command) => {
             let _ = command.clone().print_help();
             ExitCode::SUCCESS
         }
-        Stop::Usage(message) => fail(message),
+        EarlyExit::Usage(message) => fail(message),
     }
 }
 
 pub fn fail(message: &str) -> ExitCode {
     let coloured = std::io::stderr().is_terminal() && crate::paths::env("NO_COLOR").is_none();
     let label = if coloured { "\x1b[1;31mError:\x1b[0m" } else { "Error:" };
-    let _ = writeln!(std::io::stderr(), "{label} {}", inert(message));
+    let _ = writeln!(std::io::stderr(), "{label} {}", escape_controls(message));
     ExitCode::FAILURE
 }
 
-/// A line on standard error.
+/// Prints a line on standard error.
 pub fn aside(line: &str) {
-    let _ = writeln!(std::io::stderr(), "{}", inert(line));
+    let _ = writeln!(std::io::stderr(), "{}", escape_controls(line));
 }
 
 fn plain(spec: &Spec, reply: &Reply) -> std::io::Result<()> {
@@ -50,13 +51,15 @@ fn plain(spec: &Spec, reply: &Reply) -> std::io::Result<()> {
     for notice in &reply.notices {
         aside(&format!("Notice: {}", notice.message.replace('\n', " ")));
     }
-    reply.error.iter().for_each(|error| _ = fail(&error.message));
+    if let Some(error) = &reply.error {
+        fail(&error.message);
+    }
     printed
 }
 
 fn answer(text: &str) -> std::io::Result<()> {
     let mut stdout = std::io::stdout().lock();
-    let text = if stdout.is_terminal() { inert(text) } else { text.into() };
+    let text = if stdout.is_terminal() { escape_controls(text) } else { text.into() };
     stdout.write_all(format!("{text}\n").as_bytes()).and_then(|()| stdout.flush())
 }
 
@@ -67,18 +70,22 @@ fn envelope(spec: &Spec, reply: &Reply) -> String {
         None => json!({"ok": true, "result": outcome.text, "data": outcome.json(), "notices": []}),
         Some(error) => json!({"ok": false, "error": error.message, "code": error.code, "notices": []}),
     };
-    if let (Some(_), Some(done)) = (&reply.error, &outcome.data) {
+    if reply.error.is_some()
+        && let Some(done) = &outcome.data
+    {
         envelope["data"] = done.clone();
     }
-    if let (Value::Object(fields), false) = (&mut envelope, reply.notices.is_empty()) {
+    if !reply.notices.is_empty()
+        && let Value::Object(fields) = &mut envelope
+    {
         fields.insert("notices".into(), json!(reply.notices));
     }
     let escape = |c: char| matches!(c, '<' | '>' | '&' | '\u{2028}' | '\u{2029}') || c.is_control();
     replace(&envelope.to_string(), escape, |c| format!("\\u{:04x}", c as u32)).into_owned()
 }
 
-/// Pages' text must not reach a terminal as its commands.
-fn inert(text: &str) -> Cow<'_, str> {
+/// Escapes control characters, so that a page's text cannot send commands to the terminal.
+fn escape_controls(text: &str) -> Cow<'_, str> {
     replace(text, |c| c.is_control() && !matches!(c, '\n' | '\t'), |c| c.escape_default().to_string())
 }
 
@@ -87,6 +94,12 @@ fn replace(text: &str, wanted: impl Fn(char) -> bool, with: impl Fn(char) -> Str
         return text.into();
     }
     let mut replaced = String::with_capacity(text.len() + 16);
-    text.chars().for_each(|c| if wanted(c) { replaced += &with(c) } else { replaced.push(c) });
+    for c in text.chars() {
+        if wanted(c) {
+            replaced += &with(c);
+        } else {
+            replaced.push(c);
+        }
+    }
     replaced.into()
 }

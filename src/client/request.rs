@@ -1,4 +1,4 @@
-//! Makes a request of a command line and the environment around it.
+//! Builds a request from a command line and the environment.
 
 use super::batch;
 use super::input::read_stdin;
@@ -20,7 +20,7 @@ pub const LAUNCH_VARIABLES: [&str; 8] = [
 ];
 
 impl Invocation {
-    /// Checks every value, so that a bad one starts no service and no browser.
+    /// Builds the request. Every value is checked here, so that a bad one starts no service and no browser.
     pub fn into_request(mut self) -> Result<(Command, Request)> {
         let mut global = self.global()?;
         if let Some(name) = self.from_stdin {
@@ -49,12 +49,12 @@ pub fn base(global: &Global) -> Result<Request> {
         timeout_ms: global.timeout.map(|timeout| timeout.as_millis() as u64),
         cwd: std::env::current_dir().ok().and_then(|dir| dir.into_os_string().into_string().ok()),
         oneshot: global.oneshot.or(typed_env("VIBIUM_ONESHOT")?).unwrap_or(false),
-        launch: wish(global)?,
+        launch: launch_request(global)?,
         ..Request::default()
     })
 }
 
-fn wish(global: &Global) -> Result<LaunchRequest> {
+fn launch_request(global: &Global) -> Result<LaunchRequest> {
     let [engine, engine_path, chrome_args, driver, headless, idle_timeout, connect_url, api_key] =
         LAUNCH_VARIABLES;
     if global.channel.as_deref() == Some("beta") && env(engine_path).is_none() {

@@ -8,24 +8,34 @@ use super::parse::Invocation;
 
 pub const VARIABLE: &str = "VIBIUM_CONNECT_ARGUMENTS";
 
-/// All that the process list then shows of the arguments.
+/// What the process list shows in place of hidden arguments.
 const PLACEHOLDER: &str = "(arguments hidden)";
 
-/// The command line that `shown` stands for.
+/// Returns the real command line: `shown` itself, or the hidden one if `shown` is the placeholder.
 pub fn reveal(shown: &[OsString]) -> Vec<OsString> {
-    let hidden = || serde_json::from_str::<Vec<String>>(&crate::paths::env(VARIABLE)?).ok();
-    let hidden = (shown == [PLACEHOLDER]).then(hidden).flatten();
-    hidden.map_or_else(|| shown.to_vec(), |words| words.into_iter().map(OsString::from).collect())
+    if shown == [PLACEHOLDER]
+        && let Some(json) = crate::paths::env(VARIABLE)
+        && let Ok(words) = serde_json::from_str::<Vec<String>>(&json)
+    {
+        return words.into_iter().map(OsString::from).collect();
+    }
+    shown.to_vec()
 }
 
-/// Replaces this process if `shown` may hold a key. Returns if it holds none, or if that fails.
+/// Re-executes this program with its arguments hidden, if `shown` may hold a key. Returns if it holds none,
+/// or if the exec fails.
 pub fn conceal(shown: &[OsString], invocation: &Invocation) {
     let Ok(global) = invocation.global() else { return };
-    let started =
-        invocation.args.get("url").and_then(|url| url.as_str()).filter(|_| invocation.spec.name == "start");
+    let start_url = match invocation.spec.name {
+        "start" => invocation.args.get("url").and_then(|url| url.as_str()),
+        _ => None,
+    };
     let has_key = global.connect_header.is_some()
-        || global.connect.as_deref().into_iter().chain(started).any(|url| url.contains(['@', '?']));
-    if let (true, Ok(program)) = (has_key && shown != [PLACEHOLDER], std::env::current_exe()) {
+        || global.connect.as_deref().into_iter().chain(start_url).any(|url| url.contains(['@', '?']));
+    if has_key
+        && shown != [PLACEHOLDER]
+        && let Ok(program) = std::env::current_exe()
+    {
         let words: Vec<_> = shown.iter().map(|word| word.to_string_lossy()).collect();
         let words = serde_json::json!(words).to_string();
         let _ = std::process::Command::new(program).arg(PLACEHOLDER).env(VARIABLE, words).exec();

@@ -14,13 +14,13 @@ pub struct ToolCall {
     pub args: Args,
     pub session: Option<String>,
     pub timeout_ms: Option<u64>,
-    /// What `browser_start` asks of the launch.
+    /// The launch options that were given to `browser_start`.
     pub launch: Global,
     pub notices: Vec<Notice>,
 }
 
 pub struct Translator {
-    /// `None` if screenshots may not be saved.
+    /// Where screenshots are saved, or `None` if saving is turned off.
     pub screenshot_dir: Option<PathBuf>,
 }
 
@@ -28,14 +28,16 @@ impl Translator {
     pub fn translate(&self, tool: &str, mut given: Args) -> Result<ToolCall> {
         let spec = catalog::find(tool)
             .ok_or_else(|| Error::new(Code::UnknownCommand, format!("unknown tool: {tool}")))?;
-        // Some models fill in every optional argument, with null or with nothing.
+        // Some models fill in every optional argument with null or "", so those count as not given.
         given.retain(|_, value| !value.is_null());
         let (mut args, mut global) = (Args::new(), Args::new());
         for (name, param) in catalog::params(spec) {
             let target = if spec.takes(param.name) { &mut args } else { &mut global };
             let may_be_empty = param.required || param.dashes;
             match given.remove(name) {
-                Some(value) if may_be_empty || value != "" => _ = target.insert(param.name.into(), value),
+                Some(value) if may_be_empty || value != "" => {
+                    target.insert(param.name.into(), value);
+                }
                 None if param.required => return Err(Error::invalid(format!("{name} is required"))),
                 _ => {}
             }
@@ -52,11 +54,11 @@ impl Translator {
                 .filter(|time| *time > Duration::ZERO)
                 .map(|time| time.as_millis() as u64),
             launch,
-            notices: ignored(tool, &given).into_iter().collect(),
+            notices: unknown_arguments_notice(tool, &given).into_iter().collect(),
         };
         match spec.name {
             "batch" => self.translate_steps(&mut call)?,
-            "screenshot image" => self.confine(&mut call.args)?,
+            "screenshot image" => self.confine_screenshot(&mut call.args)?,
             _ => {}
         }
         Ok(call)
@@ -79,7 +81,8 @@ impl Translator {
         Ok(())
     }
 
-    /// A step's arguments may also stand beside its `tool`, and the name may lack `browser_`.
+    /// Translates one step of a batch. Its arguments may stand beside `tool` instead of in `arguments`, and
+    /// the tool's name may lack `browser_`.
     fn step(&self, mut step: Args, batch: &ToolCall) -> Result<ToolCall> {
         let Some(Value::String(mut tool)) = step.remove("tool") else {
             return Err(Error::invalid("tool is required"));
@@ -97,8 +100,8 @@ impl Translator {
         Ok(call)
     }
 
-    /// Only the last part of a screenshot's name counts, so the file stays in the directory.
-    fn confine(&self, args: &mut Args) -> Result<()> {
+    /// Keeps a screenshot inside the screenshot directory, by using only the last part of its `filename`.
+    fn confine_screenshot(&self, args: &mut Args) -> Result<()> {
         let Some(filename) = args.get_mut("filename") else { return Ok(()) };
         let dir = self.screenshot_dir.as_ref().ok_or_else(|| {
             Error::invalid("saving screenshots is turned off by --screenshot-dir; leave out filename")
@@ -114,8 +117,8 @@ impl Translator {
     }
 }
 
-/// Vibium lets unknown arguments pass, so they are no error; but one may be a slip that matters.
-fn ignored(tool: &str, unknown: &Args) -> Option<Notice> {
+/// A notice about unknown arguments. Vibium accepts them, so they are no error, but one may be a typo.
+fn unknown_arguments_notice(tool: &str, unknown: &Args) -> Option<Notice> {
     let names: Vec<_> = unknown.keys().map(String::as_str).collect();
     let message = || format!("{tool} ignored what it does not take: {}", names.join(", "));
     (!names.is_empty()).then(|| Notice::new(NoticeKind::Other, message()))

@@ -70,7 +70,7 @@ fn tool(spec: &Spec) -> Option<Tool> {
     })
 }
 
-/// Every tool takes a timeout; it is listed for those that wait for something.
+/// Whether the tool's schema lists `timeout`. Every tool takes one, but only those that wait list it.
 fn shows_timeout(spec: &Spec) -> bool {
     match spec.group {
         Group::Wait => spec.name != "sleep",

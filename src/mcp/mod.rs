@@ -8,7 +8,6 @@ mod stdio;
 
 use std::path::PathBuf;
 
-use crate::upstream::{self, Upstream};
 use arguments::{ToolCall, Translator};
 use results::Results;
 use rmcp::model::{
@@ -21,6 +20,7 @@ use sessions::Sessions;
 
 use crate::command::{self, Command, Local, McpOptions, Pooled};
 use crate::paths::Paths;
+use crate::upstream::{self, Upstream};
 use crate::wire::{Args, Code, Error, Outcome, Reply, Request, Result};
 
 const INSTRUCTIONS: &str = "Open a page with browser_navigate and map:true. The map lists its controls with refs \
@@ -37,8 +37,8 @@ struct Server {
     results: Results,
 }
 
-/// Serves until standard input ends. `base` holds the command line's options; its session is used
-/// only if `is_shared`.
+/// Serves until standard input ends. `base` holds the command line's options. Its session is used only if
+/// `is_shared`; otherwise the connection gets a private one.
 pub async fn run(paths: Paths, base: Request, is_shared: bool) -> Result<Outcome> {
     let options = McpOptions::parse(&base.args)?;
     let server = Server {
@@ -60,14 +60,14 @@ fn screenshot_dir(paths: &Paths, given: Option<String>) -> Result<Option<PathBuf
     let dir = match given.as_deref() {
         Some("") => return Ok(None),
         None => paths.home.join("Pictures/Vibium"),
-        // An MCP configuration passes through no shell.
+        // Expand `~` here, because no shell reads an MCP configuration.
         Some(dir) => dir.strip_prefix("~/").map_or_else(|| dir.into(), |rest| paths.home.join(rest)),
     };
     std::path::absolute(&dir).map(Some).map_err(|reason| Error::io("use the directory", &dir, reason))
 }
 
 impl Server {
-    /// Dropping the future cancels the command.
+    /// Runs a tool. Dropping the future cancels the command.
     async fn call(&self, name: &str, given: Args) -> Result<Reply> {
         let call = self.translator.translate(name, given)?;
         let (_, command) = command::parse(call.spec.name, &call.args)?;
@@ -90,7 +90,8 @@ impl Server {
                 self.upstream.ask_without_starting(request, command).await
             }
             Command::Pooled(_) => {
-                let (_turn, launch) = (session.turn().await, request.launch.clone());
+                let _turn = session.turn().await;
+                let launch = request.launch.clone();
                 let mut reply = self.upstream.ask(request).await?;
                 if reply.outcome.json()["created"] == true {
                     reply.outcome.text = "Browser launched".into();

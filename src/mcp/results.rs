@@ -1,4 +1,4 @@
-//! Makes content blocks of a reply, and keeps what did not fit for `browser_more`.
+//! Turns a reply into content blocks, and keeps what did not fit for `browser_more`.
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
@@ -8,31 +8,31 @@ use rmcp::model::{CallToolResult, ContentBlock};
 use crate::sync::Locked;
 use crate::wire::{Code, Error, Outcome, Reply, Result};
 
-/// Characters of a cut text that are left for the line that says so.
-const NOTE_ROOM: usize = 200;
+/// How many characters of a block are reserved for the note that says that it was truncated.
+const NOTE_LENGTH: usize = 200;
 
-/// How many cut texts can still be continued.
-const KEPT: usize = 8;
+/// How many truncated results `browser_more` can still continue.
+const MAX_KEPT: usize = 8;
 
 pub struct Results {
     /// The most characters in a block; 0 for no limit.
     limit: usize,
-    /// By their numbers, which only grow.
-    cut: Mutex<BTreeMap<u64, String>>,
+    /// The full text of the latest truncated results, by their rising numbers.
+    truncated: Mutex<BTreeMap<u64, String>>,
 }
 
 impl Results {
     pub fn new(limit: usize) -> Result<Self> {
-        if (1..2 * NOTE_ROOM).contains(&limit) {
-            return Err(Error::invalid(format!("--max-text must be 0, or at least {}", 2 * NOTE_ROOM)));
+        if (1..2 * NOTE_LENGTH).contains(&limit) {
+            return Err(Error::invalid(format!("--max-text must be 0, or at least {}", 2 * NOTE_LENGTH)));
         }
-        Ok(Self { limit, cut: Mutex::default() })
+        Ok(Self { limit, truncated: Mutex::default() })
     }
 
-    /// The answer or the error comes first and by itself, where Vibium's users look for it.
-    /// With `whole`, the answer is not cut: a part of a file in base64 is of no use.
+    /// Builds a tool's result. The answer or the error is the first block, where Vibium's users look for
+    /// it. With `whole`, the answer is not truncated, since part of a file in base64 is of no use.
     pub fn present(&self, Reply { outcome, error, notices, .. }: Reply, whole: bool) -> CallToolResult {
-        let block = |text: String| ContentBlock::text(self.bound(text));
+        let block = |text: String| ContentBlock::text(self.truncate(text));
         let mut content: Vec<_> = error.iter().map(|error| block(error.message.clone())).collect();
         if !outcome.text.is_empty() || content.is_empty() && outcome.image.is_none() {
             let heading = if error.is_some() { "Done before that:\n" } else { "" };
@@ -49,36 +49,39 @@ impl Results {
         result
     }
 
-    /// The part of a cut text that `cursor` points at. It is within the limit.
+    /// Returns the next part of a truncated result, from `cursor` and within the limit.
     pub fn more(&self, cursor: &str) -> Result<Outcome> {
         let part = || {
             let (number, start) = cursor.split_once(':')?;
             let (number, start) = (number.parse().ok()?, start.parse().ok()?);
-            let cut = self.cut.locked();
-            let rest = cut.get(&number)?.get(start..)?;
+            let truncated = self.truncated.locked();
+            let rest = truncated.get(&number)?.get(start..)?;
             Some(self.first_part(rest, number, start).unwrap_or_else(|| rest.into()))
         };
-        let advice = format!("only the last {KEPT} cut results are kept, so ask for it again");
+        let advice = format!("only the last {MAX_KEPT} cut results are kept, so ask for it again");
         let gone =
             || Error::new(Code::InvalidState, format!("no result has the cursor {cursor:?}; {advice}"));
         part().map(Outcome::text).ok_or_else(gone)
     }
 
-    fn bound(&self, text: String) -> String {
-        let mut cut = self.cut.locked();
-        let number = cut.last_key_value().map_or(1, |(last, _)| last + 1);
+    fn truncate(&self, text: String) -> String {
+        let mut truncated = self.truncated.locked();
+        let number = truncated.last_key_value().map_or(1, |(last, _)| last + 1);
         let Some(part) = self.first_part(&text, number, 0) else { return text };
-        cut.insert(number, text);
-        if cut.len() > KEPT {
-            cut.pop_first();
+        truncated.insert(number, text);
+        if truncated.len() > MAX_KEPT {
+            truncated.pop_first();
         }
         part
     }
 
-    /// `None` if all of `text` fits. It begins at byte `start` of the result called `number`.
+    /// Returns as much of `text` as fits, with a note on how to get the rest, or `None` if all of it fits.
+    /// `text` begins at byte `start` of the result `number`.
     fn first_part(&self, text: &str, number: u64, start: usize) -> Option<String> {
-        text.chars().nth(self.limit).filter(|_| self.limit > 0)?;
-        let (most, _) = text.char_indices().nth(self.limit - NOTE_ROOM)?;
+        if self.limit == 0 || text.chars().nth(self.limit).is_none() {
+            return None;
+        }
+        let (most, _) = text.char_indices().nth(self.limit - NOTE_LENGTH)?;
         let end = text[..most].rfind('\n').map(|at| at + 1).filter(|&end| end > most / 2).unwrap_or(most);
         let (shown, left, next) = (&text[..end], text[end..].chars().count(), start + end);
         let how = format!("call browser_more with cursor \"{number}:{next}\", or ask for less");
@@ -98,7 +101,7 @@ mod tests {
         #[test]
         fn the_parts_of_a_text_fit_and_add_up_to_it(text in "[aé😀\n]{0,2000}", limit in 400..900usize) {
             let results = Results::new(limit).unwrap();
-            let (mut part, mut whole) = (results.bound(text.clone()), String::new());
+            let (mut part, mut whole) = (results.truncate(text.clone()), String::new());
             while let Some((shown, note)) = part.rsplit_once("\n[") {
                 prop_assert!(part.chars().count() <= limit);
                 whole += shown;

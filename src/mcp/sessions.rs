@@ -8,13 +8,13 @@ use super::arguments::ToolCall;
 use crate::sync::Locked;
 use crate::wire::{LaunchRequest, Request, Result, check_session_name};
 
-/// With the private prefix, a name of this length fits a session's 64 characters.
+/// The longest name that, with the private prefix, still fits a session name's 64 characters.
 const LONGEST_NAME: usize = 40;
 
 pub struct Sessions {
     /// The command line's options, and the session of a call that names none.
     base: Request,
-    /// Starts the name of every private session. A pid alone comes round again.
+    /// The prefix of every private session's name. It holds a hash of the time, because pids are reused.
     prefix: String,
     known: Mutex<HashMap<String, Arc<Session>>>,
 }
@@ -38,10 +38,12 @@ impl Sessions {
     }
 
     pub fn named(&self, given: Option<&str>) -> Result<Arc<Session>> {
-        given.map_or(Ok(()), check_session_name)?;
+        if let Some(name) = given {
+            check_session_name(name)?;
+        }
         let name = match given {
             None => self.base.session.clone(),
-            // As `browser_sessions` shows it.
+            // Accept a name that has the prefix already, as `browser_sessions` shows it.
             Some(name) if name.starts_with(&self.prefix) => name.into(),
             Some(name) if name.len() > LONGEST_NAME => format!("{}-{:x}", self.prefix, digest(name)),
             Some(name) => format!("{}-{name}", self.prefix),
@@ -84,7 +86,8 @@ impl Session {
         *self.launch.locked() = None;
     }
 
-    /// Calls that an agent sends together travel on separate connections. This keeps their order.
+    /// Waits for this session's turn. Calls that an agent sends together travel on separate connections,
+    /// and would otherwise lose their order.
     pub async fn turn(&self) -> tokio::sync::MutexGuard<'_, ()> {
         self.turn.lock().await
     }

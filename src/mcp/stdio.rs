@@ -1,5 +1,5 @@
-//! MCP's lines on standard input and output. rmcp's own transport drops in silence what it cannot
-//! parse, half an emoji in an argument included, and the caller would wait for ever.
+//! MCP's transport over standard input and output. rmcp's own transport silently drops a line that it
+//! cannot parse, such as one with a lone surrogate, and the caller would then wait for ever.
 
 use std::io::{self, BufRead, Write};
 
@@ -11,7 +11,7 @@ use tokio::sync::mpsc;
 
 use crate::wire::frame;
 
-const OWN_GREETING: &str = "vibium:initialize";
+const IMPLICIT_INITIALIZE_ID: &str = "vibium:initialize";
 
 pub struct Stdio(mpsc::UnboundedReceiver<ClientJsonRpcMessage>);
 
@@ -20,10 +20,11 @@ impl Stdio {
         let (sender, receiver) = mpsc::unbounded_channel();
         std::thread::spawn(move || {
             let lines = io::stdin().lock().split(b'\n').map_while(Result::ok);
-            let mut is_open = false;
+            let mut is_initialized = false;
             for line in lines.filter(|line| !line.trim_ascii().is_empty()) {
-                let opening = if is_open { Vec::new() } else { opening_for(&line, &mut is_open) };
-                for message in opening.into_iter().chain(read(&line)) {
+                let handshake =
+                    if is_initialized { Vec::new() } else { implicit_handshake(&line, &mut is_initialized) };
+                for message in handshake.into_iter().chain(read(&line)) {
                     let _ = sender.send(message);
                 }
             }
@@ -39,15 +40,14 @@ impl Transport<RoleServer> for Stdio {
         &mut self,
         mut message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        // rmcp puts the method where the standard has its own words.
+        // rmcp uses the method's name as the message, where JSON-RPC specifies "Method not found".
         if let ServerJsonRpcMessage::Error(JsonRpcError { error, .. }) = &mut message
             && error.code == ErrorCode::METHOD_NOT_FOUND
         {
             error.data = Some(std::mem::replace(&mut error.message, "Method not found".into()).into());
         }
-        let is_unasked =
-            matches!(&message, ServerJsonRpcMessage::Response(it) if it.id.to_string() == OWN_GREETING);
-        std::future::ready(if is_unasked { Ok(()) } else { write(&message) })
+        let answers_implicit_initialize = matches!(&message, ServerJsonRpcMessage::Response(it) if it.id.to_string() == IMPLICIT_INITIALIZE_ID);
+        std::future::ready(if answers_implicit_initialize { Ok(()) } else { write(&message) })
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
@@ -64,7 +64,7 @@ fn write(message: &impl serde::Serialize) -> io::Result<()> {
     io::stdout().lock().write_all(&line)
 }
 
-/// Answers a line that is no message by itself.
+/// Parses a line. An invalid one is answered with a JSON-RPC error here, and gives `None`.
 fn read(line: &[u8]) -> Option<ClientJsonRpcMessage> {
     let refuse = |id: &Value, code: ErrorCode, message: &str| {
         let mut answer = json!({"jsonrpc": "2.0", "error": {"code": code, "message": message}});
@@ -78,7 +78,7 @@ fn read(line: &[u8]) -> Option<ClientJsonRpcMessage> {
         return None;
     };
     if value["method"] == "initialize" {
-        complete_greeting(&mut value["params"]);
+        complete_initialize(&mut value["params"]);
     }
     // Nothing may answer a notification.
     let (id, is_notification) = (value["id"].clone(), value["method"].is_string() && value["id"].is_null());
@@ -89,21 +89,22 @@ fn read(line: &[u8]) -> Option<ClientJsonRpcMessage> {
     message
 }
 
-/// Vibium serves tools without an `initialize`, so a first request that names no revision gets one.
-fn opening_for(line: &[u8], is_open: &mut bool) -> Vec<ClientJsonRpcMessage> {
+/// Makes up the handshake for a client that asks for tools without `initialize`, which Vibium allows. A
+/// request that names its protocol version needs none.
+fn implicit_handshake(line: &[u8], is_initialized: &mut bool) -> Vec<ClientJsonRpcMessage> {
     let request = crate::bidi::json::parse(line).unwrap_or_default();
     let is_for_tools = request["method"].as_str().is_some_and(|method| method.starts_with("tools/"));
-    *is_open = is_for_tools || request["method"] == "initialize";
+    *is_initialized = is_for_tools || request["method"] == "initialize";
     if !is_for_tools || !request["params"]["_meta"]["io.modelcontextprotocol/protocolVersion"].is_null() {
         return Vec::new();
     }
-    let greeting = json!({"jsonrpc": "2.0", "id": OWN_GREETING, "method": "initialize"});
+    let initialize = json!({"jsonrpc": "2.0", "id": IMPLICIT_INITIALIZE_ID, "method": "initialize"});
     let done = json!({"jsonrpc": "2.0", "method": "notifications/initialized"});
-    [greeting, done].iter().filter_map(|message| read(message.to_string().as_bytes())).collect()
+    [initialize, done].iter().filter_map(|message| read(message.to_string().as_bytes())).collect()
 }
 
-/// Vibium accepts an `initialize` that says nothing about its sender.
-fn complete_greeting(params: &mut Value) {
+/// Fills in the fields that an `initialize` lacks, since Vibium does not require them.
+fn complete_initialize(params: &mut Value) {
     let mut whole = json!({
         "protocolVersion": ProtocolVersion::V_2024_11_05,
         "capabilities": {},

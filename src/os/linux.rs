@@ -12,7 +12,7 @@ use nix::unistd::{SysconfVar, geteuid, sysconf};
 
 use super::process_info::{Identity, Process, Status};
 
-// With the unwinder linked in, a command has no libgcc_s to load first.
+// Link the unwinder statically, so that the client starts without loading libgcc_s.
 #[cfg(target_env = "gnu")]
 #[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]
 unsafe extern "C" {}
@@ -56,33 +56,28 @@ pub fn process(pid: i32) -> Option<Process> {
     })
 }
 
-/// Whether a signal has doomed `pid`. Cheap enough to ask before every command.
+/// Whether `pid` is dead, exiting or has SIGKILL pending. This is cheap enough to ask before every command.
 pub fn is_doomed(pid: i32) -> bool {
     process(pid).is_none_or(|process| matches!(process.status, Status::Dying | Status::Zombie))
 }
 
 /// A process's share of memory. Resident sizes would count what Chrome's processes share many times.
 pub fn memory_of(process: &Process) -> u64 {
-    kibibytes(&format!("/proc/{}/smaps_rollup", process.id.pid), "Pss:").unwrap_or(process.resident_bytes)
+    read_size(&format!("/proc/{}/smaps_rollup", process.id.pid), "Pss:").unwrap_or(process.resident_bytes)
 }
 
 pub fn total_memory() -> u64 {
     let container =
         read_to_string("/sys/fs/cgroup/memory.max").ok().and_then(|text| text.trim().parse().ok());
-    kibibytes("/proc/meminfo", "MemTotal:").unwrap_or(0).min(container.unwrap_or(u64::MAX))
+    read_size("/proc/meminfo", "MemTotal:").unwrap_or(0).min(container.unwrap_or(u64::MAX))
 }
 
-fn kibibytes(file: &str, label: &str) -> Option<u64> {
+/// Reads a line such as `Pss: 12 kB` from a file of `/proc`, in bytes.
+fn read_size(file: &str, label: &str) -> Option<u64> {
     let text = read_to_string(file).ok()?;
-    Some(
-        text.lines()
-            .find_map(|line| line.strip_prefix(label))?
-            .split_whitespace()
-            .next()?
-            .parse::<u64>()
-            .ok()?
-            << 10,
-    )
+    let value = text.lines().find_map(|line| line.strip_prefix(label))?;
+    let kibibytes: u64 = value.split_whitespace().next()?.parse().ok()?;
+    Some(kibibytes * 1024)
 }
 
 /// Gives back what a large answer or checkpoint has left in the heap, which glibc would keep.
@@ -102,7 +97,7 @@ pub fn peer_uid(socket: &impl AsFd) -> nix::Result<u32> {
     getsockopt(socket, PeerCredentials).map(|peer| peer.uid())
 }
 
-/// This very program, even after an upgrade has replaced its file.
+/// The path of the running executable, which stays valid after an upgrade has replaced its file.
 pub fn own_program() -> PathBuf {
     "/proc/self/exe".into()
 }
@@ -120,7 +115,8 @@ pub fn adopt_orphans() {
     let _ = prctl::set_child_subreaper(true);
 }
 
-/// The signal comes when the thread that spawned this process ends, so spawn from a main thread.
+/// Asks for `signal` when the parent dies. Linux sends it when the spawning thread ends, so the parent must
+/// spawn from its main thread.
 pub fn signal_on_parent_death(signal: Signal) {
     let _ = prctl::set_pdeathsig(signal);
 }

@@ -17,7 +17,7 @@ pub fn process(pid: i32) -> Option<Process> {
     ps::table(Some(pid)).pop()
 }
 
-/// Sees only a process that is gone: `ps` is too slow to run before every command.
+/// Whether `pid` is gone. A dying process is not noticed, as `ps` is too slow to run before every command.
 pub fn is_doomed(pid: i32) -> bool {
     kill(Pid::from_raw(pid), None).is_err()
 }
@@ -30,7 +30,7 @@ pub fn total_memory() -> u64 {
     sysctl("hw.memsize").parse().unwrap_or(0)
 }
 
-/// The system's allocator does this by itself.
+/// Does nothing: the system's allocator returns free memory by itself.
 pub fn release_memory() {}
 
 pub fn boot_id() -> String {
@@ -54,13 +54,13 @@ pub fn own_cgroup() -> Option<PathBuf> {
     None
 }
 
-/// launchd reaps every orphan.
+/// Does nothing: launchd reaps every orphan.
 pub fn adopt_orphans() {}
 
-/// There is no such signal here; the keeper's pipe does the work alone.
+/// Does nothing: macOS has no such signal, so a keeper relies on its pipe alone.
 pub fn signal_on_parent_death(_: Signal) {}
 
-/// A process goes by its `argv[0]` here.
+/// Does nothing: macOS names a process by its `argv[0]`.
 pub fn name_this_process(_: &std::ffi::CStr) {}
 
 /// The listening socket that launchd passed, if it did.

@@ -15,7 +15,7 @@ pub use macos::*;
 pub use process_info::{Identity, Process, Status, family};
 pub use reaping::Reaping;
 
-/// What systemd tells one service alone, and no child of it may take for its own.
+/// The variables that systemd sets for the service alone. No child of the service may inherit them.
 pub const MANAGER_VARIABLES: [&str; 8] = [
     "NOTIFY_SOCKET",
     "LISTEN_FDS",

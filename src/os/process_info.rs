@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// A pid can be given out again; together with the start time it names one process.
+/// Identifies one process. A pid alone does not, because pids are reused.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Identity {
     pub pid: i32,
@@ -16,7 +16,7 @@ pub struct Process {
     pub group: i32,
     pub status: Status,
     pub resident_bytes: u64,
-    /// Only [`Reaping::table`](super::Reaping::table) is sure to fill this in.
+    /// The command line. Only [`Reaping::table`](super::Reaping::table) is sure to fill this in.
     pub command: String,
 }
 
@@ -25,7 +25,7 @@ pub enum Status {
     /// Running, or held up by the processor or the disk.
     Busy,
     Asleep,
-    /// By a signal or a debugger.
+    /// Stopped by a signal or a debugger.
     Stopped,
     /// Killed, and not yet gone.
     #[cfg_attr(target_os = "macos", allow(dead_code, reason = "ps does not tell"))]
@@ -44,7 +44,7 @@ impl Status {
     }
 }
 
-/// `roots` and all that descends from them.
+/// The processes that pass `is_root`, and all their descendants.
 pub fn family(table: &[Process], is_root: impl Fn(&Process) -> bool) -> Vec<&Process> {
     let (mut found, mut others): (Vec<_>, Vec<_>) = table.iter().partition(|process| is_root(process));
     let mut next = 0;

@@ -11,7 +11,7 @@ use super::{process, ps, table};
 pub enum Reaping {
     /// `/proc`, and a keeper that inherits every orphan.
     Subreaper,
-    /// The same, and a cgroup below the one that systemd delegates to the service.
+    /// As `Subreaper`, and also a cgroup below the one that systemd delegates to the service.
     Cgroup,
     /// `ps` and process groups alone, as on macOS.
     Portable,
@@ -24,13 +24,14 @@ impl Reaping {
     }
 
     pub fn identify(self, pid: i32) -> Option<Identity> {
-        if self == Self::Portable { ps::table(Some(pid)).pop() } else { process(pid) }
-            .map(|process| process.id)
+        let found = if self == Self::Portable { ps::table(Some(pid)).pop() } else { process(pid) };
+        found.map(|process| process.id)
     }
 }
 
 impl Identity {
-    /// For an identity that came from [`process`].
+    /// Whether the process still runs. The identity must come from [`process`], because `ps` writes start
+    /// times in another format.
     pub fn is_alive(&self) -> bool {
         process(self.pid).is_some_and(|now| now.id == *self && now.status != Status::Zombie)
     }

@@ -7,7 +7,8 @@ use crate::settings::{KEYS, Layers, SECRET, Settings};
 use crate::wire::{Outcome, Result};
 
 pub fn show(paths: &Paths) -> Result<Outcome> {
-    let (settings, Layers(layers)) = (Settings::load(paths)?, Layers::load(paths)?);
+    let settings = Settings::load(paths)?;
+    let Layers(layers) = Layers::load(paths)?;
     let derived = |key| match key {
         "pool.max_browsers" => json!(settings.max_browsers),
         "health.listen" => json!(settings.health.map_or("off".into(), |address| address.to_string())),

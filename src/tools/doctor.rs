@@ -9,7 +9,7 @@ use serde_json::json;
 use super::locations::programs;
 use crate::browser::{Browser, Driver, Options, Profile};
 use crate::client::connect::Client;
-use crate::client::manager::{self, Manager, UNITS, systemctl};
+use crate::client::manager::{self, Manager, SERVICE_UNIT, systemctl};
 use crate::lock::{self, Lock};
 use crate::os::Reaping;
 use crate::paths::Paths;
@@ -22,7 +22,7 @@ struct Finding {
     check: &'static str,
     /// `ok`, `warn` or `fail`.
     status: &'static str,
-    /// With the remedy, unless all is well.
+    /// What was found, with the remedy unless the status is `ok`.
     detail: String,
 }
 
@@ -63,9 +63,10 @@ pub async fn run(paths: &Paths, request: Request, fix: bool) -> Result<Outcome> 
     })
 }
 
-async fn browser(paths: &Paths, settings: &Settings, wish: &LaunchRequest) -> Vec<(&'static str, Verdict)> {
-    let (program, driver) = programs(paths, settings, wish);
-    let options = Options::resolve(&LaunchRequest { headless: Some(true), ..wish.clone() }, settings, paths);
+async fn browser(paths: &Paths, settings: &Settings, launch: &LaunchRequest) -> Vec<(&'static str, Verdict)> {
+    let (program, driver) = programs(paths, settings, launch);
+    let options =
+        Options::resolve(&LaunchRequest { headless: Some(true), ..launch.clone() }, settings, paths);
     let options = match (options, program) {
         (Ok(Options::Local(local)), _) => local,
         (Ok(Options::Remote(endpoint)), _) => {
@@ -119,14 +120,13 @@ async fn browser(paths: &Paths, settings: &Settings, wish: &LaunchRequest) -> Ve
 }
 
 async fn trial_launch(paths: &Paths, settings: &Settings, options: Options) -> Result<()> {
-    // Its own records, so that a service that starts meanwhile does not sweep it as a leftover.
+    // Use a temporary state directory, so that a service that starts meanwhile does not sweep this browser
+    // as a leftover.
     let home = tempfile::tempdir()
         .map_err(|reason| crate::wire::Error::io("write in", &std::env::temp_dir(), reason))?;
     let paths = paths.with_state_in(home.path());
-    let (profile, reaping) = (
-        Profile::fresh(&paths),
-        if settings.reaping == Reaping::Cgroup { Reaping::Subreaper } else { settings.reaping },
-    );
+    let profile = Profile::fresh(&paths);
+    let reaping = if settings.reaping == Reaping::Cgroup { Reaping::Subreaper } else { settings.reaping };
     let mut browser = Browser::start(&options, &profile, &paths, &Settings { reaping, ..settings.clone() })?;
     let connected = browser.connect(settings.launch_timeout).await;
     browser.close(Duration::ZERO).await;
@@ -173,8 +173,9 @@ fn units(paths: &Paths) -> Verdict {
         ));
     }
     if matches!(manager, Manager::Systemd(_)) {
-        let show =
-            |property| systemctl(&["show", "--value", "--property", property, UNITS[1]]).unwrap_or_default();
+        let show = |property| {
+            systemctl(&["show", "--value", "--property", property, SERVICE_UNIT]).unwrap_or_default()
+        };
         let program = show("ExecStart")
             .split_once("path=")
             .and_then(|(_, rest)| Some(rest.split_once(" ;")?.0.to_owned()));
@@ -192,9 +193,11 @@ fn units(paths: &Paths) -> Verdict {
     Verdict::Ok(file)
 }
 
-/// Under the lock, so that no service can own what is found. A service sweeps as it starts.
+/// Looks for leftovers while holding the service's lock, so that no service can own what is found. If a
+/// service runs, there are none, since it sweeps as it starts.
 fn leftovers(paths: &Paths, fix: bool) -> Result<Verdict> {
-    let Some(_lock) = paths.lock().exists().then(|| Lock::try_take(paths)).transpose()?.flatten() else {
+    let lock = if paths.lock().exists() { Lock::try_take(paths)? } else { None };
+    let Some(_lock) = lock else {
         return Ok(Verdict::Ok("none".into()));
     };
     let found = Leftovers::find(paths);

@@ -12,10 +12,10 @@ use crate::wire::{LaunchRequest, Outcome, Request, Result};
 
 const SKIP: &str = "VIBIUM_SKIP_BROWSER_DOWNLOAD";
 
-/// Whether a session would find a browser. One that runs elsewhere needs none here.
-pub fn is_installed(paths: &Paths, wish: &LaunchRequest) -> Result<Outcome> {
+/// Whether a session would find a browser. A remote browser counts as installed.
+pub fn is_installed(paths: &Paths, launch: &LaunchRequest) -> Result<Outcome> {
     let settings = Settings::load(paths)?;
-    let installed = settings.sends_away(wish) || programs(paths, &settings, wish).0.is_ok();
+    let installed = settings.sends_away(launch) || programs(paths, &settings, launch).0.is_ok();
     Ok(Outcome { negative: !installed, ..Outcome::new("", json!({"installed": installed})) })
 }
 
@@ -27,9 +27,9 @@ pub fn install(paths: &Paths, request: &Request, with_driver: bool, force: bool)
         ));
     }
     let settings = Settings::load(paths)?;
-    let mut wish = request.launch.clone().over(&settings.launch);
-    let (browser, driver) = programs(paths, &settings, &wish);
-    let is_firefox = wish.is_firefox();
+    let mut launch = request.launch.clone().over(&settings.launch);
+    let (browser, driver) = programs(paths, &settings, &launch);
+    let is_firefox = launch.is_firefox();
     match browser {
         Ok(browser) if is_firefox || !force && (driver.is_ok() || !with_driver) => {
             let hint = if is_firefox {
@@ -42,15 +42,15 @@ pub fn install(paths: &Paths, request: &Request, with_driver: bool, force: bool)
                 json!({"browser": browser}),
             ));
         }
-        // No download would be used in the place of these.
-        Err(error) if is_firefox || wish.engine_path.is_some() && !force => return Err(error),
+        // A download would not help: it replaces neither Firefox nor a browser that is named by its path.
+        Err(error) if is_firefox || launch.engine_path.is_some() && !force => return Err(error),
         _ => {}
     }
     let source = Source::new(settings.mirror.as_ref(), request.timeout())?;
     let release = source.latest()?;
     print::aside(&format!("Installing Chrome for Testing v{}...", release.version));
     let browser =
-        install::install(&source, &release, &Search::new(&mut wish.env, paths).versions(), with_driver)?;
+        install::install(&source, &release, &Search::new(&mut launch.env, paths).versions(), with_driver)?;
     let text = format!("Installed Chrome for Testing v{}: {}", release.version, browser.display());
     Ok(Outcome::new(text, json!({"browser": browser, "version": release.version})))
 }

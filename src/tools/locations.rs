@@ -13,19 +13,19 @@ use crate::wire::{LaunchRequest, Outcome, Result};
 pub fn programs(
     paths: &Paths,
     settings: &Settings,
-    wish: &LaunchRequest,
+    launch: &LaunchRequest,
 ) -> (Result<PathBuf>, Result<PathBuf>) {
-    let mut wish = wish.clone().over(&settings.launch);
-    let search = Search::new(&mut wish.env, paths);
-    let browser = search.browser(&wish);
+    let mut launch = launch.clone().over(&settings.launch);
+    let search = Search::new(&mut launch.env, paths);
+    let browser = search.browser(&launch);
     let driver = search.driver(settings.driver_path.as_deref(), browser.as_deref().unwrap_or("/".as_ref()));
     (browser, driver)
 }
 
-pub fn paths(paths: &Paths, wish: &LaunchRequest) -> Result<Outcome> {
+pub fn paths(paths: &Paths, launch: &LaunchRequest) -> Result<Outcome> {
     let settings = Settings::load(paths)?;
-    let (browser, driver) = programs(paths, &settings, wish);
-    let is_firefox = wish.clone().over(&settings.launch).is_firefox();
+    let (browser, driver) = programs(paths, &settings, launch);
+    let is_firefox = launch.clone().over(&settings.launch).is_firefox();
     let (label, key) = if is_firefox { ("Firefox", "firefox") } else { ("Chrome", "chrome") };
     let socket = crate::lock::holder(paths)
         .filter(|_| crate::lock::is_held(paths))

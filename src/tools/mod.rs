@@ -21,19 +21,21 @@ use crate::sdk::serve;
 use crate::upstream::without_starting;
 use crate::wire::{Error, Reply, Result};
 
-/// `words` is the client's own command line.
+/// The entry of `vibiumd run`. `words` is the command line that the client was given.
 pub fn main(program: &'static str, words: &[OsString]) -> ExitCode {
     match parse::parse(program, &crate::client::secrecy::reveal(words)) {
-        Err(stop) => print::stop(&stop),
+        Err(exit) => print::early_exit(&exit),
         Ok(invocation) => {
-            let (spec, json) = (invocation.spec, invocation.wants_json());
+            let spec = invocation.spec;
+            let json = invocation.wants_json();
             print::reply(spec, json, &run(program, invocation).unwrap_or_else(|error| Err(error).into()))
         }
     }
 }
 
 fn run(program: &'static str, invocation: Invocation) -> Result<Reply> {
-    let (paths, as_json) = (Paths::from_env()?, invocation.wants_json());
+    let paths = Paths::from_env()?;
+    let as_json = invocation.wants_json();
     let names_session = invocation.global()?.session.or_else(|| env("VIBIUM_SESSION")).is_some();
     let (command, request) = invocation.into_request()?;
     let outcome = match command {

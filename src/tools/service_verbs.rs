@@ -8,29 +8,30 @@ use nix::sys::signal::Signal;
 use serde_json::json;
 
 use crate::client::connect::Client;
-use crate::client::manager::{self, Manager, UNITS};
+use crate::client::manager::{self, Manager, SERVICE_UNIT};
 use crate::lock;
 use crate::paths::Paths;
 use crate::settings::Settings;
 use crate::wire::{Code, Error, Outcome, Request, Result};
 
-/// A service that has not put its sessions to sleep by then is killed; its keepers clean up.
+/// How long a service gets to put its sessions to sleep. Then it is killed, and its keepers clean up.
 const STOP_TIME: Duration = Duration::from_secs(30);
 
-/// By signal rather than by request, so that it works on a service of any version, and on a stuck one.
+/// Stops the service by a signal rather than a request, which works on any version and on a stuck one.
 pub fn stop(paths: &Paths) -> Result<Outcome> {
     let was_running = lock::is_held(paths) || stop_unlocked(paths)?;
     if let Some(manager) = manager::installed(paths).filter(Manager::is_reachable) {
         manager.stop()?;
     }
-    let (started, mut asked) = (Instant::now(), None);
+    let started = Instant::now();
+    let mut signalled = None;
     while lock::is_held(paths) && started.elapsed() < STOP_TIME * 2 {
-        match (lock::holder(paths), asked) {
+        match (lock::holder(paths), signalled) {
             (Some(holder), None) => {
                 holder.terminate();
-                asked = Some(holder.pid);
+                signalled = Some(holder.pid);
             }
-            // A client has already started the next one.
+            // The old service has gone, and a client has already started a new one.
             (Some(holder), Some(pid)) if holder.pid != pid => break,
             (Some(holder), _) if started.elapsed() > STOP_TIME => holder.signal(Signal::SIGKILL),
             _ => {}
@@ -49,7 +50,8 @@ pub fn stop(paths: &Paths) -> Result<Outcome> {
     ))
 }
 
-/// A service that began under another home or host name holds another lock, but the same socket.
+/// Stops a service that answers on our socket without holding our lock, as one does that was started under
+/// another home or host name. Returns whether there was one.
 fn stop_unlocked(paths: &Paths) -> Result<bool> {
     let request = Request::service_status();
     let status = Client::new(paths.clone()).ask_if_running(&request)?;
@@ -67,7 +69,7 @@ fn stop_unlocked(paths: &Paths) -> Result<bool> {
 }
 
 pub fn restart(paths: &Paths, request: Request) -> Result<Outcome> {
-    // Settings that the next service would refuse are no reason to lose this one.
+    // Check the settings first, so that the service is not stopped if it could not start again.
     Settings::load(paths)?;
     stop(paths)?;
     Client::new(paths.clone()).ask(&Request { command: "service start".into(), ..request })?.into_result()
@@ -79,7 +81,7 @@ pub fn logs(paths: &Paths, lines: usize, follow: bool) -> Result<Outcome> {
     let mut command = Command::new(if in_journal { "journalctl" } else { "tail" });
     command.args(["-n", &lines.to_string()]);
     if in_journal {
-        command.args(["--user", "--no-pager", "--unit", UNITS[1]]).args(follow.then_some("--follow"));
+        command.args(["--user", "--no-pager", "--unit", SERVICE_UNIT]).args(follow.then_some("--follow"));
     } else if follow || paths.log().exists() {
         command.args(follow.then_some("-F")).arg(paths.log());
     } else {

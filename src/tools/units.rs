@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::service_verbs;
-use crate::client::manager::{Manager, UNITS, systemctl};
+use crate::client::manager::{Manager, SERVICE_UNIT, SOCKET_UNIT, systemctl};
 use crate::paths::{Paths, make_private};
 use crate::settings::Settings;
 use crate::wire::{Code, Error, Outcome, Result};
 
-const SOCKET_UNIT: &str = include_str!("../../systemd/vibium.socket");
-const SERVICE_UNIT: &str = include_str!("../../systemd/vibium.service");
+const SOCKET_UNIT_TEXT: &str = include_str!("../../systemd/vibium.socket");
+const SERVICE_UNIT_TEXT: &str = include_str!("../../systemd/vibium.service");
 const AGENT: &str = include_str!("../../launchd/local.vibium.plist");
 
-const LINGERING: &str = "systemd stops a user's services at their last logout. To keep this one running, and to start \
+const LINGER_ADVICE: &str = "systemd stops a user's services at their last logout. To keep this one running, and to start \
     it at boot, turn lingering on: loginctl enable-linger";
 
 /// The files that put `program` under `manager`.
@@ -23,9 +23,9 @@ fn files(manager: &Manager, program: &Path, socket: &Path) -> Vec<(PathBuf, Stri
         Manager::Systemd(dir) => {
             let quoted =
                 program.to_string_lossy().replace('\\', "\\\\").replace('"', "\\\"").replace('%', "%%");
-            let service =
-                SERVICE_UNIT.replace("/usr/bin/vibiumd", &format!("\"{}\"", quoted.replace('\n', "\\n")));
-            vec![(dir.join(UNITS[0]), SOCKET_UNIT.into()), (dir.join(UNITS[1]), service)]
+            let service = SERVICE_UNIT_TEXT
+                .replace("/usr/bin/vibiumd", &format!("\"{}\"", quoted.replace('\n', "\\n")));
+            vec![(dir.join(SOCKET_UNIT), SOCKET_UNIT_TEXT.into()), (dir.join(SERVICE_UNIT), service)]
         }
         Manager::Launchd(plist) => {
             let xml = |path: &Path| {
@@ -36,7 +36,7 @@ fn files(manager: &Manager, program: &Path, socket: &Path) -> Vec<(PathBuf, Stri
     }
 }
 
-fn own_manager(paths: &Paths) -> Result<Manager> {
+fn user_manager(paths: &Paths) -> Result<Manager> {
     if paths.separate.is_some() {
         return Err(Error::new(
             Code::InvalidState,
@@ -47,14 +47,14 @@ fn own_manager(paths: &Paths) -> Result<Manager> {
 }
 
 pub fn install(paths: &Paths) -> Result<Outcome> {
-    let manager = own_manager(paths)?;
+    let manager = user_manager(paths)?;
     if !manager.is_reachable() {
         let message = "no service manager runs for this user; without one, the first command starts the service by itself";
         return Err(Error::new(Code::ServiceUnavailable, message));
     }
     Settings::load(paths)?;
     let program = std::env::current_exe().map_err(|reason| Error::io("find", "vibiumd".as_ref(), reason))?;
-    // Its sessions come back under the manager.
+    // Stop a service that was started by hand. Its sessions come back under the manager.
     service_verbs::stop(paths)?;
     let socket = paths.socket();
     make_private(socket.parent().unwrap_or(&socket))?;
@@ -68,22 +68,22 @@ pub fn install(paths: &Paths) -> Result<Outcome> {
     let mut text = format!("Installed and started:\n  {}", written.join("\n  "));
     if matches!(manager, Manager::Systemd(_)) {
         systemctl(&["daemon-reload"])?;
-        systemctl(&["enable", UNITS[0], UNITS[1]])?;
-        text += &format!("\n{LINGERING}");
+        systemctl(&["enable", SOCKET_UNIT, SERVICE_UNIT])?;
+        text += &format!("\n{LINGER_ADVICE}");
     }
     manager.start()?;
     Ok(Outcome::new(text, json!({"files": written})))
 }
 
 pub fn uninstall(paths: &Paths) -> Result<Outcome> {
-    let manager = own_manager(paths)?;
+    let manager = user_manager(paths)?;
     if !manager.file().exists() {
         return Ok(Outcome::new("The service is not installed for this user.", json!({"files": []})));
     }
     service_verbs::stop(paths)?;
     let is_systemd = matches!(manager, Manager::Systemd(_)) && manager.is_reachable();
     if is_systemd {
-        systemctl(&["disable", UNITS[0], UNITS[1]])?;
+        systemctl(&["disable", SOCKET_UNIT, SERVICE_UNIT])?;
     }
     let mut removed = Vec::new();
     for (file, _) in files(&manager, "".as_ref(), "".as_ref()).into_iter().filter(|(file, _)| file.exists()) {
