@@ -3,10 +3,11 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::Mutex;
 
 use serde_json::Value;
 
-use super::{Endpoint, eventually, processes};
+use super::{Endpoint, cases, eventually, processes};
 
 /// Chrome's flag that makes every host but this machine fail to resolve.
 pub const LOOPBACK_ONLY: &str =
@@ -17,6 +18,7 @@ pub struct Home {
     pub endpoint: Endpoint,
     dir: tempfile::TempDir,
     env: Vec<(String, String)>,
+    pub(super) failed_cases: Mutex<Vec<String>>,
 }
 
 #[derive(Debug)]
@@ -64,7 +66,7 @@ impl Home {
         let env =
             own.iter().map(|(name, value)| (name.to_string(), value.to_string())).chain(passed_on).collect();
         std::fs::write(dir.path().join("config.toml"), settings).unwrap();
-        Self { endpoint: Endpoint::Bridge, dir, env }
+        Self { endpoint: Endpoint::Bridge, dir, env, failed_cases: Mutex::default() }
     }
 
     /// Sets a variable for every later command; an empty value counts as unset.
@@ -189,13 +191,17 @@ impl Drop for Home {
             self.run(&["stop", "--session", &session.file_name().to_string_lossy()]);
         }
         self.run(&["service", "stop"]);
-        if std::thread::panicking() {
+        let failed_cases = std::mem::take(self.failed_cases.get_mut().unwrap());
+        if std::thread::panicking() || !failed_cases.is_empty() {
             let log = std::fs::read_to_string(self.state("service.log")).unwrap_or_default();
             eprintln!("service log:\n{log}");
+        }
+        if std::thread::panicking() {
             self.processes().iter().for_each(|process| processes::signal(process.pid, processes::SIGKILL));
         } else {
             // Every test is also a test that nothing leaks.
             eventually("no process of the instance is left", || self.processes().is_empty());
+            cases::assert_none_failed(&failed_cases);
         }
     }
 }

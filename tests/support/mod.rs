@@ -1,5 +1,7 @@
-//! What the tests share: an instance of the product, a web server, and waits.
+//! What the tests share: an instance of the product, a web server, named cases, and waits.
+
 mod browser;
+mod cases;
 mod display;
 mod endpoint;
 mod home;
@@ -14,6 +16,7 @@ pub mod webdriver;
 use std::time::{Duration, Instant};
 
 pub use browser::Browser;
+pub use cases::each;
 pub use display::Display;
 pub use endpoint::Endpoint;
 pub use home::{Home, LOOPBACK_ONLY, Running};

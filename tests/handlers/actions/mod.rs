@@ -1,0 +1,13 @@
+//! The commands that act on a page. Each checks its own work.
+
+mod check;
+mod click;
+mod drag;
+mod effects;
+mod fill;
+mod frameworks;
+mod keyboard;
+mod pointer;
+mod select;
+mod until;
+mod upload;

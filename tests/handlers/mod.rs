@@ -1,0 +1,14 @@
+//! What each command does. The files mirror `src/handlers/` and `src/command/`.
+
+mod actions;
+mod activity;
+mod capture;
+mod emulation;
+mod navigation;
+mod reading;
+mod recording;
+mod scripts;
+mod sessions;
+mod storage;
+mod tabs;
+mod waits;
