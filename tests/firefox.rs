@@ -12,7 +12,7 @@ use crate::support::webdriver::{Server, number_after};
 use crate::support::{Home, Site, assert_contains, processes};
 
 #[test]
-fn firefox_tells_of_its_port_guards_it_and_makes_no_traffic_of_its_own() {
+fn a_launched_firefox_is_private_and_quiet() {
     let asked = Arc::new(Mutex::new(Vec::new()));
     let proxy = Site::with({
         let asked = asked.clone();
@@ -24,13 +24,19 @@ fn firefox_tells_of_its_port_guards_it_and_makes_no_traffic_of_its_own() {
     let home = Home::new().env("VIBIUM_ENGINE_PATH", "");
     let home = home.env("http_proxy", &proxy.url("")).env("https_proxy", &proxy.url(""));
     let home = home.env("VIBIUM_FIREFOX_PREFS", "network.dns.disabled=true\nintl.accept_languages=de");
-    let started = home.json(&["start", "--engine", "firefox"]);
-    assert_eq!(started["notices"][0]["kind"], "open_port", "{started}");
-    assert_eq!(
-        home.ok(&["eval", "[/Firefox/.test(navigator.userAgent), navigator.language].join()"]),
-        "true,de"
-    );
-    assert_contains(&home.fails(&["title", "--engine", "chrome"]), "already runs on Firefox");
+    home.case("its launch gives notice of the open port", || {
+        let started = home.json(&["start", "--engine", "firefox"]);
+        assert_eq!(started["notices"][0]["kind"], "open_port", "{started}");
+    });
+    home.case("it has the user's preferences", || {
+        assert_eq!(
+            home.ok(&["eval", "[/Firefox/.test(navigator.userAgent), navigator.language].join()"]),
+            "true,de"
+        );
+    });
+    home.case("another engine is refused", || {
+        assert_contains(&home.fails(&["title", "--engine", "chrome"]), "already runs on Firefox");
+    });
 
     let [port] = processes::listening_ports(&home.processes())[..] else { panic!("not one port") };
     let connect = |origin: Option<&str>| {
@@ -40,16 +46,21 @@ fn firefox_tells_of_its_port_guards_it_and_makes_no_traffic_of_its_own() {
             .extend(origin.map(|it| (tungstenite::http::header::ORIGIN, it.parse().unwrap())));
         tungstenite::client(request, TcpStream::connect(("127.0.0.1", port)).unwrap()).ok()
     };
-    assert!(connect(Some(&proxy.url(""))).is_none());
-    let (mut socket, _) = connect(None).unwrap();
-    let second = json!({"id": 1, "method": "session.new", "params": {"capabilities": {}}});
-    socket.send(second.to_string().into()).unwrap();
-    assert_contains(socket.read().unwrap().to_text().unwrap(), "session not created");
-
-    home.ok(&["go", "http://through.test/"]);
-    home.ok(&["stop"]);
-    let asked = asked.lock().unwrap();
-    assert!(!asked.is_empty() && asked.iter().all(|target| target.contains("through.test")), "{asked:?}");
+    home.case("its port refuses a web page", || {
+        assert!(connect(Some(&proxy.url(""))).is_none());
+    });
+    home.case("its port refuses a second session", || {
+        let (mut socket, _) = connect(None).unwrap();
+        let second = json!({"id": 1, "method": "session.new", "params": {"capabilities": {}}});
+        socket.send(second.to_string().into()).unwrap();
+        assert_contains(socket.read().unwrap().to_text().unwrap(), "session not created");
+    });
+    home.case("it makes no traffic of its own", || {
+        home.ok(&["go", "http://through.test/"]);
+        home.ok(&["stop"]);
+        let asked = asked.lock().unwrap();
+        assert!(!asked.is_empty() && asked.iter().all(|target| target.contains("through.test")), "{asked:?}");
+    });
 }
 
 #[test]

@@ -1,15 +1,13 @@
 //! Tests that drive the real binaries and a real browser. `handlers` has the tests of each command.
 
-mod checkpoints;
 mod examples;
 mod firefox;
 mod handlers;
-mod installing;
+mod install;
 mod libraries;
 mod mcp;
 mod recovery;
 mod remote;
-mod remote_faults;
+mod serve;
 mod service;
-mod serving;
 mod support;

@@ -6,51 +6,51 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::support::{Endpoint, Home, Running, Site, assert_contains, eventually, processes, test_on};
+use crate::support::{Endpoint, Home, Running, Site, assert_contains, each, eventually, processes, test_on};
 
-fn passes(endpoint: Endpoint, script: &str) {
+fn run_script(endpoint: Endpoint, script: &str) {
     Home::on(endpoint).assert_script_passes(&format!("libraries/{script}"), &Site::new());
 }
 
 #[test_on(bridge, chromedriver)]
 fn elements_are_found_read_and_acted_on(endpoint: Endpoint) {
-    passes(endpoint, "elements.js");
+    run_script(endpoint, "elements.js");
 }
 
 #[test_on(bridge, chromedriver)]
 fn pages_navigate_evaluate_and_emulate(endpoint: Endpoint) {
-    passes(endpoint, "pages.js");
+    run_script(endpoint, "pages.js");
 }
 
 #[test_on(bridge, chromedriver)]
 fn dialogs_downloads_popups_and_recordings(endpoint: Endpoint) {
-    passes(endpoint, "events.js");
+    run_script(endpoint, "events.js");
 }
 
 #[test_on(bridge, chromedriver)]
 fn contexts_keep_their_state_apart(endpoint: Endpoint) {
-    passes(endpoint, "contexts.js");
+    run_script(endpoint, "contexts.js");
 }
 
 #[test_on(bridge, chromedriver)]
 fn requests_are_watched_and_intercepted(endpoint: Endpoint) {
-    passes(endpoint, "network.js");
+    run_script(endpoint, "network.js");
 }
 
 #[test_on(bridge, chromedriver)]
 fn the_sync_javascript_library_works(endpoint: Endpoint) {
-    passes(endpoint, "sync.js");
+    run_script(endpoint, "sync.js");
 }
 
 #[test_on(bridge, chromedriver)]
 fn both_python_libraries_work(endpoint: Endpoint) {
-    passes(endpoint, "library.py");
+    run_script(endpoint, "library.py");
 }
 
 #[test_on(bridge, chromedriver)]
 fn the_browser_goes_with_its_script(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), Site::new());
-    for is_killed in [false, true] {
+    each([false, true], |is_killed| {
         let mut script =
             Running::start(home.client_script("libraries/forgetful.js", &site).stdin(Stdio::piped()));
         let mut started = String::new();
@@ -68,11 +68,11 @@ fn the_browser_goes_with_its_script(endpoint: Endpoint) {
         eventually("the browser is gone", || browser.iter().all(|process| !process.is_running()));
         assert!(ended.elapsed() < Duration::from_secs(2), "it took {:?}", ended.elapsed());
         eventually("the session is gone", || home.json(&["sessions"])["data"] == json!([]));
-    }
+    });
 }
 
 #[test_on(bridge, chromedriver)]
-fn the_protocol_by_hand(endpoint: Endpoint) {
+fn the_protocol_can_be_spoken_by_hand(endpoint: Endpoint) {
     let home = Home::on(endpoint);
     let mut pipe = Running::start(home.command(&["pipe", "--headless"]).stdin(Stdio::piped()));
     let (mut input, output) = (pipe.child().stdin.take().unwrap(), pipe.child().stdout.take().unwrap());
@@ -83,23 +83,35 @@ fn the_protocol_by_hand(endpoint: Endpoint) {
         writeln!(input, "{line}").unwrap();
         messages.find(|message| message["type"] != "event").unwrap()
     };
-    assert_eq!(ask("{nonsense")["error"], "invalid argument");
-    assert_eq!(ask(r#"{"id":1,"method":"vibium:page.fly"}"#)["error"], "unknown command");
-    assert_eq!(ask(r#"{"id":2,"method":"vibium:element.click"}"#)["error"], "error");
-    let activate = r#"{"id":3,"method":"browsingContext.activate","params":{"context":"none"}}"#;
-    assert_eq!(ask(activate)["error"], "no such frame");
-    let sum = ask(r#"{"id":4,"method":"vibium:page.eval","params":{"expression":"1 + 1"}}"#);
-    assert_eq!(sum, json!({"id": 4, "type": "success", "result": {"value": 2}}));
-
-    // A new browser would have other ids than those that the script holds.
-    processes::signal(
-        home.json(&["sessions"])["data"][0]["pid"].as_i64().unwrap() as i32,
-        processes::SIGKILL,
-    );
-    let output = pipe.wait();
-    assert_eq!(output.code, 1);
-    assert_contains(&output.stderr, "the browser is gone");
-
-    let stopped = home.run_with_input(&["pipe"], "{\"id\":1,\"method\":\"vibium:browser.stop\"}\n");
-    assert_eq!(stopped.code, 0, "{stopped:?}");
+    home.case("what is not JSON is an invalid argument", || {
+        assert_eq!(ask("{nonsense")["error"], "invalid argument");
+    });
+    home.case("an unknown method is an unknown command", || {
+        assert_eq!(ask(r#"{"id":1,"method":"vibium:page.fly"}"#)["error"], "unknown command");
+    });
+    home.case("missing parameters are an error", || {
+        assert_eq!(ask(r#"{"id":2,"method":"vibium:element.click"}"#)["error"], "error");
+    });
+    home.case("a BiDi command passes through with its error", || {
+        let activate = r#"{"id":3,"method":"browsingContext.activate","params":{"context":"none"}}"#;
+        assert_eq!(ask(activate)["error"], "no such frame");
+    });
+    home.case("a result comes with its command's id", || {
+        let sum = ask(r#"{"id":4,"method":"vibium:page.eval","params":{"expression":"1 + 1"}}"#);
+        assert_eq!(sum, json!({"id": 4, "type": "success", "result": {"value": 2}}));
+    });
+    home.case("a crash of the browser ends the pipe", || {
+        // A new browser would have other ids than those that the script holds.
+        processes::signal(
+            home.json(&["sessions"])["data"][0]["pid"].as_i64().unwrap() as i32,
+            processes::SIGKILL,
+        );
+        let output = pipe.wait();
+        assert_eq!(output.code, 1);
+        assert_contains(&output.stderr, "the browser is gone");
+    });
+    home.case("browser.stop ends the pipe with success", || {
+        let stopped = home.run_with_input(&["pipe"], "{\"id\":1,\"method\":\"vibium:browser.stop\"}\n");
+        assert_eq!(stopped.code, 0, "{stopped:?}");
+    });
 }

@@ -4,18 +4,27 @@ use crate::support::processes::Process;
 use crate::support::{Home, assert_contains, login};
 
 #[test]
-fn each_fault_comes_with_its_remedy() {
+fn every_check_is_made() {
     let home = Home::new();
     let checks: Vec<_> =
         home.json(&["doctor"])["data"].as_array().unwrap().iter().map(|it| it["check"].clone()).collect();
     assert_eq!(checks, ["settings", "browser", "driver", "sandbox", "socket", "units", "leftovers"]);
+}
 
+#[test]
+fn a_missing_sandbox_comes_with_its_remedy() {
+    let home = Home::new();
     let browser = home.script("browser", "echo 'No usable sandbox!'; exit 1");
     let home = home.env("VIBIUM_ENGINE_PATH", &browser);
     let report = home.run(&["doctor"]);
     assert_eq!(report.code, 1);
     assert_contains(&report.stdout, "fail  sandbox");
     assert_contains(&report.stdout, "install chromium-sandbox");
+}
+
+#[test]
+fn a_missing_browser_comes_with_its_remedy() {
+    let home = Home::new();
     assert_contains(
         &home.env("VIBIUM_ENGINE_PATH", "").env("PATH", "/nowhere").run(&["doctor"]).stdout,
         "apt install chromium",

@@ -2,6 +2,7 @@
 
 mod command_line;
 mod doctor;
+mod launching;
 mod monitoring;
 mod pool;
 mod profiles;

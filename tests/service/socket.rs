@@ -6,7 +6,7 @@ use std::os::unix::net::UnixStream;
 
 use serde_json::{Value, json};
 
-use crate::support::{Home, assert_contains, eventually};
+use crate::support::{Home, assert_contains, each, eventually};
 
 fn exchange(home: &Home, request: &[u8]) -> Value {
     let mut stream = UnixStream::connect(home.path("run/vibium.sock")).unwrap();
@@ -18,21 +18,25 @@ fn exchange(home: &Home, request: &[u8]) -> Value {
 }
 
 #[test]
-fn the_socket_is_private_and_bad_requests_harm_nobody() {
+fn the_socket_and_the_state_are_private() {
     let home = Home::new();
     std::fs::create_dir(home.path("run")).unwrap();
     home.ok(&["service", "start"]);
     let mode = |path| home.path(path).metadata().unwrap().permissions().mode() & 0o777;
     assert_eq!((mode("run/vibium.sock"), mode("run"), mode("state")), (0o600, 0o700, 0o700));
+}
 
+#[test]
+fn bad_requests_harm_nobody() {
+    let home = Home::new();
+    home.ok(&["service", "start"]);
     let pid = home.service_pid();
     let mut silent = UnixStream::connect(home.path("run/vibium.sock")).unwrap();
     silent.write_all(b"{\"half\":").unwrap();
-    for request in
-        [b"not json\n".to_vec(), b"\xff\x00\n".to_vec(), b"[]\n".to_vec(), vec![b'x'; (64 << 20) + 2]]
-    {
+    let rows = [b"not json\n".to_vec(), b"\xff\x00\n".to_vec(), b"[]\n".to_vec(), vec![b'x'; (64 << 20) + 2]];
+    each(rows, |request| {
         assert_eq!(exchange(&home, &request)["error"]["code"], "bad_request");
-    }
+    });
     let too_much = home.run_with_input(&["eval", "--stdin"], vec![b'1'; (64 << 20) + 1]);
     assert_contains(&too_much.stderr, "64 MiB");
     assert_eq!(home.service_pid(), pid);
@@ -42,24 +46,30 @@ fn the_socket_is_private_and_bad_requests_harm_nobody() {
 fn what_a_newer_client_asks_is_never_ignored() {
     let home = Home::new();
     home.ok(&["service", "start"]);
-    for request in [
+    let rows = [
         json!({"protocol": 2, "session": "default", "command": "sessions"}),
         json!({"protocol": 1, "session": "default", "command": "teleport"}),
         json!({"protocol": 1, "session": "default", "command": "sessions", "args": {"sort": "name"}}),
-    ] {
+    ];
+    each(rows, |request| {
         let error = &exchange(&home, format!("{request}\n").as_bytes())["error"];
         assert_eq!(error["code"], "version_mismatch");
         assert_contains(error["message"].as_str().unwrap(), "vibium service restart");
-    }
+    });
 }
 
 #[test]
-fn the_service_rebinds_a_removed_socket_and_leaves_a_removed_home() {
+fn a_removed_socket_is_bound_again() {
     let home = Home::new();
     home.ok(&["eval", "window.mark = 'same browser'"]);
     std::fs::remove_dir_all(home.path("run")).unwrap();
     assert_eq!(home.ok(&["eval", "mark"]), "same browser");
+}
 
+#[test]
+fn the_service_exits_when_its_lock_is_removed() {
+    let home = Home::new();
+    home.ok(&["start"]);
     std::fs::remove_file(home.state("service.lock")).unwrap();
     eventually("the service and its browser are gone", || home.processes().is_empty());
 }

@@ -11,7 +11,7 @@ use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
 use crate::support::processes::{SIGKILL, SIGTERM, signal};
 use crate::support::{
     Endpoint, Home, LOOPBACK_ONLY, Response, Running, Site, WAIT_LIMIT, as_root, assert_contains, checkout,
-    eventually, test_on,
+    each, eventually, test_on,
 };
 
 struct Server {
@@ -114,68 +114,88 @@ fn each_connection_has_a_browser_for_as_long_as_it_lasts(endpoint: Endpoint) {
     let home = Home::on(endpoint);
     let mut server = Server::start(&home);
     let (mut first, mut second, mut third) = (server.connect(), server.connect(), server.connect());
-    first.eval("self.mine = 1");
-    assert_eq!([second.eval("typeof mine"), third.eval("typeof mine")], ["undefined", "undefined"]);
-    assert_eq!(sessions(&home).len(), 3);
-
-    assert_eq!(first.request("session.end", json!({}))["type"], "success");
-    assert!(first.is_closed());
-    drop(second);
-    eventually("two sessions have ended", || sessions(&home).len() == 1);
-
-    signal(sessions(&home)[0]["pid"].as_i64().unwrap() as i32, SIGKILL);
-    assert!(third.is_closed(), "a client must not be handed another browser in silence");
-
-    let mut last = server.connect();
-    assert_eq!(last.eval("1 + 1"), 2);
-    signal(server.process.pid(), SIGTERM);
-    assert!(last.is_closed());
-    assert_eq!(server.process.wait().code, 0);
-    eventually("no session is left", || sessions(&home).is_empty());
+    home.case("connections share nothing", || {
+        first.eval("self.mine = 1");
+        assert_eq!([second.eval("typeof mine"), third.eval("typeof mine")], ["undefined", "undefined"]);
+        assert_eq!(sessions(&home).len(), 3);
+    });
+    home.case("session.end and a dropped connection each end their session", || {
+        assert_eq!(first.request("session.end", json!({}))["type"], "success");
+        assert!(first.is_closed());
+        drop(second);
+        eventually("two sessions have ended", || sessions(&home).len() == 1);
+    });
+    home.case("a crash of the browser closes its connection", || {
+        signal(sessions(&home)[0]["pid"].as_i64().unwrap() as i32, SIGKILL);
+        assert!(third.is_closed(), "a client must not be handed another browser in silence");
+    });
+    home.case("SIGTERM closes every connection and ends its session", || {
+        let mut last = server.connect();
+        assert_eq!(last.eval("1 + 1"), 2);
+        signal(server.process.pid(), SIGTERM);
+        assert!(last.is_closed());
+        assert_eq!(server.process.wait().code, 0);
+        eventually("no session is left", || sessions(&home).is_empty());
+    });
 }
 
 #[test_on(bridge, chromedriver)]
-fn a_client_has_a_session_of_its_own(endpoint: Endpoint) {
+fn a_client_has_a_bidi_session_of_its_own(endpoint: Endpoint) {
     let (home, site) =
         (Home::on(endpoint), Site::page("<script>localStorage.a = 1; console.log('hello')</script>"));
     let server = Server::start(&home);
     let mut client = server.connect();
-    assert_eq!(client.request("session.status", json!({}))["result"]["ready"], true);
-    let begun = client.request("session.new", json!({"capabilities": {}}));
-    assert!(
-        begun["result"]["capabilities"]["browserVersion"].as_str().is_some_and(|it| it.contains('.')),
-        "{begun}"
-    );
-    assert_eq!(client.request("session.new", json!({"capabilities": {}}))["error"], "session not created");
-    assert_eq!(client.eval("confirm('unanswered prompts are dismissed')"), false);
-
-    let visit = json!({"context": client.tab(), "url": site.url("/"), "wait": "complete"});
-    let events = ["browsingContext.contextCreated", "log", "script.message"];
-    client.request("session.subscribe", json!({"events": events}));
-    client.request("browsingContext.navigate", visit.clone());
-    assert_eq!(client.take_events(), ["browsingContext.contextCreated", "log.entryAdded"]);
-    client.request("session.unsubscribe", json!({"events": ["log.entryAdded"]}));
-    client.request("browsingContext.navigate", visit);
-    assert_eq!(client.take_events(), [""; 0]);
-
-    assert_eq!(
-        client.request("session.subscribe", json!({"events": ["nothing"]}))["error"],
-        "invalid argument"
-    );
-    for nonsense in ["not JSON", "[]", r#"{"id": 2, "method": "session.status"}"#] {
-        assert_eq!(client.send(nonsense)["error"], "invalid argument");
-    }
-    assert_eq!(client.eval("1 + 1"), 2);
+    home.case("session.new works once", || {
+        assert_eq!(client.request("session.status", json!({}))["result"]["ready"], true);
+        let begun = client.request("session.new", json!({"capabilities": {}}));
+        assert!(
+            begun["result"]["capabilities"]["browserVersion"].as_str().is_some_and(|it| it.contains('.')),
+            "{begun}"
+        );
+        assert_eq!(
+            client.request("session.new", json!({"capabilities": {}}))["error"],
+            "session not created"
+        );
+    });
+    home.case("a prompt that nobody answers is dismissed", || {
+        assert_eq!(client.eval("confirm('unanswered prompts are dismissed')"), false);
+    });
+    home.case("it gets only the events that it has subscribed to", || {
+        let visit = json!({"context": client.tab(), "url": site.url("/"), "wait": "complete"});
+        let events = ["browsingContext.contextCreated", "log", "script.message"];
+        client.request("session.subscribe", json!({"events": events}));
+        client.request("browsingContext.navigate", visit.clone());
+        assert_eq!(client.take_events(), ["browsingContext.contextCreated", "log.entryAdded"]);
+        client.request("session.unsubscribe", json!({"events": ["log.entryAdded"]}));
+        client.request("browsingContext.navigate", visit);
+        assert_eq!(client.take_events(), [""; 0]);
+    });
+    home.case("a bad command is an error that leaves the session working", || {
+        assert_eq!(
+            client.request("session.subscribe", json!({"events": ["nothing"]}))["error"],
+            "invalid argument"
+        );
+        each(["not JSON", "[]", r#"{"id": 2, "method": "session.status"}"#], |nonsense| {
+            assert_eq!(client.send(nonsense)["error"], "invalid argument");
+        });
+        assert_eq!(client.eval("1 + 1"), 2);
+    });
 }
 
 #[test_on(bridge, chromedriver)]
-fn web_pages_and_other_users_are_refused(endpoint: Endpoint) {
+fn a_web_page_is_refused(endpoint: Endpoint) {
     let home = Home::on(endpoint);
     let server = Server::start(&home);
     let mut request = server.url.as_str().into_client_request().unwrap();
     request.headers_mut().insert("Origin", "http://localhost".parse().unwrap());
     assert_contains(&tungstenite::connect(request).unwrap_err().to_string(), "403");
+    assert_eq!(sessions(&home).len(), 0);
+}
 
+#[test_on(bridge, chromedriver)]
+fn another_user_is_refused(endpoint: Endpoint) {
+    let home = Home::on(endpoint);
+    let server = Server::start(&home);
     let handshake = "exec 3<>/dev/tcp/127.0.0.1/$0; \
         printf '%s\\r\\n' 'GET /session HTTP/1.1' 'Host: localhost' \
         'Connection: Upgrade' 'Upgrade: websocket' 'Sec-WebSocket-Version: 13' \
@@ -195,12 +215,18 @@ fn web_pages_and_other_users_are_refused(endpoint: Endpoint) {
 }
 
 #[test_on(bridge)]
-fn a_port_in_use_and_a_browser_that_does_not_start_are_explained(endpoint: Endpoint) {
+fn a_port_in_use_is_explained(endpoint: Endpoint) {
+    let home = Home::on(endpoint);
+    let server = Server::start(&home);
+    assert_contains(&home.fails(&["serve", "--port", &server.port()]), "choose another with --port");
+}
+
+#[test_on(bridge)]
+fn a_browser_that_does_not_start_is_explained(endpoint: Endpoint) {
     let home = Home::on(endpoint);
     let broken = home.script("chrome", "echo 'no luck today' >&2; exit 1");
     let home = home.env("VIBIUM_ENGINE_PATH", &broken).env("VIBIUM_ENGINE", "chrome");
     let server = Server::start(&home);
-    assert_contains(&home.fails(&["serve", "--port", &server.port()]), "choose another with --port");
     let refusal = server.connect().request("session.new", json!({"capabilities": {}}));
     assert_eq!((&refusal["id"], &refusal["error"]), (&json!(1), &json!("session not created")));
     assert_contains(refusal["message"].as_str().unwrap(), "no luck today");

@@ -1,4 +1,4 @@
-//! Using a browser elsewhere: chromedriver and Selenium Grid as the remote end.
+//! Real remote ends: chromedriver, and a Selenium Grid.
 
 use std::process::Command;
 
@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::support::processes::{self, SIGCONT, SIGKILL, SIGSTOP};
 use crate::support::webdriver::{Grid, Server, number_after, remote_home};
-use crate::support::{Home, Site, assert_contains, eventually};
+use crate::support::{Home, Site, assert_contains, each, eventually};
 
 const STATE: &str = "[document.cookie, localStorage.cart, location.pathname].join()";
 
@@ -20,7 +20,7 @@ fn log_in(home: &Home, site: &Site) {
 fn a_driver_gives_a_browser_over_http_or_websocket_and_gets_it_back() {
     let (driver, site) =
         (Server::chromedriver(), Site::page("<button onclick='document.title=1'>Go</button>"));
-    for url in [driver.url("http", ""), driver.url("ws", "/session")] {
+    each([driver.url("http", ""), driver.url("ws", "/session")], |url| {
         let home = remote_home("").env("http_proxy", "http://127.0.0.1:1");
         home.ok(&["start", &url]);
         log_in(&home, &site);
@@ -36,7 +36,7 @@ fn a_driver_gives_a_browser_over_http_or_websocket_and_gets_it_back() {
         assert_eq!(home.ok(&["cookies"]), "No cookies");
         home.ok(&["stop"]);
         eventually("the browser is given back", || driver.browsers() == 0);
-    }
+    });
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn a_browser_that_was_only_attached_to_keeps_its_life_cookies_and_tabs() {
 }
 
 #[test]
-fn a_stall_or_a_drop_fails_the_command_and_a_killed_service_leaves_no_session() {
+fn a_killed_service_leaves_no_remote_session() {
     let (driver, site) = (Server::chromedriver(), Site::page("<p>Hello"));
     let home = remote_home("").env("VIBIUM_CONNECT_URL", &driver.url("http", ""));
     log_in(&home, &site);
@@ -74,19 +74,33 @@ fn a_stall_or_a_drop_fails_the_command_and_a_killed_service_leaves_no_session() 
     eventually("the service is gone", || home.processes().is_empty());
     assert_eq!(home.ok(&["eval", STATE]), "user=ann,plums,/");
     eventually("the first session is deleted", || driver.browsers() == 1);
+}
 
-    driver.signal(SIGSTOP);
-    assert_contains(&home.fails(&["title", "--timeout", "500ms"]), "the browser is not answering");
-    driver.signal(SIGCONT);
-    let waiting = home.spawn(&["eval", "fetch('/begun').then(() => new Promise(() => {}))"]);
-    eventually("the command is in flight", || !site.requests("/begun").is_empty());
-    driver.signal(SIGKILL);
-    assert_contains(
-        &waiting.wait().stderr,
-        &format!("remote browser at {} was lost", driver.url("http", "")),
-    );
-    assert_contains(&home.fails(&["title", "--timeout", "2s"]), "Connection refused");
-    assert_eq!(home.ok(&["stop"]), "Browser session closed");
+#[test]
+fn a_stall_or_a_drop_fails_the_command() {
+    let (driver, site) = (Server::chromedriver(), Site::page("<p>Hello"));
+    let home = remote_home("").env("VIBIUM_CONNECT_URL", &driver.url("http", ""));
+    log_in(&home, &site);
+    home.case("a stalled server is a timeout", || {
+        driver.signal(SIGSTOP);
+        assert_contains(&home.fails(&["title", "--timeout", "500ms"]), "the browser is not answering");
+        driver.signal(SIGCONT);
+    });
+    home.case("a dropped connection fails the command in flight", || {
+        let waiting = home.spawn(&["eval", "fetch('/begun').then(() => new Promise(() => {}))"]);
+        eventually("the command is in flight", || !site.requests("/begun").is_empty());
+        driver.signal(SIGKILL);
+        assert_contains(
+            &waiting.wait().stderr,
+            &format!("remote browser at {} was lost", driver.url("http", "")),
+        );
+    });
+    home.case("the next command says that the server is gone", || {
+        assert_contains(&home.fails(&["title", "--timeout", "2s"]), "Connection refused");
+    });
+    home.case("stop still ends the session", || {
+        assert_eq!(home.ok(&["stop"]), "Browser session closed");
+    });
 }
 
 #[test]
@@ -114,32 +128,39 @@ fn tls_is_checked_against_the_systems_certificates() {
 }
 
 #[test]
-fn a_grid_queues_keeps_sessions_alive_and_replaces_a_dead_node() {
+fn a_grid_is_used_within_its_limits() {
     let (grid, site) = (Grid::start(10), Site::page("<p>Hello"));
     let url = grid.hub.url("http", "");
     let home = remote_home(&format!("[pool]\nmax_browsers = 1\n[remote]\nurl = '{url}'\nkeepalive = '1s'"));
     let browsers = || grid.nodes.each_ref().map(Server::browsers);
     log_in(&home, &site);
     let its_node = browsers().iter().position(|&count| count == 1).unwrap();
-    home.ok(&["start", "--session", "second", "--timeout", "90s"]);
-    assert_eq!(browsers(), [1, 1]);
-
-    let third = home.spawn(&["eval", "3", "--session", "third", "--timeout", "120s"]);
-    let queued = || grid.hub.request("/se/grid/newsessionqueue/queue", Value::Null).as_array().map(Vec::len);
-    eventually("the third waits in the queue", || queued() == Some(1));
-    // Longer than a node lets a session idle.
-    assert_eq!(home.ok(&["sleep", "12000"]), "Slept for 12000 ms");
-    assert_eq!(queued(), Some(1));
-    home.ok(&["stop", "--session", "second"]);
-    assert_eq!(third.wait().stdout, "3");
-    home.ok(&["stop", "--session", "third"]);
-
-    let loads = site.requests("/").len();
-    grid.nodes[its_node].signal(SIGKILL);
-    eventually("the page is loaded on the other node", || site.requests("/").len() > loads);
-    let restored = home.run(&["eval", STATE]);
-    assert_eq!(restored.stdout, "user=ann,plums,/", "{restored:?}");
-    assert_contains(&restored.stderr, "was lost and was connected anew");
-    home.ok(&["stop"]);
-    eventually("the grid is empty", || browsers() == [0, 0]);
+    home.case("sessions go to different nodes", || {
+        home.ok(&["start", "--session", "second", "--timeout", "90s"]);
+        assert_eq!(browsers(), [1, 1]);
+    });
+    home.case("a third waits in the queue, while keepalives hold the other two", || {
+        let third = home.spawn(&["eval", "3", "--session", "third", "--timeout", "120s"]);
+        let queued =
+            || grid.hub.request("/se/grid/newsessionqueue/queue", Value::Null).as_array().map(Vec::len);
+        eventually("the third waits in the queue", || queued() == Some(1));
+        // Longer than a node lets a session idle.
+        assert_eq!(home.ok(&["sleep", "12000"]), "Slept for 12000 ms");
+        assert_eq!(queued(), Some(1));
+        home.ok(&["stop", "--session", "second"]);
+        assert_eq!(third.wait().stdout, "3");
+        home.ok(&["stop", "--session", "third"]);
+    });
+    home.case("a session on a dead node is restored on the other", || {
+        let loads = site.requests("/").len();
+        grid.nodes[its_node].signal(SIGKILL);
+        eventually("the page is loaded on the other node", || site.requests("/").len() > loads);
+        let restored = home.run(&["eval", STATE]);
+        assert_eq!(restored.stdout, "user=ann,plums,/", "{restored:?}");
+        assert_contains(&restored.stderr, "was lost and was connected anew");
+    });
+    home.case("stop leaves the grid empty", || {
+        home.ok(&["stop"]);
+        eventually("the grid is empty", || browsers() == [0, 0]);
+    });
 }

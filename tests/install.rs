@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, mpsc};
 use serde_json::json;
 use zip::write::SimpleFileOptions;
 
-use crate::support::{Home, Response, Site, assert_contains};
+use crate::support::{Home, Response, Site, assert_contains, each};
 
 const VERSION: &str = "156.0.8078.73";
 const INDEX: &str = "/last-known-good-versions-with-downloads.json";
@@ -72,7 +72,24 @@ fn cached(home: &Home) -> Vec<String> {
 }
 
 #[test]
-fn chrome_is_downloaded_once_and_its_driver_on_request() {
+fn is_installed_fails_in_silence_without_a_browser() {
+    let site = mirror(|| zipped(&["top/chrome"]));
+    let home = bare(&site.url("/"));
+    let answer = home.run(&["is-installed"]);
+    assert_eq!((answer.code, answer.stdout.as_str(), answer.stderr.as_str()), (1, "", ""));
+}
+
+#[test]
+fn a_variable_skips_the_download() {
+    let site = mirror(|| zipped(&["top/chrome"]));
+    let home = bare(&site.url("/"));
+    let home = home.env("VIBIUM_SKIP_BROWSER_DOWNLOAD", "1");
+    assert_contains(&home.ok(&["install"]), "Skipping");
+    assert!(site.requests(INDEX).is_empty());
+}
+
+#[test]
+fn chrome_is_downloaded_once() {
     let downloads = Arc::new(Mutex::new(0));
     let site = mirror({
         let downloads = downloads.clone();
@@ -82,58 +99,66 @@ fn chrome_is_downloaded_once_and_its_driver_on_request() {
         }
     });
     let home = bare(&site.url("/"));
-    let answer = home.run(&["is-installed"]);
-    assert_eq!((answer.code, answer.stdout.as_str(), answer.stderr.as_str()), (1, "", ""));
-    let home = home.env("VIBIUM_SKIP_BROWSER_DOWNLOAD", "1");
-    assert_contains(&home.ok(&["install"]), "Skipping");
-    assert!(site.requests(INDEX).is_empty());
-
-    let home = home.env("VIBIUM_SKIP_BROWSER_DOWNLOAD", "");
     std::fs::create_dir_all(home.path("cache/chrome-for-testing/.partial-killed")).unwrap();
-    for install in [home.spawn(&["install"]), home.spawn(&["install"])] {
-        assert_eq!(install.wait().code, 0);
-    }
-    assert_eq!(cached(&home), [VERSION]);
     let dir = home.path(&format!("cache/chrome-for-testing/{VERSION}"));
-    assert!(dir.join("versions/current/lib").exists() && !dir.join("chromedriver").exists());
-    assert_eq!(
-        home.command(&["is-installed"]).output().map(|it| (it.status.success(), it.stdout)).unwrap(),
-        (true, vec![])
-    );
-
-    home.ok(&["install", "--chromedriver"]);
-    let paths = home.json(&["paths"])["data"].take();
-    assert_eq!(
-        [&paths["chrome"], &paths["chromedriver"]],
-        [&json!(dir.join("chrome")), &json!(dir.join("chromedriver"))]
-    );
+    home.case("two installs at once leave one whole copy, and no partial one", || {
+        for install in [home.spawn(&["install"]), home.spawn(&["install"])] {
+            assert_eq!(install.wait().code, 0);
+        }
+        assert_eq!(cached(&home), [VERSION]);
+        assert!(dir.join("versions/current/lib").exists() && !dir.join("chromedriver").exists());
+    });
+    home.case("is-installed then succeeds in silence", || {
+        assert_eq!(
+            home.command(&["is-installed"]).output().map(|it| (it.status.success(), it.stdout)).unwrap(),
+            (true, vec![])
+        );
+    });
+    home.case("the driver is added on request", || {
+        home.ok(&["install", "--chromedriver"]);
+        let paths = home.json(&["paths"])["data"].take();
+        assert_eq!(
+            [&paths["chrome"], &paths["chromedriver"]],
+            [&json!(dir.join("chrome")), &json!(dir.join("chromedriver"))]
+        );
+    });
     assert_eq!(*downloads.lock().unwrap(), 1);
 }
 
 #[test]
-fn a_browser_on_the_path_counts_and_firefox_is_left_to_the_system() {
+fn a_browser_on_the_path_counts_unless_forced() {
     let site = mirror(|| zipped(&["top/chrome"]));
     let home = bare(&site.url("/"));
     let chromium = home.script("chromium", "");
     home.ok(&["is-installed"]);
     assert_contains(&home.ok(&["install"]), &chromium);
+    assert!(site.requests(INDEX).is_empty());
+    assert_contains(&home.ok(&["install", "--force"]), VERSION);
+}
+
+#[test]
+fn firefox_is_left_to_the_system() {
+    let site = mirror(|| zipped(&["top/chrome"]));
+    let home = bare(&site.url("/"));
+    home.script("chromium", "");
     assert_eq!(home.run(&["is-installed", "--engine", "firefox"]).code, 1);
     assert_contains(&home.fails(&["install", "--engine", "firefox"]), "apt install firefox-esr");
     assert!(site.requests(INDEX).is_empty());
     home.script("firefox-esr", "");
     home.ok(&["is-installed", "--engine", "firefox"]);
-    assert_contains(&home.ok(&["install", "--force"]), VERSION);
+}
+
+/// An install from `site` must fail with `words`, show no password, and write nothing.
+fn assert_refused(site: Site, words: &str) {
+    let home = bare(&site.url("/").replace("://", "://ann:s3cret@"));
+    let said = home.fails(&["install"]);
+    assert!(said.contains(words) && !said.contains("s3cret"), "{words:?} is not in: {said}");
+    assert_eq!(cached(&home), [""; 0]);
+    assert!(!home.path("cache/out").exists());
 }
 
 #[test]
-fn a_bad_archive_or_index_installs_nothing_and_writes_nowhere_else() {
-    let refused = |site: Site, words: &str| {
-        let home = bare(&site.url("/").replace("://", "://ann:s3cret@"));
-        let said = home.fails(&["install"]);
-        assert!(said.contains(words) && !said.contains("s3cret"), "{words:?} is not in: {said}");
-        assert_eq!(cached(&home), [""; 0]);
-        assert!(!home.path("cache/out").exists());
-    };
+fn a_bad_archive_installs_nothing_and_writes_nowhere_else() {
     let archives: [(&[&str], &str); 5] = [
         (&["top/chrome", "top/../../../out"], "leads out of its directory"),
         (&["top/chrome", "top/up -> ../../.."], "leads out of its directory"),
@@ -141,14 +166,37 @@ fn a_bad_archive_or_index_installs_nothing_and_writes_nowhere_else() {
         (&["top/chrome", "top/up -> ../../..", "top/up/out"], "cannot unpack"),
         (&["top/README"], "holds no browser"),
     ];
-    for (entries, words) in archives {
-        refused(mirror(move || zipped(entries)), words);
-    }
-    refused(mirror(|| Response::new("application/zip", &archive(&["top/chrome"])[..60])), "cannot unpack");
-    refused(mirror(|| Response::html("").status(503)), "HTTP 503");
-    refused(Site::with(|_| Some(Response::html("<h1>Sign in"))), "is not Chrome for Testing's index");
-    refused(Site::with(|_| Some(index("../out", PLATFORMS))), "is not Chrome for Testing's index");
-    refused(Site::with(|_| Some(index(VERSION, &["win64"]))), "apt install chromium");
+    each(archives, |(entries, words)| {
+        assert_refused(mirror(move || zipped(entries)), words);
+    });
+}
+
+#[test]
+fn a_truncated_archive_installs_nothing() {
+    assert_refused(
+        mirror(|| Response::new("application/zip", &archive(&["top/chrome"])[..60])),
+        "cannot unpack",
+    );
+}
+
+#[test]
+fn a_failed_download_installs_nothing() {
+    assert_refused(mirror(|| Response::html("").status(503)), "HTTP 503");
+}
+
+#[test]
+fn a_web_page_is_not_taken_for_the_index() {
+    assert_refused(Site::with(|_| Some(Response::html("<h1>Sign in"))), "is not Chrome for Testing's index");
+}
+
+#[test]
+fn a_version_that_is_a_path_is_refused() {
+    assert_refused(Site::with(|_| Some(index("../out", PLATFORMS))), "is not Chrome for Testing's index");
+}
+
+#[test]
+fn an_index_without_this_platform_names_the_systems_package() {
+    assert_refused(Site::with(|_| Some(index(VERSION, &["win64"]))), "apt install chromium");
 }
 
 #[test]

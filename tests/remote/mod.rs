@@ -1,0 +1,4 @@
+//! Using a browser elsewhere.
+
+mod faults;
+mod servers;
