@@ -139,7 +139,7 @@ fn a_session_that_is_slow_to_come_leaks_neither_keys_nor_a_browser() {
     let home = remote_home("[remote]\ncapabilities = '{\"cloud:options\": {\"osVersion\": \"11\"}}'");
     home.ok(&["service", "start"]);
     let url = site.url("/wd/hub?token=s3cret-query").replace("://", "://ann:s3cret%40@");
-    let mut client = home.spawn(&["start", &url, "--connect-header", "X-Key: s3cret-header"]);
+    let mut client = home.spawn_interruptible(&["start", &url, "--connect-header", "X-Key: s3cret-header"]);
     eventually("the request is queued", || !site.requests("/wd/hub/session").is_empty());
     home.case("keys and capabilities are sent", || {
         let request = &site.requests("/wd/hub/session")[0];

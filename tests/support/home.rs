@@ -114,6 +114,14 @@ impl Home {
         Running::start(&mut self.command(args))
     }
 
+    /// Like [`Home::spawn`], for a command that will be sent SIGINT. A shell starts its background jobs
+    /// with that signal ignored, and a command would inherit that from a test run in the background.
+    pub fn spawn_interruptible(&self, args: &[&str]) -> Running {
+        Running::start(
+            self.program("env").args(["--default-signal=INT", env!("CARGO_BIN_EXE_vibium")]).args(args),
+        )
+    }
+
     pub fn run(&self, args: &[&str]) -> Output {
         self.spawn(args).wait()
     }

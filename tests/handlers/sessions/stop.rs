@@ -38,8 +38,13 @@ fn oneshots_run_side_by_side_and_leave_nothing(endpoint: Endpoint) {
 #[test_on(bridge)]
 fn an_interrupted_oneshot_leaves_nothing(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint).env("VIBIUM_ONESHOT", "1"), login::site());
-    let mut interrupted =
-        home.spawn(&["eval", &site.url("/waiting"), "new Promise(() => {})", "--timeout", "5m"]);
+    let mut interrupted = home.spawn_interruptible(&[
+        "eval",
+        &site.url("/waiting"),
+        "new Promise(() => {})",
+        "--timeout",
+        "5m",
+    ]);
     eventually("its page has loaded", || !site.requests("/waiting").is_empty());
     processes::signal(interrupted.pid(), processes::SIGINT);
     interrupted.wait();
