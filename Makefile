@@ -1,6 +1,6 @@
 # Each goal first installs what it needs and the machine lacks.
 
-.PHONY: run test test-firefox test-packages lint bundle docs packages bench soak
+.PHONY: run test test-quick test-firefox test-packages lint bundle docs packages bench soak
 
 # Build, and drive the bundled page through the core loop.
 run:
@@ -13,6 +13,13 @@ test:
 	scripts/setup.sh test
 	cargo test --locked
 	$(MAKE) test-packages
+
+# For daily work: the unit tests, and each command's tests on the bridge. It leaves out the bridge's
+# differential test, which also starts chromedriver.
+test-quick:
+	scripts/setup.sh test
+	cargo test --locked --lib -- --skip bridge::tests::
+	cargo test --locked --test suite -- handlers:: --skip ::chromedriver --skip ::firefox
 
 # The tests that run on Firefox. docs/firefox.md lists its known gaps.
 test-firefox:
