@@ -6,6 +6,7 @@ mod commands;
 mod journey;
 mod load;
 mod report;
+mod stalls;
 mod starts;
 #[allow(dead_code, unused_imports)]
 #[path = "../../tests/support/mod.rs"]
@@ -17,13 +18,14 @@ use support::{Response, Site};
 
 type Part = fn(&Site, &mut Report);
 
-const PARTS: [(&str, Part); 8] = [
+const PARTS: [(&str, Part); 9] = [
     ("commands", commands::warm),
     ("starts", starts::run),
     ("map", commands::large_map),
     ("mcp", clients::mcp),
     ("library", clients::library),
     ("load", load::run),
+    ("stalls", stalls::run),
     ("recovery", load::recovery),
     ("journey", journey::run),
 ];

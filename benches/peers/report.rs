@@ -24,9 +24,16 @@ pub fn time(work: impl FnOnce()) -> Duration {
 }
 
 /// In milliseconds.
-pub fn median(mut times: Vec<Duration>) -> f64 {
-    times.sort();
-    times[times.len() / 2].as_secs_f64() * 1000.0
+pub fn median(times: Vec<Duration>) -> f64 {
+    percentile(&times, 50)
+}
+
+/// In milliseconds. The 100th percentile is the maximum.
+pub fn percentile(times: &[Duration], percent: usize) -> f64 {
+    let mut sorted = times.to_vec();
+    sorted.sort();
+    let index = (sorted.len() * percent / 100).min(sorted.len() - 1);
+    sorted[index].as_secs_f64() * 1000.0
 }
 
 /// The median for each of `count` contenders. They take turns, and each round another goes first.
