@@ -66,7 +66,14 @@ fn navigating_reports_where_it_ended(endpoint: Endpoint) {
         assert_eq!(browser.notices(&["click", "button"]), format!("navigation: navigated to {page}#edit\n"));
     });
     browser.case("a move that the router cancels is a failure", || {
-        browser.fails_with(&["go", &format!("{page}#list")], "navigation_failed", "the page cancelled it");
+        let (timeout, code, words) = match endpoint {
+            _ if endpoint.has_gap("cancelled navigation") => {
+                ("3s", "timeout", "waiting for the page to load")
+            }
+            Endpoint::Chromedriver => ("30s", "navigation_failed", "net::ERR_ABORTED"),
+            _ => ("30s", "navigation_failed", "the page cancelled it"),
+        };
+        browser.fails_with(&["go", &format!("{page}#list"), "--timeout", timeout], code, words);
         assert_eq!(browser.ok(&["url"]), format!("{page}#edit"));
     });
     browser.case("a move that the router allows is a success", || {
