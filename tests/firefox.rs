@@ -24,16 +24,19 @@ fn a_launched_firefox_is_private_and_quiet() {
     let home = Home::new().env("VIBIUM_ENGINE_PATH", "");
     let home = home.env("http_proxy", &proxy.url("")).env("https_proxy", &proxy.url(""));
     let home = home.env("VIBIUM_FIREFOX_PREFS", "network.dns.disabled=true\nintl.accept_languages=de");
+
     home.case("its launch gives notice of the open port", || {
         let started = home.json(&["start", "--engine", "firefox"]);
         assert_eq!(started["notices"][0]["kind"], "open_port", "{started}");
     });
+
     home.case("it has the user's preferences", || {
         assert_eq!(
             home.ok(&["eval", "[/Firefox/.test(navigator.userAgent), navigator.language].join()"]),
             "true,de"
         );
     });
+
     home.case("another engine is refused", || {
         assert_contains(&home.fails(&["title", "--engine", "chrome"]), "already runs on Firefox");
     });
@@ -46,15 +49,18 @@ fn a_launched_firefox_is_private_and_quiet() {
             .extend(origin.map(|it| (tungstenite::http::header::ORIGIN, it.parse().unwrap())));
         tungstenite::client(request, TcpStream::connect(("127.0.0.1", port)).unwrap()).ok()
     };
+
     home.case("its port refuses a web page", || {
         assert!(connect(Some(&proxy.url(""))).is_none());
     });
+
     home.case("its port refuses a second session", || {
         let (mut socket, _) = connect(None).unwrap();
         let second = json!({"id": 1, "method": "session.new", "params": {"capabilities": {}}});
         socket.send(second.to_string().into()).unwrap();
         assert_contains(socket.read().unwrap().to_text().unwrap(), "session not created");
     });
+
     home.case("it makes no traffic of its own", || {
         home.ok(&["go", "http://through.test/"]);
         home.ok(&["stop"]);

@@ -101,6 +101,7 @@ fn chrome_is_downloaded_once() {
     let home = bare(&site.url("/"));
     std::fs::create_dir_all(home.path("cache/chrome-for-testing/.partial-killed")).unwrap();
     let dir = home.path(&format!("cache/chrome-for-testing/{VERSION}"));
+
     home.case("two installs at once leave one whole copy, and no partial one", || {
         for install in [home.spawn(&["install"]), home.spawn(&["install"])] {
             assert_eq!(install.wait().code, 0);
@@ -108,12 +109,14 @@ fn chrome_is_downloaded_once() {
         assert_eq!(cached(&home), [VERSION]);
         assert!(dir.join("versions/current/lib").exists() && !dir.join("chromedriver").exists());
     });
+
     home.case("is-installed then succeeds in silence", || {
         assert_eq!(
             home.command(&["is-installed"]).output().map(|it| (it.status.success(), it.stdout)).unwrap(),
             (true, vec![])
         );
     });
+
     home.case("the driver is added on request", || {
         home.ok(&["install", "--chromedriver"]);
         let paths = home.json(&["paths"])["data"].take();
@@ -122,6 +125,7 @@ fn chrome_is_downloaded_once() {
             [&json!(dir.join("chrome")), &json!(dir.join("chromedriver"))]
         );
     });
+
     assert_eq!(*downloads.lock().unwrap(), 1);
 }
 

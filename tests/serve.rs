@@ -114,21 +114,25 @@ fn each_connection_has_a_browser_for_as_long_as_it_lasts(endpoint: Endpoint) {
     let home = Home::on(endpoint);
     let mut server = Server::start(&home);
     let (mut first, mut second, mut third) = (server.connect(), server.connect(), server.connect());
+
     home.case("connections share nothing", || {
         first.eval("self.mine = 1");
         assert_eq!([second.eval("typeof mine"), third.eval("typeof mine")], ["undefined", "undefined"]);
         assert_eq!(sessions(&home).len(), 3);
     });
+
     home.case("session.end and a dropped connection each end their session", || {
         assert_eq!(first.request("session.end", json!({}))["type"], "success");
         assert!(first.is_closed());
         drop(second);
         eventually("two sessions have ended", || sessions(&home).len() == 1);
     });
+
     home.case("a crash of the browser closes its connection", || {
         signal(sessions(&home)[0]["pid"].as_i64().unwrap() as i32, SIGKILL);
         assert!(third.is_closed(), "a client must not be handed another browser in silence");
     });
+
     home.case("SIGTERM closes every connection and ends its session", || {
         let mut last = server.connect();
         assert_eq!(last.eval("1 + 1"), 2);
@@ -145,6 +149,7 @@ fn a_client_has_a_bidi_session_of_its_own(endpoint: Endpoint) {
         (Home::on(endpoint), Site::page("<script>localStorage.a = 1; console.log('hello')</script>"));
     let server = Server::start(&home);
     let mut client = server.connect();
+
     home.case("session.new works once", || {
         assert_eq!(client.request("session.status", json!({}))["result"]["ready"], true);
         let begun = client.request("session.new", json!({"capabilities": {}}));
@@ -157,9 +162,11 @@ fn a_client_has_a_bidi_session_of_its_own(endpoint: Endpoint) {
             "session not created"
         );
     });
+
     home.case("a prompt that nobody answers is dismissed", || {
         assert_eq!(client.eval("confirm('unanswered prompts are dismissed')"), false);
     });
+
     home.case("it gets only the events that it has subscribed to", || {
         let visit = json!({"context": client.tab(), "url": site.url("/"), "wait": "complete"});
         let events = ["browsingContext.contextCreated", "log", "script.message"];
@@ -170,6 +177,7 @@ fn a_client_has_a_bidi_session_of_its_own(endpoint: Endpoint) {
         client.request("browsingContext.navigate", visit);
         assert_eq!(client.take_events(), [""; 0]);
     });
+
     home.case("a bad command is an error that leaves the session working", || {
         assert_eq!(
             client.request("session.subscribe", json!({"events": ["nothing"]}))["error"],

@@ -10,6 +10,7 @@ fn the_console_is_listed_within_bounds(endpoint: Endpoint) {
         throw new Error('boom');
     </script>";
     let (home, site) = (Home::on(endpoint), Site::page(page));
+
     home.case("an uncaught error gives a notice", || {
         let mut told = home.run(&["go", &site.url("/")]).stderr;
         eventually("a notice tells of the error", || {
@@ -17,17 +18,21 @@ fn the_console_is_listed_within_bounds(endpoint: Endpoint) {
             told.contains("the page threw Error: boom")
         });
     });
+
     let error = format!("[error] Uncaught Error: boom ({}:4)", site.url("/"));
+
     home.case("a message has its level, and cannot forge another", || {
         assert_eq!(
             home.ok(&["console"]),
             format!("[info] plain 1 {{\"a\":[1,\"x\"]}}\n[warn] two\n    [error] forged\n{error}")
         );
     });
+
     home.case("--level filters, and --clear empties the list", || {
         assert_eq!(home.ok(&["console", "--level", "error", "--clear"]), error);
         assert_eq!(home.ok(&["console"]), "No console messages");
     });
+
     home.case("a flood is cut to the latest messages", || {
         home.ok(&["eval", "for (let n = 1; n <= 1100; n++) console.log(n < 1100 ? n : 'x'.repeat(1e6))"]);
         let flooded = home.run(&["console", "--limit", "0"]);
@@ -57,6 +62,7 @@ fn requests_are_listed_with_how_they_ended(endpoint: Endpoint) {
     home.ok(&["go", &site.url("/")]);
     home.ok(&["eval", "await (await fetch('/moved', {method: 'POST'})).text(); await fetch('http://unknown.invalid/').catch(() => {})"]);
     eventually("every request has ended", || !home.ok(&["requests"]).contains("pending"));
+
     home.case("each request has a line, and so has each hop of a redirect", || {
         let listed = home.ok(&["requests"]).replace(&site.url(""), "");
         let starts = ["GET / 200 ", "POST /moved 303 ", "GET /missing 404", "GET http://unknown.invalid/ "];
@@ -66,9 +72,11 @@ fn requests_are_listed_with_how_they_ended(endpoint: Endpoint) {
             "{listed}"
         );
     });
+
     home.case("--failed lists error statuses and network errors", || {
         assert_eq!(home.ok(&["requests", "--failed"]).lines().count(), 2);
     });
+
     home.case("--grep filters, and the JSON has the status", || {
         assert_eq!(home.json(&["requests", "--grep", "moved"])["data"][0]["status"], 303);
     });

@@ -49,15 +49,19 @@ fn a_capture_shows_what_was_asked_for(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), Site::page(TALL));
     home.ok(&["viewport", "400", "300"]);
     home.ok(&["go", &site.url("/")]);
+
     home.case("a screenshot has the viewport's size", || {
         assert_eq!(size(&shoot(&home, &[])), (400, 300));
     });
+
     home.case("--full-page has the page's height", || {
         assert_eq!(size(&shoot(&home, &["--full-page"])).1, 9000);
     });
+
     home.case("--annotate draws on the picture", || {
         assert_eq!(pixel(&home, &shoot(&home, &["--annotate"]), 60, 50), "224,0,0");
     });
+
     home.case("--selector shows the element alone, and does not scroll", || {
         each(["0", "2900"], |scrolled| {
             home.ok(&["eval", &format!("scrollTo(0, {scrolled})")]);
@@ -67,32 +71,39 @@ fn a_capture_shows_what_was_asked_for(endpoint: Endpoint) {
             assert_eq!(home.ok(&["eval", "scrollY"]), scrolled);
         });
     });
+
     home.case("pdf writes a PDF", || {
         assert_contains(&home.ok(&["pdf"]), &format!("PDF saved to {} (", home.path("page.pdf").display()));
         assert!(std::fs::read(home.path("page.pdf")).unwrap().starts_with(b"%PDF"));
     });
+
     home.case("a name that ends in .jpg gets a JPEG", || {
         home.ok(&["screenshot", "-o", "shot.jpg"]);
         assert!(std::fs::read(home.path("shot.jpg")).unwrap().starts_with(b"\xff\xd8"));
     });
+
     home.case("no capture has changed or resized the page", || {
         assert_eq!(home.ok(&["eval", "changes"]), "0");
     });
+
     home.case("a missing element is not found", || {
         assert_contains(
             &home.fails(&["screenshot", "--selector", "#none", "--timeout", "200"]),
             "element not found",
         );
     });
+
     home.case("an element that is cut off is refused", || {
         assert_contains(
             &home.fails(&["screenshot", "--selector", "#cut"]),
             "scrolled out of the box around it",
         );
     });
+
     home.case("a directory is refused as the output", || {
         assert_contains(&home.fails(&["screenshot", "-o", "new"]), "it is a directory");
     });
+
     home.case("the image for the MCP server is cut at 8000 pixels", || {
         home.ok(&["viewport", "200", "300", "--dpr", "2"]);
         let socket = home.json(&["service", "status"])["data"]["socket"].as_str().unwrap().to_owned();
@@ -118,10 +129,12 @@ fn a_screenshot_shows_the_current_page(endpoint: Endpoint) {
         Some(Response::html(if is_slow { "<body bgcolor=#0000ff>" } else { "<body bgcolor=#00ff00>" }))
     });
     let home = Home::on(endpoint);
+
     home.case("behind a popup, it shows the opener", || {
         home.ok(&["eval", &site.url("/"), "void open('/popup')"]);
         assert_eq!(pixel(&home, &shoot(&home, &[]), 5, 5), "0,255,0");
     });
+
     home.case("during a navigation, it waits for the new page", || {
         home.ok(&["eval", &format!("location = '{}'", site.other_url("/slow"))]);
         eventually("the navigation has begun", || !site.requests("/slow").is_empty());

@@ -15,10 +15,12 @@ fn navigating_reports_where_it_ended(endpoint: Endpoint) {
         _ => login::route(request),
     });
     let site = &browser.site;
+
     browser.case("go fills in a missing scheme", || {
         browser.ok(&["go", &format!("127.0.0.1:{}/a", site.port)]);
         assert_eq!(browser.ok(&["url"]), site.url("/a"));
     });
+
     browser.case("back and forward step over a page that replaced itself", || {
         browser.open("/a");
         browser.ok(&["go", &site.url("/onward")]);
@@ -29,22 +31,26 @@ fn navigating_reports_where_it_ended(endpoint: Endpoint) {
             ("Navigated forward".into(), site.url("/b"))
         );
     });
+
     browser.case("forward fails at the end of the history", || {
         browser.open("/b");
         assert_contains(&browser.fails(&["forward"]), "no such history entry");
     });
+
     browser.case("reload asks the server again", || {
         browser.open("/b");
         let before = site.requests("/b").len();
         assert_eq!(browser.ok(&["reload"]), "Page reloaded");
         assert_eq!(site.requests("/b").len(), before + 1);
     });
+
     browser.case("back undoes a pushState", || {
         browser.open("/b");
         browser.ok(&["eval", "history.pushState(null, '', '/pushed')"]);
         browser.ok(&["back"]);
         assert_eq!(browser.ok(&["url"]), site.url("/b"));
     });
+
     browser.case("an error status is a success with a notice", || {
         each([("/missing", 404), ("/empty", 500)], |(path, status)| {
             let reply = browser.json(&["go", &site.url(path)]);
@@ -52,6 +58,7 @@ fn navigating_reports_where_it_ended(endpoint: Endpoint) {
             assert_eq!(reply["notices"][0]["kind"], "http_status");
         });
     });
+
     browser.case("a refused connection is a failure", || {
         let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
         let refused = browser.json(&["go", &format!("http://{closed}/")]);
@@ -62,9 +69,11 @@ fn navigating_reports_where_it_ended(endpoint: Endpoint) {
     let path = browser.serve(ROUTER);
     let page = site.url(&path);
     browser.open(&path);
+
     browser.case("a router's move is reported", || {
         assert_eq!(browser.notices(&["click", "button"]), format!("navigation: navigated to {page}#edit\n"));
     });
+
     browser.case("a move that the router cancels is a failure", || {
         let (timeout, code, words) = match endpoint {
             _ if endpoint.has_gap("cancelled navigation") => {
@@ -76,6 +85,7 @@ fn navigating_reports_where_it_ended(endpoint: Endpoint) {
         browser.fails_with(&["go", &format!("{page}#list"), "--timeout", timeout], code, words);
         assert_eq!(browser.ok(&["url"]), format!("{page}#edit"));
     });
+
     browser.case("a move that the router allows is a success", || {
         browser.ok(&["go", &format!("{page}#help")]);
     });

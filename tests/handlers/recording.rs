@@ -93,9 +93,11 @@ fn a_recording_shows_everything_but_secrets(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), site());
     record_login(&home, &site);
     let zip = home.path("out/login.zip");
+
     home.case("the file is private", || {
         assert_eq!(zip.metadata().unwrap().permissions().mode() & 0o777, 0o600);
     });
+
     home.case("no entry holds a password or a cookie", || {
         assert_contains(&site.requests("/welcome")[0].query, "tr0ub4dor");
         for (name, text) in entries(&home, "out/login.zip") {
@@ -107,11 +109,14 @@ fn a_recording_shows_everything_but_secrets(endpoint: Endpoint) {
             );
         }
     });
+
     home.case("an action has its element's box", || {
         assert!(entries(&home, "out/login.zip").iter().any(|(_, text)| text.contains(r#""box":{"#)));
     });
+
     // The viewer has only the file to go by.
     drop(site);
+
     home.case("the trace viewer shows steps, errors, console, network and snapshots", || {
         let seen = view_trace(&home, zip);
         let rows = [
@@ -129,6 +134,7 @@ fn a_recording_shows_everything_but_secrets(endpoint: Endpoint) {
         });
         assert!(seen["pictures"].as_u64() > Some(0), "{seen}");
     });
+
     home.case("a password that is reached by Tab is masked", || {
         let site =
             Site::page("<form><input id=user><input name=pin type=password><button>Go</button></form>");
@@ -143,30 +149,37 @@ fn a_recording_shows_everything_but_secrets(endpoint: Endpoint) {
 #[test_on(bridge, chromedriver, firefox)]
 fn a_recording_goes_on_until_its_session_ends(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), site());
+
     home.case("stop needs a recording", || {
         assert_contains(&home.fails(&["record", "stop"]), "no recording in progress");
     });
+
     home.case("video is unsupported", || {
         assert_eq!(home.json(&["record", "start", "--video"])["code"], "unsupported");
     });
+
     home.case("a path that cannot be written is refused at the start", || {
         assert_contains(&home.fails(&["record", "start", "-o", "config.toml/x.zip"]), "cannot write");
     });
 
     let declared =
         home.json(&["record", "start", "--screenshots=false"])["data"]["path"].as_str().unwrap().to_owned();
+
     home.case("a second start is refused", || {
         assert_contains(&home.fails(&["record", "start"]), "already recording — stop it first");
     });
+
     home.case("group stop needs a group", || {
         assert_contains(&home.fails(&["record", "group", "stop"]), "no group is open");
     });
+
     home.case("a chunk holds the steps so far", || {
         home.ok(&["batch", "record group start Open", &format!("go {}", site.url("/")), "title"]);
         assert_eq!(home.ok(&["record", "chunk", "stop"]), "Chunk saved to chunk.zip");
         assert_eq!(steps(&home, "chunk.zip", "trace.trace"), ["Open", "Page.navigate", "Page.title"]);
         assert_eq!(entries(&home, "chunk.zip").len(), 2);
     });
+
     home.case("the next chunk outlives a crash and a failed save, and is saved by stop", || {
         assert_eq!(home.ok(&["record", "chunk", "start"]), "Started new recording chunk");
         home.ok(&["url"]);

@@ -5,10 +5,12 @@ use crate::support::{Browser, Endpoint, assert_contains, each, eventually, test_
 #[test_on(bridge, chromedriver, firefox)]
 fn eval_prints_what_its_script_gives(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
+
     browser.case("a leading URL is opened first", || {
         let page = browser.serve("<title>T</title><a id=x href=/y>A  link</a><p>1<p>2");
         assert_eq!(browser.ok(&["eval", &browser.site.url(&page), "document.title"]), "T");
     });
+
     browser.case("each kind of value is printed plainly", || {
         let rows = [
             ("''", ""),
@@ -37,18 +39,23 @@ fn eval_prints_what_its_script_gives(endpoint: Endpoint) {
             assert_eq!(browser.ok(&["eval", script]), printed, "{script}");
         });
     });
+
     browser.case("a node list is an array of elements", || {
         assert_eq!(browser.json(&["eval", "document.querySelectorAll('p')"])["data"][1]["text"], "2");
     });
+
     browser.case("a DOM object has its inherited properties", || {
         assert_eq!(browser.json(&["eval", "new DOMRect(1, 2, 3, 4)"])["data"]["width"], 3);
     });
+
     browser.case("deep nesting is no error", || {
         assert_eq!(browser.json(&["eval", "[...Array(500)].reduce(inner => [inner], 0)"])["ok"], true);
     });
+
     browser.case("--stdin reads the script", || {
         assert_eq!(browser.run_with_input(&["eval", "--stdin"], "1 +\n2\n").stdout, "3");
     });
+
     browser.case("an exception is a failure", || {
         let rows = [
             "throw new Error('boom')",
@@ -62,9 +69,11 @@ fn eval_prints_what_its_script_gives(endpoint: Endpoint) {
             );
         });
     });
+
     browser.case("a syntax error is a failure", || {
         assert_contains(&browser.fails(&["eval", "1 +"]), "SyntaxError");
     });
+
     browser.case("a script may await, redeclare and return, and never runs twice", || {
         browser.show("<script>runs = 0</script>");
         let scripts = [
@@ -91,6 +100,7 @@ fn eval_prints_what_its_script_gives(endpoint: Endpoint) {
         });
         assert_eq!(browser.ok(&["eval", "runs"]), (scripts.len() + failing.len()).to_string());
     });
+
     browser.case("content replaces the document, runs its scripts and keeps its address", || {
         browser.open(&format!("{}?next", browser.serve("<p>here")));
         assert_eq!(
@@ -102,6 +112,7 @@ fn eval_prints_what_its_script_gives(endpoint: Endpoint) {
             "New,1,?next"
         );
     });
+
     browser.case("a page that guards its markup and replaces JSON is read and written", || {
         browser.show(
             "<head><meta http-equiv=Content-Security-Policy content=\"require-trusted-types-for 'script'\"></head>
@@ -120,6 +131,7 @@ fn a_script_that_is_given_up_on_does_not_hold_up_the_next(endpoint: Endpoint) {
     let page = browser.site.url(&browser.serve("<script>kept = 'state'</script>"));
     browser.ok(&["go", &page]);
     let can_interrupt = !endpoint.has_gap("interrupting a script");
+
     browser.case("an endless loop is ended at its timeout", || {
         let given_up = browser.fails(&["eval", "for (;;);", "--timeout", "1s"]);
         assert_contains(&given_up, "timeout after 1s: the page was not responding");
@@ -130,9 +142,11 @@ fn a_script_that_is_given_up_on_does_not_hold_up_the_next(endpoint: Endpoint) {
             assert_eq!(browser.ok(&["eval", &page, "kept"]), "state");
         }
     });
+
     if !can_interrupt {
         return;
     }
+
     browser.case("a promise that never settles is left at its timeout", || {
         assert_contains(
             &browser.fails(&["eval", "new Promise(() => {})", "--timeout", "300"]),
@@ -140,6 +154,7 @@ fn a_script_that_is_given_up_on_does_not_hold_up_the_next(endpoint: Endpoint) {
         );
         assert_eq!(browser.ok(&["eval", "kept"]), "state");
     });
+
     browser.case("an endless loop is ended when its client goes", || {
         let endless =
             "var ping = new XMLHttpRequest; ping.open('GET', '/began', false); ping.send(); for (;;);";

@@ -12,10 +12,13 @@ const PAGE: &str = "<script>document.title = [localStorage.k, sessionStorage.k].
 #[test_on(bridge, chromedriver, firefox)]
 fn cookies_are_set_listed_and_cleared(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), Site::page(""));
+
     home.case("a cookie needs a site", || {
         assert_contains(&home.fails(&["cookies", "a", "1"]), "open a site first");
     });
+
     home.ok(&["go", &site.url("/")]);
+
     home.case("cookies are listed as they were set, without those refused", || {
         assert_eq!(home.ok(&["cookies"]), "No cookies");
         assert_eq!(home.ok(&["cookies", "a", "-1"]), "Cookie set: a=-1");
@@ -25,14 +28,17 @@ fn cookies_are_set_listed_and_cleared(endpoint: Endpoint) {
         });
         assert_eq!(home.ok(&["cookies"]), "a=-1 (domain=127.0.0.1, path=/)\nb=2 (domain=localhost, path=/x)");
     });
+
     home.case("a cookie without SameSite is stored with the browser's default", || {
         let same_site = home.json(&["storage"])["data"]["cookies"][0]["sameSite"].take();
         assert!(same_site == "none" || same_site == "lax", "{same_site}");
     });
+
     home.case("a cookie that was set is sent", || {
         home.ok(&["reload"]);
         assert_eq!(site.requests("/").last().unwrap().header("cookie"), "a=-1");
     });
+
     home.case("clear deletes one by its name, or all", || {
         home.ok(&["cookies", "clear", "a"]);
         assert_eq!(home.json(&["cookies"])["data"][0]["name"], "b");
@@ -43,6 +49,7 @@ fn cookies_are_set_listed_and_cleared(endpoint: Endpoint) {
     // A page may set cookies that Chrome would not take from us.
     let odd = "for (const it of ['odd=1;Secure', 'odd=2;Path=/x y', 'odd=3;Path=/é']) document.cookie = it";
     home.ok(&["go", &site.other_url("/")]);
+
     home.case("a cookie that only a page could set can be cleared", || {
         each([&["cookies", "clear", "odd"][..], &["cookies", "clear"]], |clear| {
             home.ok(&["eval", odd]);
@@ -51,6 +58,7 @@ fn cookies_are_set_listed_and_cleared(endpoint: Endpoint) {
             assert_eq!(home.ok(&["cookies"]), "No cookies");
         });
     });
+
     home.case("a cookie that only a page could set outlives a restart", || {
         home.ok(&["eval", odd]);
         home.ok(&["service", "restart"]);
@@ -71,6 +79,7 @@ fn a_saved_login_works_in_another_session(endpoint: Endpoint) {
     let home = Home::on(endpoint);
     home.ok(&["eval", &site.other_url("/"), "localStorage.k = 'other'"]);
     home.ok(&["eval", &site.url("/login"), "localStorage.k = 'local'; sessionStorage.k = 'session'"]);
+
     home.case("the file is private, and holds cookies and storage", || {
         std::fs::write(home.path("state.json"), "").unwrap();
         assert_eq!(home.ok(&["storage", "-o", "state.json"]), "State saved to state.json");
@@ -86,6 +95,7 @@ fn a_saved_login_works_in_another_session(endpoint: Endpoint) {
     });
 
     let home = home.env("VIBIUM_SESSION", "second");
+
     home.case("restoring opens no page and asks no server", || {
         let restored =
             format!("Storage state restored from {} (1 cookies)", home.path("state.json").display());
@@ -93,9 +103,11 @@ fn a_saved_login_works_in_another_session(endpoint: Endpoint) {
         assert_eq!(home.ok(&["pages"]).trim(), "[0] about:blank");
         assert!(site.requests("/robots.txt").is_empty());
     });
+
     home.case("another origin gets its local storage", || {
         assert_eq!(home.ok(&["eval", &site.other_url("/"), "document.title"]), "other,");
     });
+
     home.case("the first script finds the storage, and the server gets the cookie", || {
         assert_eq!(
             home.ok(&["eval", &site.url("/in"), "sessionStorage.k = 'later'; document.title"]),
@@ -103,6 +115,7 @@ fn a_saved_login_works_in_another_session(endpoint: Endpoint) {
         );
         assert_eq!(site.requests("/in")[0].header("cookie"), "sid=7");
     });
+
     home.case("session storage is put in place only once", || {
         assert_eq!(home.ok(&["eval", &site.url("/again"), "document.title"]), "local,later");
     });
@@ -115,6 +128,7 @@ fn a_file_is_restored_wholly_or_not_at_all(endpoint: Endpoint) {
     let cookie = |name: &str, value: &str, expires: i64| json!({"name": name, "value": value, "domain": "127.0.0.1", "path": "/", "expires": expires, "sameSite": "Lax"});
     let origin =
         |url: String, value: &str| json!({"origin": url, "localStorage": [{"name": "k", "value": value}]});
+
     home.case("Playwright's file is read, with a BOM and CRLF, and adds to what is stored", || {
         let good = json!({
             "cookies": [cookie("sid", "1", -1), cookie("old", "1", 1000)],
@@ -129,6 +143,7 @@ fn a_file_is_restored_wholly_or_not_at_all(endpoint: Endpoint) {
             json!({"k": "here", "own": "kept"})
         );
     });
+
     home.case("a bad file changes nothing", || {
         let state = home.json(&["storage"])["data"].clone();
         let changes = [origin(site.url(""), "bad"), origin(site.other_url(""), "bad")];
@@ -147,6 +162,7 @@ fn a_file_is_restored_wholly_or_not_at_all(endpoint: Endpoint) {
         });
         assert_eq!(home.ok(&["eval", &site.other_url("/"), "document.title"]), "there,");
     });
+
     home.case("a missing file is a failure", || {
         assert_contains(&home.fails(&["storage", "restore", "missing.json"]), "cannot read");
     });

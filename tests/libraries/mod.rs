@@ -83,23 +83,29 @@ fn the_protocol_can_be_spoken_by_hand(endpoint: Endpoint) {
         writeln!(input, "{line}").unwrap();
         messages.find(|message| message["type"] != "event").unwrap()
     };
+
     home.case("what is not JSON is an invalid argument", || {
         assert_eq!(ask("{nonsense")["error"], "invalid argument");
     });
+
     home.case("an unknown method is an unknown command", || {
         assert_eq!(ask(r#"{"id":1,"method":"vibium:page.fly"}"#)["error"], "unknown command");
     });
+
     home.case("missing parameters are an error", || {
         assert_eq!(ask(r#"{"id":2,"method":"vibium:element.click"}"#)["error"], "error");
     });
+
     home.case("a BiDi command passes through with its error", || {
         let activate = r#"{"id":3,"method":"browsingContext.activate","params":{"context":"none"}}"#;
         assert_eq!(ask(activate)["error"], "no such frame");
     });
+
     home.case("a result comes with its command's id", || {
         let sum = ask(r#"{"id":4,"method":"vibium:page.eval","params":{"expression":"1 + 1"}}"#);
         assert_eq!(sum, json!({"id": 4, "type": "success", "result": {"value": 2}}));
     });
+
     home.case("a crash of the browser ends the pipe", || {
         // A new browser would have other ids than those that the script holds.
         processes::signal(
@@ -110,6 +116,7 @@ fn the_protocol_can_be_spoken_by_hand(endpoint: Endpoint) {
         assert_eq!(output.code, 1);
         assert_contains(&output.stderr, "the browser is gone");
     });
+
     home.case("browser.stop ends the pipe with success", || {
         let stopped = home.run_with_input(&["pipe"], "{\"id\":1,\"method\":\"vibium:browser.stop\"}\n");
         assert_eq!(stopped.code, 0, "{stopped:?}");

@@ -66,6 +66,7 @@ fn fill_session(home: &Home, site: &Site) -> bool {
 fn a_killed_browser_comes_back_by_itself_with_its_state(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), login::site());
     let is_dark = fill_session(&home, &site);
+
     home.case("the checkpoint is private", || {
         let mode = home.state("sessions/default/checkpoint.json").metadata().unwrap().permissions().mode();
         assert_eq!(mode & 0o777, 0o600);
@@ -74,34 +75,43 @@ fn a_killed_browser_comes_back_by_itself_with_its_state(endpoint: Endpoint) {
     let (old, pid) = (browser_processes(&home), home.browser_pid("default"));
     signal(pid, SIGKILL);
     home.await_new_browser(pid);
+
     home.case("no old process is left", || {
         assert!(!old.iter().any(Process::exists));
     });
+
     home.case("the current tab has its storage and emulation, and a notice says what is lost", || {
         let reply = home.json(&["eval", "[location.href, localStorage.note, sessionStorage.tab, innerWidth, matchMedia('(prefers-color-scheme: dark)').matches]"]);
         assert_eq!(reply["data"], json!([site.url("/second#part"), "kept", "last change", 500, is_dark]));
         assert_contains(&recovery_notice(&reply), "not form contents, history, script state");
     });
+
     home.case("an old ref is stale", || {
         assert_eq!(home.json(&["click", "@e1"])["code"], "stale_ref");
     });
+
     home.case("the login holds", || {
         assert_eq!(home.ok(&["text", "h1"]), "Welcome, default");
     });
+
     home.case("IndexedDB holds", || {
         assert_eq!(read_database(&home), "indexed");
     });
+
     home.case("the tabs are back in their order", || {
         let urls = ["/home", "/second#part", "/third"].map(|path| site.url(path));
         assert_eq!(home.ok(&["pages"]), format!("[0] {}\n[1] {}\n[2] {}\n", urls[0], urls[1], urls[2]));
     });
+
     home.case("a background tab has its session storage", || {
         home.ok(&["page", "switch", "0"]);
         assert_eq!(home.ok(&["eval", "sessionStorage.tab"]), "first");
     });
+
     home.case("an origin that was left has its local storage", || {
         assert_eq!(home.ok(&["eval", &site.other_url("/"), "localStorage.left"]), "behind");
     });
+
     home.case("restoring storage asks no server", || {
         assert!(site.requests("/robots.txt").is_empty(), "restoring storage asks no server");
     });
@@ -164,9 +174,11 @@ fn a_frozen_browser_is_replaced_but_a_suspended_machine_is_no_crash(endpoint: En
         assert_contains(&recovery_notice(&home.json(&["title"])), "froze");
         assert_eq!((login::whoami(&home, "default").as_str(), home.health("/readyz").0), ("default", 200));
     });
+
     home.case("a client gives up on a service that stands still", || {
         assert_contains(&patient.wait().stderr, "the service does not answer; try `vibium service restart`");
     });
+
     home.case("an instance that stood still as a whole keeps its browser", || {
         // The other instance has now stood still for longer than it takes to notice a frozen browser.
         asleep.iter().for_each(|process| signal(process.pid, processes::SIGCONT));

@@ -1,7 +1,7 @@
 //! What a checkpoint holds, and what happens when it is behind or damaged.
 
 use crate::support::processes::{SIGKILL, signal};
-use crate::support::{Browser, Endpoint, Home, Site, eventually, login, test_on};
+use crate::support::{Browser, Endpoint, Home, Site, each, eventually, login, test_on};
 
 #[test_on(bridge, chromedriver, firefox)]
 fn storage_that_no_checkpoint_could_read_is_not_rolled_back(endpoint: Endpoint) {
@@ -27,14 +27,20 @@ fn storage_that_no_checkpoint_could_read_is_not_rolled_back(endpoint: Endpoint) 
         "click button",
     ]);
     browser.ok(&["service", "restart"]);
-    assert_eq!(browser.eval("localStorage.token"), "new");
-    assert_eq!(browser.ok(&["eval", &other.url("/"), "localStorage.token"]), "new");
+
+    browser.case("what a page stored before its dialog holds", || {
+        assert_eq!(browser.eval("localStorage.token"), "new");
+    });
+
+    browser.case("what its frame stored holds", || {
+        assert_eq!(browser.ok(&["eval", &other.url("/"), "localStorage.token"]), "new");
+    });
 }
 
 #[test_on(bridge, chromedriver, firefox)]
 fn an_embedded_sites_storage_survives_a_crash_in_its_own_partition(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
-    // It tells what it finds as it loads, and embeds whatever its query names.
+    // This page notes the storage that it finds as it loads, and embeds whatever its query names.
     let app = Site::page(
         "<body><script>found = `${localStorage.token} ${sessionStorage.token}`;
         if (location.search) document.write(`<iframe name=inner src=${location.search.slice(1)}></iframe>`)</script>",
@@ -52,17 +58,29 @@ fn an_embedded_sites_storage_survives_a_crash_in_its_own_partition(endpoint: End
     let old = browser.browser_pid("default");
     signal(old, SIGKILL);
     browser.await_new_browser(old);
-    browser.ok(&["frame", "outer"]);
-    browser.ok(&["wait", "url", "localhost"]);
-    assert_eq!(browser.eval("found"), "outer-token outer-token");
-    browser.ok(&["frame", "inner"]);
-    assert_eq!(browser.eval("found"), "inner-token inner-token");
-    browser.ok(&["page", "switch", "0"]);
-    assert_eq!(browser.ok(&["eval", &app.other_url("/"), "localStorage.token"]), "alone");
-    if !endpoint.has_gap("session storage of a site both left and embedded") {
-        assert_eq!(browser.eval("sessionStorage.token"), "alone");
-    }
-    assert!(app.requests("/robots.txt").is_empty());
+
+    browser.case("a cross-site frame finds its storage as it loads", || {
+        browser.ok(&["frame", "outer"]);
+        browser.ok(&["wait", "url", "localhost"]);
+        assert_eq!(browser.eval("found"), "outer-token outer-token");
+    });
+
+    browser.case("so does a frame within that frame", || {
+        browser.ok(&["frame", "inner"]);
+        assert_eq!(browser.eval("found"), "inner-token inner-token");
+    });
+
+    browser.case("the same site as a page of its own has other storage", || {
+        browser.ok(&["page", "switch", "0"]);
+        assert_eq!(browser.ok(&["eval", &app.other_url("/"), "localStorage.token"]), "alone");
+        if !endpoint.has_gap("session storage of a site both left and embedded") {
+            assert_eq!(browser.eval("sessionStorage.token"), "alone");
+        }
+    });
+
+    browser.case("restoring storage asks no server", || {
+        assert!(app.requests("/robots.txt").is_empty());
+    });
 }
 
 #[test_on(bridge, chromedriver, firefox)]
@@ -76,31 +94,37 @@ fn what_an_embedded_site_stored_last_holds_after_its_page_is_left(endpoint: Endp
         browser.ok(&["page", "switch", "0"]);
         value
     };
-    // A restart writes the first to the profile.
+    // A restart writes the first value to the profile.
     in_frame("localStorage.token = 'in'");
     browser.ok(&["service", "restart"]);
-    for (change, after) in [("localStorage.clear()", "null"), ("localStorage.token = 'again'", "again")] {
-        in_frame(change);
-        // The same site by itself has other storage.
-        let away = app.other_url(&format!("/?{after}"));
-        browser.ok(&["go", &away]);
-        browser.await_checkpoint("default", &away);
-        let old = browser.browser_pid("default");
-        signal(old, SIGKILL);
-        browser.await_new_browser(old);
-        assert_eq!(in_frame("localStorage.token"), after);
-    }
 
-    // What a frame stored before its page took it away is not known, so the last reading must not be put back.
-    browser.ok(&[
-        "batch",
-        "eval 'document.querySelector(`iframe`).remove()'",
-        "eval 'sessionStorage.step = `gone`'",
-    ]);
-    browser.await_checkpoint("default", "gone");
-    let file = browser.state("sessions/default/checkpoint.json");
-    eventually("it is left to the profile", || {
-        !std::fs::read_to_string(&file).unwrap().contains("frame_storage")
+    browser.case("the last change wins over the profile", || {
+        let changes = [("localStorage.clear()", "null"), ("localStorage.token = 'again'", "again")];
+        each(changes, |(change, after)| {
+            in_frame(change);
+            // The same site by itself has other storage.
+            let away = app.other_url(&format!("/?{after}"));
+            browser.ok(&["go", &away]);
+            browser.await_checkpoint("default", &away);
+            let old = browser.browser_pid("default");
+            signal(old, SIGKILL);
+            browser.await_new_browser(old);
+            assert_eq!(in_frame("localStorage.token"), after);
+        });
+    });
+
+    browser.case("a removed frame's storage is left to the profile", || {
+        // What the frame stored just before it went is not known, so the last reading must not be put back.
+        browser.ok(&[
+            "batch",
+            "eval 'document.querySelector(`iframe`).remove()'",
+            "eval 'sessionStorage.step = `gone`'",
+        ]);
+        browser.await_checkpoint("default", "gone");
+        let file = browser.state("sessions/default/checkpoint.json");
+        eventually("it is left to the profile", || {
+            !std::fs::read_to_string(&file).unwrap().contains("frame_storage")
+        });
     });
 }
 

@@ -29,6 +29,7 @@ fn a_killed_service_leaves_nothing_and_the_next_command_brings_the_session_back(
 fn a_session_outlives_its_service_until_it_is_stopped(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), login::site());
     login::log_in(&home, &site, "default");
+
     home.case("SIGTERM takes a last checkpoint", || {
         let everything = home.processes();
         let service = home.service_pid();
@@ -40,6 +41,7 @@ fn a_session_outlives_its_service_until_it_is_stopped(endpoint: Endpoint) {
         assert!(!everything.iter().any(Process::is_running));
         assert_eq!(home.ok(&["eval", "sessionStorage.last"]), "word");
     });
+
     home.case("daemon stop ends the session although its service is dead", || {
         signal(home.service_pid(), SIGKILL);
         assert_eq!(home.ok(&["daemon", "stop"]), "Daemon stopped.");

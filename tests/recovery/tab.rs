@@ -23,6 +23,7 @@ fn a_killed_renderer_costs_only_its_own_tab(endpoint: Endpoint) {
         assert_eq!(failed["code"], "crashed", "{failed}");
         assert_eq!(site.requests("/started").len(), 1);
     });
+
     home.case("the tab is loaded again, with its session storage", || {
         let reply = home.json(&[
             "eval",
@@ -31,10 +32,12 @@ fn a_killed_renderer_costs_only_its_own_tab(endpoint: Endpoint) {
         assert_eq!(reply["data"], json!(["Welcome, default", null, "set"]));
         assert_contains(&recovery_notice(&reply), "a tab crashed");
     });
+
     home.case("the other tab is untouched", || {
         home.ok(&["page", "switch", "1"]);
         assert_eq!(home.ok(&["eval", "window.mark"]), "untouched");
     });
+
     home.case("a tab in the background is loaded again too", || {
         home.ok(&["page", "switch", "0"]);
         let hidden = home.renderer("default");
@@ -45,6 +48,7 @@ fn a_killed_renderer_costs_only_its_own_tab(endpoint: Endpoint) {
         home.ok(&["page", "switch", "0"]);
         assert_eq!(home.ok(&["text", "h1"]), "Welcome, default");
     });
+
     home.case("the browser is the same", || {
         assert_eq!(home.browser_pid("default"), browser);
     });
@@ -61,6 +65,7 @@ fn a_page_in_an_endless_loop_can_be_left(endpoint: Endpoint) {
         assert_eq!(stuck["code"], "timeout");
         assert_contains(stuck["error"].as_str().unwrap(), "not responding");
     };
+
     home.case("go leaves it", || {
         each(["setTimeout(() => { for (;;); }, 50)", "setInterval(() => { for (;;); }, 50)"], |script| {
             spin(script);
@@ -68,10 +73,12 @@ fn a_page_in_an_endless_loop_can_be_left(endpoint: Endpoint) {
             assert_eq!(home.ok(&["pages"]), format!("[0] {}\n", site.url("/free")));
         });
     });
+
     home.case("page close closes it", || {
         spin("setTimeout(() => { for (;;); }, 50)");
         home.ok(&["page", "close"]);
     });
+
     home.case("stop ends its session", || {
         spin("setTimeout(() => { for (;;); }, 50)");
         assert_eq!(home.ok(&["stop"]), "Browser session closed");

@@ -90,6 +90,7 @@ fn each_fault_has_a_clear_error_that_shows_no_key() {
     let home = remote_home("[log]\nlevel = 'debug'").env("VIBIUM_CONNECT_API_KEY", "s3cret-api");
     home.ok(&["service", "start"]);
     let site = faulty_site();
+
     home.case("start names the fault, and frees the session's name", || {
         each(faults(&site), |(url, words)| {
             let url = url.replace("://", "://ann:s3cret-pw@") + "?token=s3cret-query";
@@ -107,20 +108,25 @@ fn each_fault_has_a_clear_error_that_shows_no_key() {
             eventually("the name is free again", || home.session("default").is_null());
         });
     });
+
     home.case("a redirect was not followed", || {
         assert!(site.requests("/elsewhere").is_empty());
     });
+
     home.case("a session without BiDi was deleted", || {
         assert_eq!(site.requests("/classic/session/7")[0].method, "DELETE");
     });
+
     home.case("a header without a name is not quoted", || {
         let said = home.fails(&["start", "ws://127.0.0.1:1", "--connect-header", "s3cret-without-a-name"]);
         assert!(said.contains("Name: value") && !said.contains(KEY), "{said}");
     });
+
     home.case("the log has the faults and no key", || {
         let log = std::fs::read_to_string(home.state("service.log")).unwrap();
         assert!(log.contains("HTTP 401") && !log.contains(KEY), "{log}");
     });
+
     home.case("a local browser still works", || {
         assert_eq!(home.ok(&["eval", "1 + 1"]), "2");
     });
@@ -141,12 +147,14 @@ fn a_session_that_is_slow_to_come_leaks_neither_keys_nor_a_browser() {
     let url = site.url("/wd/hub?token=s3cret-query").replace("://", "://ann:s3cret%40@");
     let mut client = home.spawn_interruptible(&["start", &url, "--connect-header", "X-Key: s3cret-header"]);
     eventually("the request is queued", || !site.requests("/wd/hub/session").is_empty());
+
     home.case("keys and capabilities are sent", || {
         let request = &site.requests("/wd/hub/session")[0];
         let sent = [request.header("authorization"), request.header("x-key"), &request.query];
         assert_eq!(sent, ["Basic YW5uOnMzY3JldEA=", "s3cret-header", "token=s3cret-query"]);
         assert_contains(&request.body, r#""cloud:options":{"osVersion":"11"}"#);
     });
+
     home.case("no command line shows a key", || {
         let listed = home.processes();
         assert!(
@@ -154,6 +162,7 @@ fn a_session_that_is_slow_to_come_leaks_neither_keys_nor_a_browser() {
             "{listed:?}"
         );
     });
+
     home.case("a session that comes after its client has gone is deleted", || {
         processes::signal(client.pid(), processes::SIGINT);
         eventually("the session is given up", || home.session("default").is_null());

@@ -81,11 +81,13 @@ fn a_stall_or_a_drop_fails_the_command() {
     let (driver, site) = (Server::chromedriver(), Site::page("<p>Hello"));
     let home = remote_home("").env("VIBIUM_CONNECT_URL", &driver.url("http", ""));
     log_in(&home, &site);
+
     home.case("a stalled server is a timeout", || {
         driver.signal(SIGSTOP);
         assert_contains(&home.fails(&["title", "--timeout", "500ms"]), "the browser is not answering");
         driver.signal(SIGCONT);
     });
+
     home.case("a dropped connection fails the command in flight", || {
         let waiting = home.spawn(&["eval", "fetch('/begun').then(() => new Promise(() => {}))"]);
         eventually("the command is in flight", || !site.requests("/begun").is_empty());
@@ -95,9 +97,11 @@ fn a_stall_or_a_drop_fails_the_command() {
             &format!("remote browser at {} was lost", driver.url("http", "")),
         );
     });
+
     home.case("the next command says that the server is gone", || {
         assert_contains(&home.fails(&["title", "--timeout", "2s"]), "Connection refused");
     });
+
     home.case("stop still ends the session", || {
         assert_eq!(home.ok(&["stop"]), "Browser session closed");
     });
@@ -135,10 +139,12 @@ fn a_grid_is_used_within_its_limits() {
     let browsers = || grid.nodes.each_ref().map(Server::browsers);
     log_in(&home, &site);
     let its_node = browsers().iter().position(|&count| count == 1).unwrap();
+
     home.case("sessions go to different nodes", || {
         home.ok(&["start", "--session", "second", "--timeout", "90s"]);
         assert_eq!(browsers(), [1, 1]);
     });
+
     home.case("a third waits in the queue, while keepalives hold the other two", || {
         let third = home.spawn(&["eval", "3", "--session", "third", "--timeout", "120s"]);
         let queued =
@@ -151,6 +157,7 @@ fn a_grid_is_used_within_its_limits() {
         assert_eq!(third.wait().stdout, "3");
         home.ok(&["stop", "--session", "third"]);
     });
+
     home.case("a session on a dead node is restored on the other", || {
         let loads = site.requests("/").len();
         grid.nodes[its_node].signal(SIGKILL);
@@ -159,6 +166,7 @@ fn a_grid_is_used_within_its_limits() {
         assert_eq!(restored.stdout, "user=ann,plums,/", "{restored:?}");
         assert_contains(&restored.stderr, "was lost and was connected anew");
     });
+
     home.case("stop leaves the grid empty", || {
         home.ok(&["stop"]);
         eventually("the grid is empty", || browsers() == [0, 0]);

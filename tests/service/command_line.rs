@@ -93,12 +93,14 @@ fn a_mistake_is_explained_before_anything_starts() {
 fn json_has_vibiums_envelope() {
     let home = Home::new();
     home.ok(&["start"]);
+
     home.case("a success has the text, the data and the notices", || {
         assert_eq!(
             home.ok(&["eval", "({a: '<b>'})", "--json"]),
             r#"{"ok":true,"result":"{\"a\":\"\u003cb\u003e\"}","data":{"a":"\u003cb\u003e"},"notices":[]}"#
         );
     });
+
     home.case("a failure has its code, and nothing on standard error", || {
         let failed = home.run(&["--json", "eval", "throw new Error('boom')"]);
         assert_eq!(
@@ -106,6 +108,7 @@ fn json_has_vibiums_envelope() {
             (1, "", &"script_error".into())
         );
     });
+
     home.case("null is kept as data", || {
         assert_eq!(home.json(&["eval", "null"]).get("data"), Some(&serde_json::Value::Null));
     });
@@ -115,6 +118,7 @@ fn json_has_vibiums_envelope() {
 fn closed_streams_are_no_error() {
     let home = Home::new();
     home.ok(&["start"]);
+
     home.case("a reader that has gone", || {
         let mut writer = home
             .command(&["eval", "'x'.repeat(1e6)"])
@@ -126,6 +130,7 @@ fn closed_streams_are_no_error() {
         let output = writer.wait_with_output().unwrap();
         assert_eq!((output.status.code(), output.stderr.len()), (Some(0), 0));
     });
+
     home.case("no standard streams at all", || {
         let without_streams =
             ["-c", "\"$0\" eval 'document.title = 7' <&- >&- 2>&-", env!("CARGO_BIN_EXE_vibium")];
@@ -149,12 +154,15 @@ fn a_terminal_gets_colour_but_no_escape_sequence_of_a_page() {
         .wait()
         .stdout
     };
+
     home.case("a page's escape sequence is spelt out", || {
         assert_contains(&on_terminal("eval '`a\\x1b[2Jb`'", ""), "a\\u{1b}[2Jb");
     });
+
     home.case("help and errors have colour", || {
         assert!(on_terminal("--help", "").contains('\x1b') && on_terminal("clik", "").contains('\x1b'));
     });
+
     home.case("NO_COLOR turns it off", || {
         assert!(!on_terminal("--help", "1").contains('\x1b') && !on_terminal("clik", "1").contains('\x1b'));
     });

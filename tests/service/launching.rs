@@ -7,20 +7,24 @@ fn a_running_session_keeps_its_launch_options() {
     let home = Home::new();
     home.ok(&["eval", "window.mark = 1"]);
     let pid = home.browser_pid("default");
+
     home.case("another mode is refused with the way out", || {
         assert_contains(
             &home.fails(&["--headless=false", "url"]),
             "already runs headless; end it with `vibium --session default stop`",
         );
     });
+
     home.case("other flags are refused", || {
         let other_flags =
             Running::start(home.command(&["--json", "url"]).env("VIBIUM_CHROME_ARGS", "--lang=fr")).wait();
         assert_eq!(other_flags.json()["code"], "options_conflict");
     });
+
     home.case("--persist is refused", || {
         assert_eq!(home.json(&["start", "--persist"])["code"], "options_conflict");
     });
+
     home.case("a client that asks for nothing else gets the same browser", || {
         let unasked = Running::start(
             home.command(&["--headless", "eval", "mark"])

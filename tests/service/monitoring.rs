@@ -19,6 +19,7 @@ fn metrics_tell_of_a_crash() {
     home.ok(&["--session", "secretname", "title"]);
     let (status, metrics) = home.health("/metrics");
     assert_eq!(status, 200);
+
     home.case("each event is counted", || {
         let rows = [
             "vibium_sessions{state=\"ready\"} 1",
@@ -33,6 +34,7 @@ fn metrics_tell_of_a_crash() {
             assert_contains(&metrics, &format!("\n{line}\n"));
         });
     });
+
     home.case("reaped processes and memory are measured", || {
         each(["vibium_reaped_processes_total ", "vibium_browser_memory_bytes "], |name| {
             assert!(
@@ -41,6 +43,7 @@ fn metrics_tell_of_a_crash() {
             );
         });
     });
+
     home.case("no answer names a session or an address", || {
         let everything = [metrics.clone(), home.health("/healthz").1, home.health("/readyz").1].concat();
         assert!(
@@ -49,6 +52,7 @@ fn metrics_tell_of_a_crash() {
                 && !everything.contains("127.0.0.1")
         );
     });
+
     home.case("the alert rules use only metrics that exist", || {
         let rules = checkout("monitoring/alerts.yml");
         let rules = std::fs::read_to_string(rules).unwrap();
@@ -78,9 +82,11 @@ fn the_health_endpoint_answers_while_slow_clients_hold_connections() {
     let (address, uid) = (home.health_address(), nix::unistd::geteuid().as_raw());
     let mut slow: Vec<_> = (0..100).map(|_| TcpStream::connect(&address).unwrap()).collect();
     slow[99].write_all(b"GET /healthz HTTP/1.1\r\n").unwrap();
+
     home.case("an answer names the uid", || {
         assert_contains(&home.health("/healthz").1, &format!("\"uid\":{uid}"));
     });
+
     home.case("another uid or path is refused", || {
         let rows = [
             (format!("/readyz?uid={uid}"), 200),
@@ -91,15 +97,18 @@ fn the_health_endpoint_answers_while_slow_clients_hold_connections() {
             assert_eq!(home.health(&target).0, status, "{target}");
         });
     });
+
     home.case("a POST is refused", || {
         assert_eq!(http(&address, "POST /healthz HTTP/1.1\r\n\r\n").0, 405);
     });
+
     home.case("a huge request is refused", || {
         assert_ne!(
             http(&address, &format!("GET /healthz HTTP/1.1\r\nX: {}\r\n\r\n", "x".repeat(100_000))).0,
             200
         );
     });
+
     home.case("a slow client is cut off", || {
         slow[99].set_read_timeout(Some(WAIT_LIMIT)).unwrap();
         assert_eq!(slow[99].read(&mut [0]).unwrap(), 0);
@@ -131,15 +140,18 @@ fn readiness_follows_whether_a_browser_can_be_launched() {
     let browser = home.path("browser").display().to_string();
     let (home, site) = (home.env("VIBIUM_ENGINE_PATH", &browser), login::site());
     home.ok(&["service", "start"]);
+
     home.case("a missing browser makes it unready, though alive", || {
         assert_contains(&home.health("/readyz").1, "cannot be launched");
         assert_eq!((home.health("/readyz").0, home.health("/healthz").0), (503, 200));
     });
+
     home.case("a launch makes it ready", || {
         home.script("browser", "[ -e \"$0.broken\" ] && exit 1; exec chromium \"$@\"");
         login::log_in(&home, &site, "default");
         assert_eq!(home.health("/readyz").0, 200);
     });
+
     home.case("a failing recovery makes it unready until one succeeds", || {
         std::fs::write(home.path("browser.broken"), "").unwrap();
         processes::signal(home.browser_pid("default"), SIGKILL);

@@ -30,9 +30,11 @@ fn settings_come_from_the_file_and_from_variables() {
         .env("VIBIUM_POOL_SPARE", "false")
         .env("VIBIUM_NO_SUCH_SETTING", "1");
     home.ok(&["service", "start"]);
+
     home.case("a file with a BOM and CRLF is read", || {
         assert_contains(&home.ok(&["service", "status"]), "browsers: 0 of 3");
     });
+
     home.case("config shows each value with its source", || {
         let shown = home.ok(&["config"]).split_whitespace().collect::<Vec<_>>().join(" ");
         let from_file = format!("pool.max_browsers 3 {}", home.path("config.toml").display());
@@ -45,10 +47,12 @@ fn settings_come_from_the_file_and_from_variables() {
         std::fs::write(home.path("config.toml"), settings).unwrap();
         signal(home.service_pid(), SIGHUP);
     };
+
     home.case("SIGHUP reloads the file", || {
         reload("[pool]\nmax_browsers = 5\n[health]\nlisten = '127.0.0.1:0'");
         assert_eq!(home.health("/healthz").0, 200);
     });
+
     home.case("a bad file leaves the settings and the service as they were", || {
         reload("nonsense = 1");
         eventually("the log tells of it", || {
@@ -78,6 +82,7 @@ fn the_log_is_safe_to_keep() {
             .map(|name| std::fs::read_to_string(home.state(name)).unwrap_or_default())
             .concat()
     };
+
     home.case("it names commands, and holds none of their secrets", || {
         home.ok(&["go", &site.url("/?token=hush")]);
         home.ok(&["fill", "input", "hush"]);
@@ -86,6 +91,7 @@ fn the_log_is_safe_to_keep() {
         assert_contains(&log(), "fill session=\"default\"");
         assert!(!log().contains("hush"), "{}", log());
     });
+
     home.case("it stays within its size", || {
         (0..60).for_each(|_| _ = home.ok(&["url"]));
         assert!((2000..=4000).contains(&log().len()), "{} bytes", log().len());

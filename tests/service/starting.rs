@@ -40,15 +40,18 @@ fn cron_and_a_login_reach_the_same_service() {
         ];
         Running::start(home.command(args).envs(login)).wait()
     };
+
     home.case("a login reaches the service that cron started", || {
         home.ok(&["--session", &long_name, "eval", "window.from = 'cron'"]);
         assert_eq!(at_login(&["--session", &long_name, "eval", "window.from"]).stdout, "cron");
         assert_eq!(at_login(&["--session", &long_name, "stop"]).code, 0);
     });
+
     home.case("cron reaches the service that a login started", || {
         at_login(&["service", "start"]);
         assert_contains(&home.ok(&["service", "status"]), "runtime/vibium/vibium.sock");
     });
+
     home.case("a login with another HOME reaches it too", || {
         let mut other_home = home.command(&["service", "stop"]);
         other_home.env("HOME", home.path("other")).env("XDG_RUNTIME_DIR", home.path("runtime"));
@@ -87,17 +90,20 @@ fn asking_about_the_service_starts_nothing() {
 fn the_daemon_commands_speak_of_the_session_and_not_of_the_service() {
     let home = Home::new();
     home.ok(&["service", "start"]);
+
     home.case("status fails while the service has no session", || {
         let status = home.run(&["daemon", "status"]);
         assert_eq!(status.code, 1);
         assert_contains(&status.stderr, "the service is up");
         assert_eq!(home.processes().len(), 1);
     });
+
     home.case("start names the service's pid, once", || {
         assert_eq!(home.ok(&["daemon", "start"]), format!("Daemon started (pid {})", home.service_pid()));
         assert_eq!(home.ok(&["daemon", "start"]), "Daemon is already running.");
         assert_eq!(home.ok(&["start"]), "Browser already running");
     });
+
     home.case("status describes the running session", || {
         let status = home.json(&["daemon", "status"]);
         assert_eq!(
@@ -105,6 +111,7 @@ fn the_daemon_commands_speak_of_the_session_and_not_of_the_service() {
             (&true.into(), &"".into(), &home.service_pid().into())
         );
     });
+
     home.case("stop leaves a service that was started on purpose", || {
         home.ok(&["daemon", "stop"]);
         assert_eq!(home.processes().len(), 1, "a service that was started on purpose stays");

@@ -16,41 +16,50 @@ const VANISHING_BOXES: &str =
 fn a_box_ends_up_as_asked_or_the_command_fails(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show(BOXES);
+
     browser.case("the answer says whether the box had to change", || {
         assert_eq!(browser.ok(&["check", "#plain"]), "Checked #plain");
         assert_eq!(browser.ok(&["check", "#plain"]), "Already checked: #plain");
         assert_eq!(browser.ok(&["uncheck", "#plain"]), "Unchecked #plain");
         assert_eq!(browser.ok(&["uncheck", "#plain"]), "Already unchecked: #plain");
     });
+
     browser.case("a styled box, a switch and a radio button can be checked", || {
         each(["#styled", "#switch", "#radio"], |control| {
             browser.ok(&["check", control]);
             assert_eq!(browser.ok(&["is", "checked", control]), "true");
         });
     });
+
     browser.case("uncheck clears a mixed box", || {
         browser.ok(&["uncheck", "#mixed"]);
         assert_eq!(browser.eval("[mixed.checked, mixed.indeterminate]"), "[false,false]");
     });
+
     browser.case("a box that the page leaves unchecked is a failure", || {
         browser.fails_with(&["check", "#veto"], "no_effect", "failed to check: the page left it unchecked");
     });
+
     browser.case("a radio button cannot be unchecked", || {
         browser.ok(&["check", "#radio"]);
         browser.fails_with(&["uncheck", "#radio"], "no_effect", "cleared by checking another");
     });
+
     browser.case("another kind of element is refused", || {
         browser.fails_with(&["check", "#fruit"], "not_actionable", "not a checkbox or radio element");
     });
 
     browser.show(VANISHING_BOXES);
+
     browser.case("a box that removes its row is checked once", || {
         browser.ok(&["check", "li input"]);
         assert_eq!(browser.ok(&["text", "ul"]), "Tea");
     });
+
     browser.case("a box that is redrawn unchecked is a failure", || {
         browser.fails_with(&["check", "#redrawn"], "no_effect", "left it unchecked");
     });
+
     browser.case("a dialog leaves the result unknown", || {
         browser.show(r#"<input id=ask type=checkbox onclick="return confirm('?')">"#);
         browser.fails_with(&["check", "#ask"], "dialog_open", "the result cannot be read");

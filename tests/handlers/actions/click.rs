@@ -17,22 +17,27 @@ fn a_click_lands_on_its_target_or_on_nothing(endpoint: Endpoint) {
         assert_eq!(browser.take_log(), "");
     };
     browser.show(OBSTACLES);
+
     browser.case("a covered target names what covers it", || {
         refused(
             "#buy",
             "failed to click: timeout after 1s: receivesEvents check failed — element is obscured by <div id=\"banner\"> \"We use cookies\"",
         );
     });
+
     browser.case("a disabled target is refused", || {
         refused("#off", "enabled check failed — disabled attribute");
     });
+
     browser.case("a hidden target is refused", || {
         refused("#unseen", "visible check failed — zero size");
     });
+
     browser.case("a target that keeps moving is refused", || {
         browser.eval("mover.style.animation = 'slide 9s linear infinite'");
         refused("#mover", "stable check failed");
     });
+
     browser.case("a missing target is not found", || {
         browser.fails_with(
             &["click", ".none", "--timeout", "300"],
@@ -41,23 +46,27 @@ fn a_click_lands_on_its_target_or_on_nothing(endpoint: Endpoint) {
         );
         assert_eq!(browser.take_log(), "");
     });
+
     browser.case("it waits until the cover is gone", || {
         browser.show(OBSTACLES);
         browser.eval("setTimeout(() => banner.remove(), 500)");
         assert_eq!(browser.ok(&["click", "#buy"]), "Clicked element: #buy");
         assert_eq!(browser.take_log(), "buy");
     });
+
     browser.case("it waits until the target has stopped moving", || {
         browser.show(OBSTACLES);
         browser.eval("mover.animate({left: ['0', '200px']}, 500).onfinish = () => log.push('still')");
         browser.ok(&["click", "#mover"]);
         assert_eq!(browser.take_log(), "still,mover");
     });
+
     browser.case("it scrolls to a target that is far away", || {
         browser.show(OBSTACLES);
         browser.ok(&["click", "#far"]);
         assert_eq!(browser.take_log(), "far");
     });
+
     browser.case("it never lands on what slips under the pointer", || {
         browser.show(
             "<button id=buy onclick=log.push('buy') onpointerover='this.onpointerover = null; trap.hidden = false;
@@ -67,6 +76,7 @@ fn a_click_lands_on_its_target_or_on_nothing(endpoint: Endpoint) {
         browser.ok(&["click", "#buy"]);
         assert_eq!(browser.take_log(), "buy");
     });
+
     browser.case("a target that dodges the release is not clicked", || {
         browser.show(
             "<button onmousedown='this.style.marginTop = `200px`' onclick=log.push('clicked')>Shy</button>",

@@ -12,10 +12,12 @@ const PAGE: &str = "<style>div { height: 60px }</style>
 fn a_drag_arrives_or_fails(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show(PAGE);
+
     browser.case("pointer events go to both ends", || {
         assert_eq!(browser.ok(&["drag", "#knob", "#rail"]), "Dragged \"#knob\" to \"#rail\"");
         assert_eq!(browser.take_log(), "down,up");
     });
+
     browser.case("an HTML5 drop carries its data, and fails where it is not accepted", || {
         if !browser.has_gap_in("HTML5 drop", &["drag", "#card", "#bin"]) {
             browser.ok(&["drag", "#card", "#bin"]);
@@ -23,6 +25,7 @@ fn a_drag_arrives_or_fails(endpoint: Endpoint) {
             browser.fails_with(&["drag", "#card", "#wall"], "no_effect", "did not accept the drop");
         }
     });
+
     browser.case("a missing target is found out before the press", || {
         browser.fails_with(
             &["drag", "#knob", ".none", "--timeout", "200"],
@@ -31,6 +34,7 @@ fn a_drag_arrives_or_fails(endpoint: Endpoint) {
         );
         assert_eq!(browser.take_log(), "");
     });
+
     browser.case("a drop on what covers the target names the cover", || {
         browser.show(
             "<p id=card draggable=true>Card</p><div style=position:relative><p id=bin style=height:60px>Bin</p>

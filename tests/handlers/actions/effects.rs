@@ -40,30 +40,37 @@ fn an_action_reports_what_it_caused(endpoint: Endpoint) {
     let browser = Browser::with(endpoint, routes);
     let page = serve_controls(&browser);
     browser.open(&page);
+
     browser.case("a click that changes nothing says so", || {
         assert_contains(&browser.notices(&["click", "#dead"]), "no_change: nothing changed");
     });
+
     browser.case("a click that changes the page has no notice", || {
         assert_eq!(browser.notices(&["click", "#live"]), "");
     });
+
     browser.case("reading a form's data is not taken for a submission", || {
         assert_eq!(browser.notices(&["click", "#collect"]), "");
     });
+
     browser.case("an error that the page throws is reported", || {
         assert_contains(&browser.notices(&["click", "#boom"]), "page_error: ");
     });
+
     browser.case("a form that is not valid names the field", || {
         assert_contains(
             &browser.notices(&["click", "#invalid"]),
             "the form was not submitted: \"Town\" is not valid",
         );
     });
+
     browser.case("a dialog is reported, and blocks actions until it is answered", || {
         assert_contains(&browser.notices(&["click", "#ask"]), "dialog: a dialog is open (confirm \"Sure?\")");
         browser.fails_with(&["click", "#live"], "dialog_open", "dialog accept");
         browser.ok(&["dialog", "accept"]);
         assert_eq!(browser.take_log(), "true");
     });
+
     browser.case("a popup is reported, and its opener stays usable", || {
         assert_contains(&browser.notices(&["click", "#pop"]), "popup: page 1 opened");
         // The opener is in the background now.
@@ -73,10 +80,12 @@ fn an_action_reports_what_it_caused(endpoint: Endpoint) {
         browser.ok(&["click", "button"]);
         eventually("the opener is current", || browser.run(&["url"]).stdout.ends_with(&page));
     });
+
     browser.case("a download link starts its download", || {
         browser.ok(&["click", "#file"]);
         assert!(browser.ok(&["wait", "download"]).ends_with("a.csv"));
     });
+
     browser.case("every way to navigate is waited for and reported", || {
         let rows = [
             &["click", "#send"][..],
@@ -92,6 +101,7 @@ fn an_action_reports_what_it_caused(endpoint: Endpoint) {
             assert_eq!(browser.ok(&["map"]), "@e1 [button] \"Arrived\"");
         });
     });
+
     browser.case("--map maps the page that the click led to", || {
         browser.open(&page);
         assert_eq!(
@@ -99,6 +109,7 @@ fn an_action_reports_what_it_caused(endpoint: Endpoint) {
             "Clicked element: #link\n@e1 [button] \"Arrived\""
         );
     });
+
     browser.case("a dismissed beforeunload dialog keeps the page", || {
         browser.open(&page);
         browser.eval("onbeforeunload = (event) => event.preventDefault()");
@@ -121,6 +132,7 @@ fn a_click_that_leads_to_no_page_says_where_it_ended(endpoint: Endpoint) {
     let page = browser.serve(
         "<a id=broken href=/broken>1</a> <a id=lost href=http://unknown.invalid/>2</a> <a id=stuck href=/stuck>3</a>",
     );
+
     browser.case("an error page is listed under the address that failed", || {
         let rows = [("#broken", browser.site.url("/broken")), ("#lost", "http://unknown.invalid/".into())];
         each(rows, |(link, url)| {
@@ -131,6 +143,7 @@ fn a_click_that_leads_to_no_page_says_where_it_ended(endpoint: Endpoint) {
             assert_eq!(browser.ok(&["pages"]), format!("[0] {url}\n"));
         });
     });
+
     browser.case("go reports the status of an error page", || {
         browser.open(&page);
         assert_contains(
@@ -138,6 +151,7 @@ fn a_click_that_leads_to_no_page_says_where_it_ended(endpoint: Endpoint) {
             "/broken answered with HTTP 500",
         );
     });
+
     browser.case("a server that never answers is a timeout after the action", || {
         browser.open(&page);
         browser.fails_with(&["click", "#stuck", "--timeout", "2s"], "timeout", "the action was carried out");

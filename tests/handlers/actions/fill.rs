@@ -18,9 +18,11 @@ const REWRITING_FIELDS: &str = r#"<input id=letters oninput="value = value.repla
 fn a_field_holds_the_text_or_fill_fails(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show(FIELDS);
+
     browser.case("the answer names the text and the field", || {
         assert_eq!(browser.ok(&["fill", "#name", "Ann"]), "Filled \"Ann\" into #name");
     });
+
     browser.case("every kind of field takes its kind of text", || {
         let rows = [
             ("#count", "-5"),
@@ -37,6 +39,7 @@ fn a_field_holds_the_text_or_fill_fails(endpoint: Endpoint) {
             assert_eq!(browser.ok(&["value", field]), text);
         });
     });
+
     browser.case("the page hears one change event for each fill", || {
         browser.show(FIELDS);
         for text in ["Ann", "--dashes", ""] {
@@ -44,6 +47,7 @@ fn a_field_holds_the_text_or_fill_fails(endpoint: Endpoint) {
         }
         assert_eq!(browser.take_log(), "Ann,--dashes,");
     });
+
     browser.case("a password is never shown", || {
         let output = browser.run(&["fill", "#secret", "hunter2"]);
         assert_eq!(
@@ -52,6 +56,7 @@ fn a_field_holds_the_text_or_fill_fails(endpoint: Endpoint) {
         );
         assert!(!browser.fails(&["fill", "#secret", "hunter2hunter2"]).contains("hunter2"));
     });
+
     browser.case("text that a field cannot hold is refused, and the old value stays", || {
         browser.ok(&["fill", "#count", "-5"]);
         let rows = [
@@ -68,21 +73,25 @@ fn a_field_holds_the_text_or_fill_fails(endpoint: Endpoint) {
         });
         assert_eq!([browser.ok(&["value", "#count"]), browser.ok(&["value", "#short"])], ["-5", "abc"]);
     });
+
     browser.case("a mask that only adds spaces gives a notice", || {
         assert_contains(
             &browser.notices(&["fill", "#card", "12345678"]),
             "reformatted: the field reformatted the text to \"1234 5678\"",
         );
     });
+
     browser.case("a mask that drops characters is a failure", || {
         browser.fails_with(&["fill", "#card", "12ab"], "no_effect", "the field holds \"12\", not \"12ab\"");
         browser.fails_with(&["fill", "#card", "1.5"], "no_effect", "the field holds \"15\"");
     });
+
     browser.case("a field that is cleared again is a failure", || {
         browser.fails_with(&["fill", "#undone", "x"], "no_effect", "the field holds \"\"");
     });
 
     browser.show(REWRITING_FIELDS);
+
     browser.case("a rewrite that changes the meaning, or comes late, is a failure", || {
         let rows = [
             ("#letters", "ann.lee+x@a.test"),
@@ -97,17 +106,21 @@ fn a_field_holds_the_text_or_fill_fails(endpoint: Endpoint) {
             browser.fails_with(&["fill", field, text], "no_effect", "the field ");
         });
     });
+
     browser.case("a phone number that loses only its punctuation gives a notice", || {
         assert_contains(&browser.notices(&["fill", "#letters", "(555) 123-4567"]), "\"5551234567\"");
     });
+
     browser.case("a range's attributes cannot forge a line of the error", || {
         browser.fails_with(&["fill", "#slider", "500"], "not_actionable", "from 0 to 100 in steps of 1,");
     });
+
     browser.case("a password stays out of the map once it is revealed", || {
         browser.ok(&["fill", "#shown", "hunter2"]);
         browser.eval("shown.type = 'text'");
         assert!(!browser.ok(&["map"]).contains("hunter2"));
     });
+
     browser.case("a dialog that the field opens is reported", || {
         assert_contains(&browser.notices(&["fill", "#loud", "x"]), "dialog: ");
     });

@@ -7,6 +7,7 @@ use crate::support::{Browser, Endpoint, assert_contains, test_on};
 #[test_on(bridge, chromedriver, firefox)]
 fn a_librarys_own_state_holds_what_was_done(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
+
     browser.case("React: a controlled form and its lists", || {
         browser.open("/react.html");
         browser.ok(&["fill", "#name", ""]);
@@ -37,6 +38,7 @@ fn a_librarys_own_state_holds_what_was_done(endpoint: Endpoint) {
         });
         assert_eq!(browser.json(&["eval", "state"])["data"], state);
     });
+
     browser.case("Shoelace: web components, by ref and by host", || {
         browser.open("/components.html");
         browser.ok(&["wait", "text", "Ready"]);
@@ -52,6 +54,7 @@ fn a_librarys_own_state_holds_what_was_done(endpoint: Endpoint) {
         browser.ok(&["check", "sl-switch"]);
         browser.ok(&["click", "sl-button", "--until-text", "name=Anne&news=on&size=s"]);
     });
+
     browser.case("Quill: a rich text editor", || {
         browser.open("/editor.html");
         let editor = browser.find_ref("role=textbox");

@@ -12,6 +12,7 @@ const PAGE: &str = "<style>#menu:not(:hover) a { display: none }</style>
 #[test_on(bridge, chromedriver, firefox)]
 fn the_pointer_reaches_the_page(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
+
     browser.case("only dblclick makes a double click", || {
         browser.show(PAGE);
         browser.ok(&["click", "#pad"]);
@@ -19,18 +20,22 @@ fn the_pointer_reaches_the_page(endpoint: Endpoint) {
         assert_eq!(browser.ok(&["dblclick", "#pad"]), "Double-clicked element: #pad");
         assert_eq!(browser.take_log(), "1,1,1,2,double");
     });
+
     browser.case("hover opens a menu", || {
         browser.show(PAGE);
         assert_eq!(browser.ok(&["hover", "#menu"]), "Hovered over element: #menu");
         assert_eq!(browser.ok(&["is", "visible", "#menu a"]), "true");
     });
+
     browser.case("focus moves the focus", || {
         assert_eq!(browser.ok(&["focus", "#field"]), "Focused element: #field");
         assert_eq!(browser.eval("document.activeElement.id"), "field");
     });
+
     browser.case("focus fails on an element that does not take it", || {
         browser.fails_with(&["focus", "#pad"], "no_effect", "does not take the focus");
     });
+
     browser.case("mouse buttons act at the pointer's position", || {
         browser.show(PAGE);
         assert_eq!(browser.ok(&["mouse", "move", "5", "6"]), "Mouse moved to (5, 6)");
@@ -46,15 +51,18 @@ fn the_pointer_reaches_the_page(endpoint: Endpoint) {
         );
         assert_eq!(browser.take_log(), "1,menu 5,6,menu 50,60");
     });
+
     browser.case("scrolling past the top says that nothing moved", || {
         browser.show(PAGE);
         assert_contains(&browser.notices(&["scroll", "up"]), "nothing moved");
     });
+
     browser.case("scroll moves the page by three notches", || {
         browser.show(PAGE);
         assert_eq!(browser.ok(&["scroll"]), "Scrolled down by 3");
         assert_eq!(browser.eval("scrollY"), "360");
     });
+
     browser.case("scroll moves the pane that is or holds the selector", || {
         browser.show(PAGE);
         browser.eval("scrollTo(0, 360)");
@@ -63,20 +71,24 @@ fn the_pointer_reaches_the_page(endpoint: Endpoint) {
         }
         assert_eq!(browser.eval("[pane.getBoundingClientRect().top > 0, pane.scrollTop]"), "[true,240]");
     });
+
     browser.case("scroll moves the page for a selector in no pane", || {
         browser.show(PAGE);
         browser.ok(&["scroll", "down", "--selector", "#end"]);
         assert_eq!(browser.eval("scrollY > 3000"), "true");
     });
+
     browser.case("scroll into-view shows the element", || {
         browser.show(PAGE);
         assert_eq!(browser.ok(&["scroll", "into-view", "#end"]), "Scrolled #end into view");
         assert_eq!(browser.eval("end.getBoundingClientRect().top < innerHeight"), "true");
     });
+
     browser.case("highlight leaves the element as it was", || {
         assert_eq!(browser.ok(&["highlight", "#end"]), "Highlighted #end (3 seconds)");
         assert_eq!(browser.eval("end.attributes.length + end.style.outline"), "2");
     });
+
     browser.case("scroll sends a wheel event to a page that cannot scroll", || {
         browser.show("<body style=height:90vh onwheel='log.push(event.deltaY > 0)'>");
         browser.ok(&["scroll"]);

@@ -23,6 +23,7 @@ fn the_late_wired_contact_form_is_sent_exactly_once(endpoint: Endpoint) {
 #[test_on(bridge, chromedriver, firefox)]
 fn only_an_action_without_any_sign_of_life_is_repeated(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
+
     browser.case("an ignored click is repeated until its handler arrives", || {
         // The handler arrives with the third click, just after a field was filled and far down the page.
         browser.show(
@@ -35,6 +36,7 @@ fn only_an_action_without_any_sign_of_life_is_repeated(endpoint: Endpoint) {
             "retried: the page ignored it at first; it took 3 tries",
         );
     });
+
     browser.case("any reaction of the page prevents a repeat", || {
         let parts = "<input id=amount value=1><iframe id=editor></iframe>
             <div id=strip style=height:20px;overflow:auto><p style=height:900px></div>";
@@ -59,6 +61,7 @@ fn only_an_action_without_any_sign_of_life_is_repeated(endpoint: Endpoint) {
             assert_eq!(browser.take_log(), "once", "{handler}");
         });
     });
+
     browser.case("a reaction outside the target's frame prevents a repeat", || {
         let frame = browser.serve("<button onclick=\"parent.postMessage('paid', '*')\">Pay</button>");
         browser.show(&format!(
@@ -68,6 +71,7 @@ fn only_an_action_without_any_sign_of_life_is_repeated(endpoint: Endpoint) {
         browser.ok(&["click", &browser.find_ref("Pay"), "--retry"]);
         assert_eq!(browser.take_log(), "once");
     });
+
     browser.case("a dead button fails with --retry", || {
         browser.show(DEAD_BUTTON);
         browser.fails_with(
@@ -76,6 +80,7 @@ fn only_an_action_without_any_sign_of_life_is_repeated(endpoint: Endpoint) {
             "no sign of life",
         );
     });
+
     browser.case("--until alone clicks once", || {
         browser.show(DEAD_BUTTON);
         browser.fails_with(
@@ -85,6 +90,7 @@ fn only_an_action_without_any_sign_of_life_is_repeated(endpoint: Endpoint) {
         );
         assert_eq!(browser.take_log(), "click");
     });
+
     browser.case("a bad --until selector is refused before the click", || {
         browser.show(DEAD_BUTTON);
         browser.fails_with(
@@ -94,6 +100,7 @@ fn only_an_action_without_any_sign_of_life_is_repeated(endpoint: Endpoint) {
         );
         assert_eq!(browser.take_log(), "");
     });
+
     browser.case("text that was there before does not count", || {
         browser.show(DEAD_BUTTON);
         let stale = ["click", "button", "--until-text", "Dead"];
@@ -104,11 +111,13 @@ fn only_an_action_without_any_sign_of_life_is_repeated(endpoint: Endpoint) {
             "no sign of life",
         );
     });
+
     browser.case("the click with which press takes the focus is not repeated", || {
         browser.show("<canvas onclick=\"this.className = 'on'; log.push('once')\"></canvas>");
         browser.ok(&["press", "x", "canvas", "--retry"]);
         assert_eq!(browser.take_log(), "once");
     });
+
     browser.case("a repeated mouse click is no double click", || {
         browser.show(
             "<div style=height:99px onclick=\"if (log.push(event.detail) === 2) late.hidden = false\"></div>
@@ -117,12 +126,14 @@ fn only_an_action_without_any_sign_of_life_is_repeated(endpoint: Endpoint) {
         browser.ok(&["mouse", "click", "50", "50", "--until", "p", "--retry"]);
         assert_eq!(browser.take_log(), "1,1");
     });
+
     browser.case("--until-url waits for a late navigation", || {
         let next = browser.serve("<h1>Next</h1>");
         browser.show(&format!("<button onclick=\"setTimeout(() => location = '{next}', 300)\">Go</button>"));
         browser.ok(&["click", "button", "--until-url", &next]);
         assert_eq!(browser.ok(&["text", "h1"]), "Next");
     });
+
     browser.case("--until-url names the pattern that never matched", || {
         browser.show("<h1>Next</h1>");
         browser.fails_with(

@@ -18,22 +18,27 @@ fn files_reach_the_input_behind_whatever_is_named(endpoint: Endpoint) {
     std::fs::write(browser.path("a.txt"), "alpha").unwrap();
     std::fs::write(browser.path("b.txt"), "beta").unwrap();
     browser.show(PAGE);
+
     browser.case("several files go to one input", || {
         assert_eq!(browser.ok(&["upload", "#several", "a.txt", "b.txt"]), "Set 2 file(s) on #several");
         assert_eq!(browser.take_log(), "a.txt5+b.txt4");
     });
+
     browser.case("a hidden input is reached directly, or through a label or a button", || {
         each(["#unseen", "label", "#styled", "#scripted"], |target| {
             browser.ok(&["upload", target, "b.txt"]);
             assert_eq!(browser.take_log(), "b.txt4", "{target}");
         });
     });
+
     browser.case("a missing file is refused", || {
         browser.fails_with(&["upload", "#several", "missing.txt"], "io", "missing.txt");
     });
+
     browser.case("two files are refused by an input for one", || {
         browser.fails_with(&["upload", "#unseen", "a.txt", "b.txt"], "not_actionable", "takes one file");
     });
+
     browser.case("a text field is refused", || {
         browser.fails_with(
             &["upload", "#name", "a.txt"],
@@ -41,6 +46,7 @@ fn files_reach_the_input_behind_whatever_is_named(endpoint: Endpoint) {
             "not an <input type=\"file\"> element",
         );
     });
+
     browser.case("a button that asks for no files does not get to submit its form", || {
         each(["#send", "#force"], |button| {
             browser.fails_with(

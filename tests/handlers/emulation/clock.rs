@@ -18,32 +18,39 @@ fn the_clock_moves_timers_as_told(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), Site::page(TIMERS));
     let fired = || home.ok(&["eval", "fired.splice(0).join()"]);
     let now = || home.ok(&["eval", "Date.now()"]);
+
     home.case("install starts it paused at the given time", || {
         assert_eq!(home.ok(&["clock", "install", "--time", "0"]), "Clock installed");
         assert_eq!(now(), "0");
     });
+
     home.case("run-for fires every timer that is due, in order", || {
         assert_eq!(home.ok(&["clock", "pause-at", "5000000"]), "Paused at 5000000");
         home.ok(&["go", &site.url("/")]);
         assert_eq!(home.ok(&["clock", "run-for", "2500"]), "Ran for 2500 ms");
         assert_eq!(fired(), "i1000,t1600,i2000");
     });
+
     home.case("fast-forward fires an interval only once", || {
         assert_eq!(home.ok(&["clock", "fast-forward", "1m"]), "Fast-forwarded 60000 ms");
         assert_eq!(fired(), "i62500");
     });
+
     home.case("the time outlives a reload", || {
         home.ok(&["reload"]);
         assert_eq!(now(), "5062500");
     });
+
     home.case("subclasses of Date and Intl see it too", || {
         let dates = "class Sub extends Date {}; [new Sub() instanceof Date, +new Sub(), +new Date(7), new Intl.DateTimeFormat('en', {year: 'numeric'}).format()].join()";
         assert_eq!(home.ok(&["eval", dates]), "true,5062500,7,1970");
     });
+
     home.case("set-system-time fires no timer", || {
         home.ok(&["clock", "set-system-time", "9000000"]);
         assert_eq!((now(), fired()), ("9000000".into(), String::new()));
     });
+
     home.case("timers run while a fixed time stands", || {
         home.ok(&["clock", "set-fixed-time", "1234"]);
         home.ok(&["clock", "resume"]);

@@ -42,6 +42,7 @@ fn settings_hold_until_a_reset(endpoint: Endpoint) {
         );
         assert_eq!(home.ok(&["viewport"]), r#"{"width":375,"height":812,"devicePixelRatio":2}"#, "{when}");
     };
+
     home.case("a bad value is refused", || {
         let rows = [
             (&["viewport", "0", "5"][..], "invalid width or height 0"),
@@ -55,19 +56,23 @@ fn settings_hold_until_a_reset(endpoint: Endpoint) {
             assert_contains(&home.fails(command), words);
         });
     });
+
     home.case("they reach the next page", || {
         home.ok(&["go", &site.url("/")]);
         check("at first");
     });
+
     home.case("they reach a new tab", || {
         home.ok(&["page", "new", &site.other_url("/")]);
         check("in a new tab");
     });
+
     home.case("they reach a recovered browser", || {
         home.await_checkpoint("default", &site.other_url("/"));
         processes::signal(home.browser_pid("default"), processes::SIGKILL);
         check("after a crash");
     });
+
     home.case("offline cuts the network until it is turned off", || {
         assert_eq!(home.ok(&["offline"]), "Offline mode on");
         let reach = "[navigator.onLine, await fetch('/').then(() => 'fetched', () => 'failed')].join()";
@@ -75,6 +80,7 @@ fn settings_hold_until_a_reset(endpoint: Endpoint) {
         home.ok(&["offline", "off"]);
         assert_eq!(home.ok(&["eval", reach]), "true,fetched");
     });
+
     home.case("reset undoes them all", || {
         home.ok(&["offline", "on"]);
         home.ok(&["reset"]);

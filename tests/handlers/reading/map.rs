@@ -29,6 +29,7 @@ const NAMED: &str = r#"<style>.new::before { content: "New " } .icon::after { co
 fn the_map_says_what_each_element_is_and_holds(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show(CONTROLS);
+
     browser.case("a line has the element's kind, name, value and state", || {
         let expected = r#"@e1 [input type="email"] "Email" placeholder="you@host" value="ann@example.test" required
 @e2 [input type="password"] "Password"
@@ -43,15 +44,18 @@ fn the_map_says_what_each_element_is_and_holds(endpoint: Endpoint) {
 @e11 [input] name="q""#;
         assert_eq!(browser.ok(&["map"]), expected);
     });
+
     browser.case("the JSON has refs and roles, and no password", || {
         let data = &browser.json(&["map"])["data"];
         assert_eq!((&data[0]["ref"], &data[0]["role"]), (&"@e1".into(), &"textbox".into()));
         assert!(!data.to_string().contains("hunter2"));
     });
+
     browser.case("--selector limits the map to a part of the page", || {
         assert_eq!(browser.ok(&["map", "--selector", "details"]), r#"@e1 [summary] "More""#);
         assert_eq!(browser.ok(&["map", "--selector", "nav"]), "No interactive elements found");
     });
+
     browser.case("a page cannot forge a line or send an escape sequence", || {
         browser.show(
             r#"<textarea aria-label='a" &#10;@e9 [button] "Pay'>one&#10;@e8 [a] "x"&#27;[2J</textarea>
@@ -61,6 +65,7 @@ fn the_map_says_what_each_element_is_and_holds(endpoint: Endpoint) {
 @e2 [button type="\n@e7 [a]"] "\u202eyaP""#;
         assert_eq!(browser.ok(&["map"]), expected);
     });
+
     browser.case("names and roles follow the standards", || {
         browser.show(NAMED);
         let map = browser.json(&["map"]);
@@ -84,6 +89,7 @@ fn the_map_says_what_each_element_is_and_holds(endpoint: Endpoint) {
         ];
         assert_eq!(named, expected);
     });
+
     browser.case("a11y-tree leaves out generic nodes unless asked for everything", || {
         browser.show("<title>T</title><nav><div><a href=/>Home</a></div></nav><h2>Hi</h2><p>Text<input type=password value=x>");
         let tree = json!({"role": "WebArea", "name": "T", "children": [
@@ -94,6 +100,7 @@ fn the_map_says_what_each_element_is_and_holds(endpoint: Endpoint) {
         assert_eq!(browser.ok(&["a11y-tree"]), tree.to_string());
         assert_contains(&browser.ok(&["a11y-tree", "--everything"]), r#"{"role":"generic""#);
     });
+
     browser.case("fields named like DOM properties do not mislead a walk", || {
         let names = [
             "id",
@@ -139,13 +146,16 @@ fn a_field_that_names_its_row_is_in_no_other(endpoint: Endpoint) {
 fn a_diff_shows_only_what_changed(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.open("/rows.html?layout=cards&nodes=kept");
+
     browser.case("a diff needs an earlier map", || {
         browser.fails_with(&["diff", "map"], "invalid_state", "no previous map");
     });
+
     browser.case("an unchanged page has no diff", || {
         browser.ok(&["map"]);
         assert_eq!(browser.ok(&["diff", "map"]), "No changes detected");
     });
+
     browser.case("rows that come and go are listed, and refs keep their rows", || {
         browser.eval("show(['New', 'Ann', 'Bob'])");
         assert_eq!(
@@ -156,6 +166,7 @@ fn a_diff_shows_only_what_changed(endpoint: Endpoint) {
         browser.ok(&["click", "@e4"]);
         assert_eq!(browser.eval("deleted"), r#"["Bob","New"]"#);
     });
+
     browser.case("a change of state is a line removed and a line added", || {
         browser.ok(&["diff", "map"]);
         browser.eval("document.querySelector('button').disabled = true");
@@ -164,6 +175,7 @@ fn a_diff_shows_only_what_changed(endpoint: Endpoint) {
             "- @e1 [button] \"Delete\"\n+ @e1 [button] \"Delete\" disabled"
         );
     });
+
     browser.case("a node that now serves another row is another element", || {
         browser.open("/rows.html?layout=cards&nodes=reused");
         browser.ok(&["map"]);

@@ -43,20 +43,24 @@ fn refs_work_in_frames_and_shadow_roots(endpoint: Endpoint) {
     ));
     let expected = "@e1 [button] \"Nested\"\n@e2 [input] \"Card\"\n@e3 [button] \"Pay\"\n@e4 [button] \"Deep\"\n@e5 [a] \"Last\"";
     assert_eq!(browser.ok(&["map"]), expected);
+
     browser.case("a ref in a nested shadow root can be clicked", || {
         browser.ok(&["click", "@e1"]);
         assert_eq!(browser.take_log(), "shadow");
     });
+
     browser.case("refs in a cross-site frame take text and clicks", || {
         browser.ok(&["fill", "@e2", "42"]);
         browser.ok(&["type", "@e2", "43"]);
         browser.ok(&["click", "@e3", "--until-text", "Paid 4243"]);
     });
+
     browser.case("a ref in a frame within a frame can be clicked and read", || {
         browser.ok(&["click", "@e4"]);
         assert_eq!(browser.ok(&["text", "@e4"]), "Deep done");
         browser.ok(&["wait", "text", "Deep done"]);
     });
+
     browser.case("a cover in the top page blocks a click in a frame", || {
         browser.eval("veil.hidden = false");
         browser.fails_with(
@@ -65,6 +69,7 @@ fn refs_work_in_frames_and_shadow_roots(endpoint: Endpoint) {
             "obscured by <div id=\"veil\">",
         );
     });
+
     browser.case("a ref in a removed frame is stale", || {
         browser.eval("document.querySelector('iframe').remove()");
         browser.fails_with(&["click", "@e3"], "stale_ref", "run `map` again");
@@ -74,6 +79,7 @@ fn refs_work_in_frames_and_shadow_roots(endpoint: Endpoint) {
 #[test_on(bridge, chromedriver, firefox)]
 fn a_ref_is_the_row_that_was_seen_or_is_refused(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
+
     browser.case("a node that is reused for another row is refused", || {
         each(["table", "numbered", "cards", "labels", "grid", "fields"], |layout| {
             browser.open(&format!("/rows.html?layout={layout}&nodes=reused"));
@@ -91,6 +97,7 @@ fn a_ref_is_the_row_that_was_seen_or_is_refused(endpoint: Endpoint) {
             }
         });
     });
+
     browser.case("a node that moves with its row is followed", || {
         each(["table", "cards", "labels", "grid", "fields"], |layout| {
             browser.open(&format!("/rows.html?layout={layout}&nodes=kept"));
@@ -100,6 +107,7 @@ fn a_ref_is_the_row_that_was_seen_or_is_refused(endpoint: Endpoint) {
             assert_eq!(browser.eval("deleted"), r#"["Bob"]"#, "{layout}");
         });
     });
+
     browser.case("an only row, which has no siblings to be told from, is refused once it has one", || {
         each(["table", "cards", "labels"], |layout| {
             browser.open(&format!("/rows.html?layout={layout}&nodes=reused"));
@@ -109,6 +117,7 @@ fn a_ref_is_the_row_that_was_seen_or_is_refused(endpoint: Endpoint) {
             browser.fails_with(&["click", &bob], "stale_ref", "Bob");
         });
     });
+
     browser.case("an only row that is replaced is refused", || {
         browser.open("/rows.html?nodes=reused");
         browser.eval("show(['Bob'])");
@@ -116,6 +125,7 @@ fn a_ref_is_the_row_that_was_seen_or_is_refused(endpoint: Endpoint) {
         browser.eval("show(['Cy'])");
         browser.fails_with(&["click", &bob], "stale_ref", "Bob");
     });
+
     browser.case("a node that was rebuilt is refused without waiting", || {
         browser.open("/rows.html?nodes=rebuilt");
         let bob = bobs_button(&browser, "table");
@@ -126,6 +136,7 @@ fn a_ref_is_the_row_that_was_seen_or_is_refused(endpoint: Endpoint) {
             "has left the page; run `map` again",
         );
     });
+
     browser.case("a ref from before a reload is refused without waiting", || {
         let bob = bobs_button(&browser, "table");
         browser.ok(&["reload"]);
@@ -135,9 +146,11 @@ fn a_ref_is_the_row_that_was_seen_or_is_refused(endpoint: Endpoint) {
             "has navigated since; run `map` again",
         );
     });
+
     browser.case("a ref that was never given is refused without waiting", || {
         browser.fails_with(&["click", "@e99", "--timeout", "10m"], "stale_ref", "@e99 is not a ref");
     });
+
     browser.case("a ref outlives changes that leave its row the same", || {
         browser.show(CHANGING_ROWS);
         browser.ok(&["map"]);

@@ -13,6 +13,7 @@ fn reads_answer_at_once_and_change_nothing(endpoint: Endpoint) {
         for (const type of ['scroll', 'focusin']) addEventListener(type, () => log.push(type));
         window.globals = Reflect.ownKeys(window).length + 1",
     );
+
     browser.case("each read gives its value", || {
         let rows = [
             (&["text", "h2"][..], "Your cart"),
@@ -33,28 +34,35 @@ fn reads_answer_at_once_and_change_nothing(endpoint: Endpoint) {
             assert_eq!(browser.ok(read), answer, "{read:?}");
         });
     });
+
     browser.case("the page's text has shadow content, and nothing hidden", || {
         let text = browser.ok(&["text"]);
         assert_contains(&text, "In shadow slotted\nDeepest");
         assert_eq!(text.matches("Sign in").count(), 2);
     });
+
     browser.case("the page's HTML starts at its root", || {
         assert!(browser.ok(&["html"]).starts_with("<html><head>"));
     });
+
     browser.case("--fail makes a false answer exit with 1", || {
         let negative = browser.run(&["is", "enabled", "#box", "--fail"]);
         assert_eq!((negative.code, negative.stdout.as_str()), (1, "false"));
     });
+
     browser.case("is actionable lists each check", || {
         let checks = "\nChecking actionability for selector: #far\n✓ Visible: true\n✓ Stable: true\n✓ ReceivesEvents: true\n✓ Enabled: true\n✗ Editable: false";
         assert_eq!(browser.ok(&["is", "actionable", "#far"]), checks);
     });
+
     browser.case("a missing element is an error", || {
         browser.fails_with(&["text", ".none"], "element_not_found", "failed to get text: element not found");
     });
+
     browser.case("is checked refuses another kind of element", || {
         browser.fails_with(&["is", "checked", "h2"], "not_actionable", "not a checkbox or radio element");
     });
+
     browser.case("no read has left a trace in the page", || {
         for capture in
             [&["map"][..], &["diff", "map"], &["find", "text", "Far"], &["a11y-tree"], &["wait", "#far"]]
@@ -64,6 +72,7 @@ fn reads_answer_at_once_and_change_nothing(endpoint: Endpoint) {
         assert_eq!(browser.take_log(), "");
         assert_eq!(browser.eval("Reflect.ownKeys(window).length === globals"), "true");
     });
+
     browser.case("a text of 20 MB that ends in half an emoji arrives whole", || {
         browser.show("<script>document.title = 'x'; document.write(`<pre>${'word '.repeat(4e6)}\\ud83d</pre>`)</script><style>pre { display: none }</style>");
         let long = browser.ok(&["text", "pre", "--timeout", "120000"]);

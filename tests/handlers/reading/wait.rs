@@ -6,6 +6,7 @@ use crate::support::{Browser, Endpoint, test_on};
 fn a_wait_ends_when_the_page_gets_there(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show("<p id=spinner>Loading</p><p id=late style=display:none>Shown</p><style id=sheet></style>");
+
     browser.case("a timeout says that the element is missing", || {
         browser.fails_with(
             &["wait", ".none", "--timeout", "200"],
@@ -13,6 +14,7 @@ fn a_wait_ends_when_the_page_gets_there(endpoint: Endpoint) {
             "timeout after 200ms waiting for '.none': element not found",
         );
     });
+
     browser.case("hidden text does not count", || {
         browser.fails_with(
             &["wait", "text", "Shown", "--timeout", "200"],
@@ -20,6 +22,7 @@ fn a_wait_ends_when_the_page_gets_there(endpoint: Endpoint) {
             "timeout waiting for text \"Shown\" to appear",
         );
     });
+
     browser.case("a timeout says why the element is not visible", || {
         browser.fails_with(
             &["wait", "#late", "--state", "visible", "--timeout", "200"],
@@ -27,6 +30,7 @@ fn a_wait_ends_when_the_page_gets_there(endpoint: Endpoint) {
             "display: none",
         );
     });
+
     browser.case("waits that run side by side see a removal and a new style rule", || {
         let waits = [
             &["wait", "#late", "--state", "visible"][..],
@@ -44,11 +48,13 @@ fn a_wait_ends_when_the_page_gets_there(endpoint: Endpoint) {
         ];
         assert_eq!(answers, expected);
     });
+
     browser.case("a wait goes on across a navigation", || {
         let next = browser.serve("<h1>Welcome</h1>");
         browser.eval(&format!("setTimeout(() => location = '{next}', 300)"));
         browser.ok(&["wait", "text", "Welcome"]);
     });
+
     browser.case("a transparent element counts as hidden, yet can be clicked", || {
         browser.show("<button style='opacity: 0' onclick=log.push(1)>Faded</button>");
         assert_eq!(browser.ok(&["is", "visible", "button"]), "false");

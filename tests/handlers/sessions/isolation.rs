@@ -7,6 +7,7 @@ use crate::support::{Endpoint, Home, Running, Site, assert_contains, eventually,
 #[test_on(bridge, chromedriver, firefox)]
 fn a_login_holds_in_one_session_and_not_in_another(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), login::site());
+
     home.case("the core loop logs in", || {
         assert_eq!(home.ok(&["go", &site.url("/login")]), format!("Navigated to {}", site.url("/login")));
         assert_contains(&home.ok(&["map"]), "@e1 [input type=\"email\"] \"Email\"");
@@ -17,6 +18,7 @@ fn a_login_holds_in_one_session_and_not_in_another(endpoint: Endpoint) {
         home.ok(&["screenshot", "-o", "shot.png"]);
         assert!(std::fs::read(home.path("shot.png")).unwrap().starts_with(b"\x89PNG"));
     });
+
     home.case("another session has its own browser, and is not logged in", || {
         home.ok(&["--session", "other", "navigate", &site.url("/")]);
         assert_eq!(
@@ -26,6 +28,7 @@ fn a_login_holds_in_one_session_and_not_in_another(endpoint: Endpoint) {
         assert_eq!(home.ok(&["text", "h1"]), "Welcome, ann");
         assert_ne!(home.browser_pid("default"), home.browser_pid("other"));
     });
+
     home.case("sessions lists each with its memory", || {
         let table = home.ok(&["sessions"]);
         assert_eq!(
@@ -48,18 +51,23 @@ fn a_stuck_command_holds_up_only_the_actions_of_its_own_session(endpoint: Endpoi
     home.ok(&["go", &site.url("/")]);
     let stuck = home.spawn(&["eval", "fetch('/never')", "--timeout", "5m"]);
     eventually("the command is under way", || !site.requests("/never").is_empty());
+
     home.case("another session works", || {
         assert_eq!(home.ok(&["--session", "other", "eval", "1 + 1"]), "2");
     });
+
     home.case("a wait works", || {
         home.ok(&["wait", "text", "Welcome"]);
     });
+
     home.case("the next command says what it waits for", || {
         assert_contains(&home.fails(&["title", "--timeout", "200"]), "waiting for an earlier command");
     });
+
     home.case("stop ends it", || {
         assert_eq!(home.ok(&["stop"]), "Browser session closed");
         assert_contains(&stuck.wait().stderr, "the session was ended");
     });
+
     drop(release);
 }

@@ -45,21 +45,27 @@ fn reset_leaves_nothing_in_any_partition(endpoint: Endpoint) {
     home.ok(&["map"]);
 
     home.ok(&["reset"]);
+
     home.case("one blank page is left", || {
         assert_eq!(home.ok(&["pages"]).trim(), "[0] about:blank");
     });
+
     home.case("no cookie is left", || {
         assert_eq!(home.json(&["storage"])["data"], json!({"cookies": [], "storage": null}));
     });
+
     home.case("the console and the requests are empty", || {
         assert_eq!([home.ok(&["console"]), home.ok(&["requests"])], ["No console messages", "No requests"]);
     });
+
     home.case("the history is empty", || {
         assert_eq!(home.ok(&["eval", "history.length"]), "1");
     });
+
     home.case("the last map is forgotten", || {
         assert_contains(&home.fails(&["diff", "map"]), "no previous map");
     });
+
     home.case("no storage, worker or cached file is left in either partition", || {
         assert_eq!(in_both(&format!("await fetch('/cached'); {count}")), ["00000"; 2]);
         assert_eq!(site.requests("/cached").len(), 4);

@@ -6,14 +6,17 @@ use crate::support::{Browser, Endpoint, Home, Site, assert_contains, eventually,
 fn dialogs_are_answered(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), Site::page("<script>answers = []</script>"));
     home.ok(&["go", &site.url("/")]);
+
     home.case("there is nothing to answer without a dialog", || {
         assert_eq!(home.json(&["dialog", "accept"])["code"], "no_dialog");
     });
+
     home.case("a dialog ends the command that opened it, and blocks others", || {
         let ask = "answers.push(confirm('Sure?'), prompt('Name?'), prompt('Town?', 'Oslo'))";
         assert_contains(&home.fails(&["eval", ask]), "confirm \"Sure?\"");
         assert_eq!(home.json(&["screenshot"])["code"], "dialog_open");
     });
+
     home.case("the page gets each answer, or a prompt's default", || {
         let shown = |text: &str| eventually(text, || home.run(&["title"]).stderr.contains(text));
         assert_eq!(home.ok(&["dialog", "dismiss"]), "Dialog dismissed");

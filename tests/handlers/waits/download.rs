@@ -27,9 +27,11 @@ fn downloads_get_safe_names_of_their_own(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), site());
     let read = |path: &str| std::fs::read_to_string(path).unwrap();
     home.ok(&["go", &site.url("/")]);
+
     home.case("a wait with no download says so", || {
         assert_contains(&home.fails(&["wait", "download", "--timeout", "100"]), "none has begun");
     });
+
     home.case("a download lands in the session's directory", || {
         let waiting = home.spawn(&["wait", "download"]);
         home.ok(&["click", "#a"]);
@@ -41,12 +43,14 @@ fn downloads_get_safe_names_of_their_own(endpoint: Endpoint) {
     });
 
     let directory = home.path("in/box");
+
     home.case("download dir makes the directory", || {
         assert_eq!(
             home.ok(&["download", "dir", "in/box"]),
             format!("Download directory set to {}", directory.display())
         );
     });
+
     home.case("a finished download gives a notice", || {
         std::fs::write(directory.join("report.txt"), "mine").unwrap();
         let mut told = home.run(&["click", "#b"]).stderr;
@@ -55,6 +59,7 @@ fn downloads_get_safe_names_of_their_own(endpoint: Endpoint) {
             told.contains("downloaded")
         });
     });
+
     home.case("later waits give each file in turn, under a name that is free and safe", || {
         home.ok(&["click", "#c"]);
         let (second, third) = (home.ok(&["wait", "download"]), home.ok(&["wait", "download"]));
@@ -64,6 +69,7 @@ fn downloads_get_safe_names_of_their_own(endpoint: Endpoint) {
         assert_eq!(std::fs::read_to_string(directory.join("report.txt")).unwrap(), "mine");
         assert_eq!(directory.read_dir().unwrap().count(), 3);
     });
+
     home.case("download dir refuses a file", || {
         assert_contains(&home.fails(&["download", "dir", "in/box/report.txt"]), "cannot save downloads in");
     });
