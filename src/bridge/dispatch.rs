@@ -2,25 +2,44 @@
 
 use serde_json::Value;
 
-use super::browser::{self, download, window};
-use super::browsing_context::{capture, frames, locate, navigate, processor as context, prompt};
-use super::cdp::Event;
-use super::network::{self, collector, intercept, paused, raw_headers, requests};
-use super::params::{Fields, invalid, parse, unsupported};
-use super::script::{self, console, preload, realms};
-use super::state::State;
-use super::{Bridge, Result, emulation, goog, input, permissions, session, storage, target};
+use super::browser::{download, processor as browser, window};
+use super::browsing_context::{
+    capture, frames, locate, navigate, navigation_events, processor as context, prompt,
+};
+use super::cdp::error::ChromeError;
+use super::cdp::event::{Event, EventMessage};
+use super::cdp::runtime::RunIfWaitingForDebugger;
+use super::emulation::processor as emulation;
+use super::envelope::{self, Command};
+use super::error::{Error, Result, unsupported};
+use super::ids::SessionId;
+use super::input::{files, processor as input};
+use super::json::parse;
+use super::network::{collect, events as requests, intercept, pause_events, resume};
+use super::script::{console, evaluate, preload, realms};
+use super::session::processor as session;
+use super::state::{Bridge, State};
+use super::target::events as targets;
+use super::target::store::TargetKind;
+use super::{goog, permissions, storage};
 
-pub async fn command(bridge: Bridge, mut command: Value) {
-    let (id, params) = (command.take_field("id"), command.take_field("params"));
-    let result = match command["method"].as_str() {
-        Some(method) if id.is_u64() && params.is_object() => execute(&bridge, method, params).await,
-        _ => Err(invalid("a command needs a number `id`, a string `method` and an object `params`")),
+/// Runs a BiDi command and sends its answer.
+pub async fn command(bridge: Bridge, message: Value) {
+    let (id, command) = envelope::read_command(message);
+    let result = match command {
+        Ok(Command { method, params }) => execute(&bridge, &method, params).await,
+        Err(error) => Err(error),
     };
-    bridge.state().answer(if id.is_u64() { &id } else { &Value::Null }, result);
+    let answer = match result {
+        Ok(result) => envelope::success(id, result),
+        // The link is about to end, which tells the client more than an error would.
+        Err(Error::Chrome(ChromeError::PipeClosed)) => return,
+        Err(error) => envelope::error(id, &error),
+    };
+    bridge.state().send_to_client(answer);
 }
 
-async fn execute(bridge: &Bridge, method: &str, params: Value) -> Result {
+async fn execute(bridge: &Bridge, method: &str, params: Value) -> Result<Value> {
     match method {
         "session.status" => session::status(bridge).await,
         "session.new" => session::new(bridge).await,
@@ -41,7 +60,7 @@ async fn execute(bridge: &Bridge, method: &str, params: Value) -> Result {
         "browsingContext.create" => context::create(bridge, parse(params)?).await,
         "browsingContext.getTree" => context::get_tree(bridge, parse(params)?).await,
         "browsingContext.handleUserPrompt" => prompt::handle(bridge, parse(params)?).await,
-        "browsingContext.locateNodes" => locate::locate(bridge, parse(params)?).await,
+        "browsingContext.locateNodes" => locate::locate_nodes(bridge, parse(params)?).await,
         "browsingContext.navigate" => navigate::navigate(bridge, parse(params)?).await,
         "browsingContext.print" => capture::print(bridge, parse(params)?).await,
         "browsingContext.reload" => navigate::reload(bridge, parse(params)?).await,
@@ -59,33 +78,33 @@ async fn execute(bridge: &Bridge, method: &str, params: Value) -> Result {
 
         "input.performActions" => input::perform_actions(bridge, parse(params)?).await,
         "input.releaseActions" => input::release_actions(bridge, parse(params)?).await,
-        "input.setFiles" => input::files::set(bridge, parse(params)?).await,
+        "input.setFiles" => files::set_files(bridge, parse(params)?).await,
 
-        "network.addDataCollector" => collector::add(bridge, parse(params)?).await,
+        "network.addDataCollector" => collect::add_collector(bridge, parse(params)?).await,
         "network.addIntercept" => intercept::add(bridge, parse(params)?).await,
-        "network.continueRequest" => paused::continue_request(bridge, parse(params)?).await,
-        "network.continueResponse" => paused::continue_response(bridge, parse(params)?).await,
-        "network.continueWithAuth" => paused::continue_with_auth(bridge, parse(params)?).await,
-        "network.failRequest" => paused::fail_request(bridge, parse(params)?).await,
-        "network.getData" => collector::get_data(bridge, parse(params)?).await,
-        "network.provideResponse" => paused::provide_response(bridge, parse(params)?).await,
-        "network.removeDataCollector" => collector::remove(bridge, parse(params)?).await,
+        "network.continueRequest" => resume::continue_request(bridge, parse(params)?).await,
+        "network.continueResponse" => resume::continue_response(bridge, parse(params)?).await,
+        "network.continueWithAuth" => resume::continue_with_auth(bridge, parse(params)?).await,
+        "network.failRequest" => resume::fail_request(bridge, parse(params)?).await,
+        "network.getData" => collect::get_data(bridge, parse(params)?).await,
+        "network.provideResponse" => resume::provide_response(bridge, parse(params)?).await,
+        "network.removeDataCollector" => collect::remove_collector(bridge, parse(params)?).await,
         "network.removeIntercept" => intercept::remove(bridge, parse(params)?).await,
-        "network.setCacheBehavior" => network::set_cache_behavior(bridge, parse(params)?).await,
-        "network.setExtraHeaders" => network::set_extra_headers(bridge, parse(params)?).await,
+        "network.setCacheBehavior" => emulation::set_cache_behavior(bridge, parse(params)?).await,
+        "network.setExtraHeaders" => emulation::set_extra_headers(bridge, parse(params)?).await,
 
         "permissions.setPermission" => permissions::set(bridge, parse(params)?).await,
 
         "script.addPreloadScript" => preload::add(bridge, parse(params)?).await,
-        "script.callFunction" => script::call_function(bridge, parse(params)?).await,
-        "script.disown" => script::disown(bridge, parse(params)?).await,
-        "script.evaluate" => script::evaluate(bridge, parse(params)?).await,
-        "script.getRealms" => script::get_realms(bridge, parse(params)?),
+        "script.callFunction" => evaluate::call_function(bridge, parse(params)?).await,
+        "script.disown" => realms::disown(bridge, parse(params)?).await,
+        "script.evaluate" => evaluate::evaluate(bridge, parse(params)?).await,
+        "script.getRealms" => realms::get_realms(bridge, parse(params)?),
         "script.removePreloadScript" => preload::remove(bridge, parse(params)?).await,
 
-        "storage.deleteCookies" => storage::delete_cookies(bridge, parse(params)?).await,
-        "storage.getCookies" => storage::get_cookies(bridge, parse(params)?).await,
-        "storage.setCookie" => storage::set_cookie(bridge, parse(params)?).await,
+        "storage.deleteCookies" => storage::processor::delete_cookies(bridge, parse(params)?).await,
+        "storage.getCookies" => storage::processor::get_cookies(bridge, parse(params)?).await,
+        "storage.setCookie" => storage::processor::set_cookie(bridge, parse(params)?).await,
 
         "goog:cdp.getSession" => goog::get_session(bridge, parse(params)?),
         "goog:cdp.sendCommand" => goog::send_command(bridge, parse(params)?).await,
@@ -94,60 +113,66 @@ async fn execute(bridge: &Bridge, method: &str, params: Value) -> Result {
     }
 }
 
-pub fn event(state: &mut State, event: Event) {
-    goog::forward(state, &event);
-    let Event { session, method, params } = event;
-    let session = session.as_str();
-    let is_service_worker =
-        state.targets.get(session).is_some_and(|it| it.kind == target::Kind::ServiceWorker);
-    match method.as_str() {
-        "Target.attachedToTarget" => target::attached(state, session, &params),
-        "Target.detachedFromTarget" => target::detached(state, params.text("sessionId")),
-        "Browser.downloadWillBegin" => download::began(state, &params),
-        "Browser.downloadProgress" => download::progressed(state, &params),
-
+pub fn event(state: &mut State, EventMessage { session, method, event, raw_params }: EventMessage) {
+    if let Some(params) = raw_params {
+        goog::forward(state, &session, &method, params);
+    }
+    match (event, state.targets.get(&session).map(|target| target.kind)) {
+        (Event::AttachedToTarget(it), _) => targets::attached(state, &session, it),
+        (Event::DetachedFromTarget(it), _) => targets::detached(state, &it.session_id),
+        (Event::DownloadWillBegin(it), _) => download::began(state, it),
+        (Event::DownloadProgress(it), _) => download::progressed(state, it),
         // A service worker that starts again keeps its session, and waits as a new one does.
-        "Inspector.targetReloadedAfterCrash" if is_service_worker => {
-            state.cdp.post(session, "Runtime.runIfWaitingForDebugger", Value::Null)
+        (Event::TargetReloadedAfterCrash(_), Some(TargetKind::ServiceWorker)) => {
+            state.cdp.post(&session, RunIfWaitingForDebugger {});
         }
-        // The rest is none of our business in a session that a client attached, or a service worker's.
-        _ if is_service_worker || !state.targets.contains_key(session) => {}
+        // Other events do not matter in a service worker, or in a session that a client attached.
+        (_, None | Some(TargetKind::ServiceWorker)) => {}
+        (event, Some(_)) => renderer_event(state, &session, event),
+    }
+}
 
-        "Inspector.targetCrashed" => target::crashed(state, session),
-        "Inspector.targetReloadedAfterCrash" => target::revived(state, session),
+/// Handles an event of a tab, an out-of-process frame or a dedicated worker.
+fn renderer_event(state: &mut State, session: &SessionId, event: Event) {
+    match event {
+        Event::TargetCrashed(_) => targets::crashed(state, session),
+        Event::TargetReloadedAfterCrash(_) => targets::revived(state, session),
 
-        "Page.frameAttached" => {
-            frames::place(state, session, params.text("frameId"), params.text("parentFrameId"))
+        Event::FrameAttached(it) => frames::place(state, session, &it.frame_id, Some(&it.parent_frame_id)),
+        Event::FrameDetached(it) => frames::detached(state, session, it),
+        Event::FrameRequestedNavigation(it) => navigation_events::requested(state, it),
+        Event::FrameStartedNavigating(it) => navigation_events::started(state, it),
+        Event::FrameNavigated(it) => navigation_events::committed(state, session, it),
+        Event::NavigatedWithinDocument(it) => navigation_events::moved_within_document(state, it),
+        Event::Lifecycle(it) => navigation_events::reached_milestone(state, it),
+        Event::FrameStoppedLoading(it) => navigation_events::stopped_loading(state, session, it),
+        Event::DialogOpening(it) => prompt::opened(state, session, it),
+        Event::DialogClosed(it) => prompt::closed(state, session, it),
+        Event::FileChooserOpened(it) => files::chooser_opened(state, it),
+
+        Event::ExecutionContextCreated(it) => realms::created(state, session, it.context),
+        Event::ExecutionContextDestroyed(it) => {
+            realms::destroy(state, |realm| realm.id == it.execution_context_unique_id);
         }
-        "Page.frameDetached" => frames::detached(state, session, &params),
-        "Page.frameRequestedNavigation" => navigate::requested(state, &params),
-        "Page.frameStartedNavigating" => navigate::started(state, &params),
-        "Page.frameNavigated" => navigate::committed(state, session, &params),
-        "Page.navigatedWithinDocument" => navigate::moved_within_document(state, &params),
-        "Page.lifecycleEvent" => navigate::progressed(state, &params),
-        "Page.frameStoppedLoading" => navigate::stopped(state, session, &params),
-        "Page.javascriptDialogOpening" => prompt::opened(state, session, &params),
-        "Page.javascriptDialogClosed" => prompt::closed(state, session, &params),
-        "Page.fileChooserOpened" => input::files::chooser_opened(state, &params),
+        Event::ExecutionContextsCleared(_) => realms::destroy(state, |realm| realm.session == *session),
+        Event::ConsoleApiCalled(it) => console::called(state, session, it),
+        Event::ExceptionThrown(it) => console::exception_thrown(state, session, *it),
 
-        "Runtime.executionContextCreated" => realms::created(state, session, &params["context"]),
-        "Runtime.executionContextDestroyed" => {
-            realms::destroy(state, |realm| realm.id == params.text("executionContextUniqueId"));
-        }
-        "Runtime.executionContextsCleared" => realms::destroy(state, |realm| realm.session == session),
-        "Runtime.consoleAPICalled" => console::called(state, session, params),
-        "Runtime.exceptionThrown" => console::thrown(state, session, &params),
+        Event::RequestWillBeSent(it) => requests::will_be_sent(state, session, *it),
+        Event::RequestExtraInfo(it) => requests::request_extra_info(state, it),
+        Event::RequestServedFromCache(it) => requests::served_from_cache(state, it),
+        Event::ResponseExtraInfo(it) => requests::response_extra_info(state, it),
+        Event::ResponseReceived(it) => requests::response_received(state, it),
+        Event::DataReceived(it) => requests::data_received(state, it),
+        Event::LoadingFinished(it) => requests::finished(state, session, it),
+        Event::LoadingFailed(it) => requests::failed(state, it),
+        Event::RequestPaused(it) => pause_events::request_paused(state, session, it),
+        Event::AuthRequired(it) => pause_events::auth_required(state, session, it),
 
-        "Network.requestWillBeSent" => requests::will_be_sent(state, session, params),
-        "Network.requestWillBeSentExtraInfo" => raw_headers::sent(state, params),
-        "Network.requestServedFromCache" => requests::served_from_cache(state, &params),
-        "Network.responseReceivedExtraInfo" => raw_headers::received(state, params),
-        "Network.responseReceived" => requests::response_received(state, &params),
-        "Network.dataReceived" => requests::data_received(state, &params),
-        "Network.loadingFinished" => requests::finished(state, session, &params),
-        "Network.loadingFailed" => requests::failed(state, &params),
-        "Fetch.requestPaused" => intercept::request_paused(state, session, params),
-        "Fetch.authRequired" => intercept::auth_required(state, session, &params),
-        _ => {}
+        Event::AttachedToTarget(_)
+        | Event::DetachedFromTarget(_)
+        | Event::DownloadWillBegin(_)
+        | Event::DownloadProgress(_)
+        | Event::Other => {}
     }
 }

@@ -1,15 +1,24 @@
 //! `goog:cdp`: the DevTools protocol itself, as chromedriver offers it.
 
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
-use super::browsing_context::OfContext;
-use super::cdp::Event;
-use super::state::State;
-use super::{Bridge, Result};
+use super::blocking::json_size;
+use super::browsing_context::store::ContextParams;
+use super::cdp::command::Command;
+use super::error::Result;
+use super::events::forwarded_name;
+use super::ids::{BROWSER, FrameId, SessionId};
+use super::json::{to_json, with_field};
+use super::macros::outgoing;
+use super::state::{Bridge, State};
 
-pub fn get_session(bridge: &Bridge, OfContext { context }: OfContext) -> Result {
-    Ok(json!({"session": bridge.state().contexts.get(&context)?.session}))
+outgoing! {
+    struct GetSessionResult<'a> { session: &'a SessionId }
+}
+
+pub fn get_session(bridge: &Bridge, ContextParams { context }: ContextParams) -> Result<Value> {
+    Ok(to_json(GetSessionResult { session: &bridge.state().contexts.get(&context)?.session }))
 }
 
 #[derive(Deserialize)]
@@ -17,21 +26,63 @@ pub struct SendCommand {
     method: String,
     #[serde(default)]
     params: Value,
-    session: Option<String>,
+    session: Option<SessionId>,
 }
 
-pub async fn send_command(bridge: &Bridge, SendCommand { method, params, session }: SendCommand) -> Result {
-    let result = bridge.cdp.send(session.as_deref().unwrap_or_default(), &method, params).await?;
-    let mut answer = session.map_or_else(|| json!({}), |session| json!({"session": session}));
-    answer["result"] = result;
-    Ok(answer)
+/// A client's command, which passes through with its reply.
+#[derive(Serialize)]
+#[serde(transparent)]
+struct RawCommand {
+    #[serde(skip)]
+    method: String,
+    params: Value,
 }
 
-pub fn forward(state: &State, Event { session, method, params }: &Event) {
-    let context = state.targets.get(session).map(|target| target.context.as_str());
-    state.emit(
-        &format!("goog:cdp.{method}"),
-        context.unwrap_or_default(),
-        || json!({"event": method, "params": params, "session": session, "context": context}),
-    );
+impl Command for RawCommand {
+    type Reply = Value;
+
+    fn method(&self) -> &str {
+        &self.method
+    }
+
+    fn size(&self) -> usize {
+        json_size(&self.params)
+    }
+}
+
+outgoing! {
+    /// Chrome's reply is moved in as `result`.
+    struct SendCommandResult {} optional { session: SessionId }
+}
+
+pub async fn send_command(
+    bridge: &Bridge,
+    SendCommand { method, mut params, session }: SendCommand,
+) -> Result<Value> {
+    // Chrome refuses `null` for a parameter that is optional.
+    match &mut params {
+        Value::Object(fields) => fields.retain(|_, value| !value.is_null()),
+        other => *other = Value::Object(Map::new()),
+    }
+    let result = bridge.cdp.send(session.as_ref().unwrap_or(&BROWSER), RawCommand { method, params }).await?;
+    Ok(with_field(SendCommandResult { session }, "result", result))
+}
+
+/// Whether the client wants the DevTools event `method` of any tab.
+pub fn is_forwarded(state: &State, method: &str) -> bool {
+    state.subscriptions.include(&forwarded_name(method))
+}
+
+outgoing! {
+    /// Chrome's parameters are moved in as `params`.
+    struct ForwardedEvent<'a> { event: &'a str, session: &'a SessionId, context: Option<&'a FrameId> }
+}
+
+pub fn forward(state: &State, session: &SessionId, method: &str, params: Value) {
+    let name = forwarded_name(method);
+    if state.subscriptions.cover(&name, state.tab_of_session(session)) {
+        let context = state.targets.get(session).map(|target| &target.context);
+        let event = ForwardedEvent { event: method, session, context };
+        state.send_event(&name, with_field(event, "params", params));
+    }
 }

@@ -1,125 +1,167 @@
 //! The `log` module: the shape and the text of entries.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::params::Fields;
+use super::cdp::runtime::{ConsoleApiCalled, ExceptionDetails, ExceptionThrown, RemoteObject, StackTrace};
+use super::json::with_field;
+use super::macros::outgoing;
+use super::script::store::Source;
 
-pub const ENTRY_ADDED: &str = "log.entryAdded";
-
-/// Our addition to the remote value of a logged error.
+/// The field that we add to the remote value of a logged error, which otherwise has no message.
 const DESCRIPTION: &str = "vibium:description";
 
-/// An entry for a call of the console, still without its arguments. Their place holds the message
-/// of each that is an error, which a remote value does not carry.
-pub fn console_entry(call: &Value, objects: &[Value], source: Value) -> Value {
-    let message =
-        |object: &Value| (object["subtype"] == "error").then(|| describe_thrown(object, &Value::Null));
-    let method = match call.text("type") {
-        "warning" => "warn",
-        "startGroup" => "group",
-        "startGroupCollapsed" => "groupCollapsed",
-        "endGroup" => "groupEnd",
-        same => same,
-    };
-    let level = match method {
-        "error" | "assert" => "error",
-        "debug" | "trace" => "debug",
-        "warn" => "warn",
-        _ => "info",
-    };
-    json!({
-        "type": "console",
-        "method": method,
-        "level": level,
-        "source": source,
-        "timestamp": call.number("timestamp") as u64,
-        "stackTrace": stack_trace(&call["stackTrace"]),
-        "args": objects.iter().map(message).collect::<Value>(),
-    })
-}
-
-pub fn with_arguments(mut entry: Value, mut arguments: Vec<Value>) -> Value {
-    for (argument, message) in arguments.iter_mut().zip(entry.list("args")).filter(|(_, it)| it.is_string()) {
-        argument[DESCRIPTION] = message.clone();
+outgoing! {
+    /// The entry for a call of the console, without its arguments and text.
+    #[serde(tag = "type", rename = "console")]
+    struct ConsoleEntry {
+        method: String,
+        level: &'static str,
+        source: Source,
+        timestamp: u64,
+        stack_trace: StackTrace,
+        /// For each argument, its message if it is an error.
+        #[serde(skip)]
+        error_messages: Vec<Option<String>>,
     }
-    entry["text"] = format(&arguments).into();
-    entry["args"] = arguments.into();
-    entry
-}
-
-/// An entry for an exception that nothing caught.
-pub fn error_entry(thrown: &Value, source: Value) -> Value {
-    let details = &thrown["exceptionDetails"];
-    json!({
-        "type": "javascript",
-        "level": "error",
-        "source": source,
-        "text": describe_thrown(&details["exception"], details),
-        "timestamp": thrown.number("timestamp") as u64,
-        "stackTrace": stack_trace(&details["stackTrace"]),
-    })
-}
-
-/// What `String(exception)` would say, as far as Chrome's description tells.
-pub fn describe_thrown(exception: &Value, details: &Value) -> String {
-    match (exception["description"].as_str(), exception.get("value")) {
-        (_, Some(Value::String(text))) => text.clone(),
-        (_, Some(primitive)) => primitive.to_string(),
-        (Some(description), None) => description.split("\n    at ").next().unwrap_or_default().into(),
-        (None, None) => exception["type"].as_str().unwrap_or(details.text("text")).into(),
+    /// The entry for an exception that nothing caught.
+    #[serde(tag = "type", rename = "javascript")]
+    struct ErrorEntry {
+        level: &'static str,
+        source: Source,
+        text: String,
+        timestamp: u64,
+        stack_trace: StackTrace,
     }
 }
 
-pub fn stack_trace(trace: &Value) -> Value {
-    let frame = |frame: &Value| -> Value {
-        ["functionName", "url", "lineNumber", "columnNumber"]
-            .into_iter()
-            .map(|key| (key, frame[key].clone()))
-            .collect()
-    };
-    json!({"callFrames": trace.list("callFrames").iter().map(frame).collect::<Value>()})
-}
-
-/// The Console standard's formatter. V8 has already converted the values for `%s`, `%d` and `%f`.
-fn format(arguments: &[Value]) -> String {
-    let Some((first, rest)) = arguments.split_first() else { return String::new() };
-    let mut rest = rest.iter();
-    let mut text = String::new();
-    let template = describe(first);
-    let mut characters = template.chars().peekable();
-    while let Some(character) = characters.next() {
-        let applies = character == '%' && first["type"] == "string" && rest.len() > 0;
-        match characters
-            .next_if(|next| applies && "sdifoOc".contains(*next))
-            .and_then(|it| Some((it, rest.next()?)))
-        {
-            Some(('c', _)) => {}
-            Some(('o' | 'O', value)) => text += &outline(value),
-            Some((_, value)) => text += &describe(value),
-            None => text.push(character),
+impl ConsoleEntry {
+    pub fn new(call: ConsoleApiCalled, arguments: &[RemoteObject], source: Source) -> Self {
+        let method = match call.r#type.as_str() {
+            "warning" => "warn",
+            "startGroup" => "group",
+            "startGroupCollapsed" => "groupCollapsed",
+            "endGroup" => "groupEnd",
+            same => same,
+        };
+        let level = match method {
+            "error" | "assert" => "error",
+            "debug" | "trace" => "debug",
+            "warn" => "warn",
+            _ => "info",
+        };
+        Self {
+            method: method.into(),
+            level,
+            source,
+            timestamp: call.timestamp as u64,
+            stack_trace: call.stack_trace,
+            error_messages: arguments.iter().map(|it| it.is_error().then(|| describe_thrown(it))).collect(),
         }
     }
-    rest.fold(text, |text, value| text + " " + &describe(value))
+
+    /// The whole entry, given the remote values of its arguments.
+    pub fn with_arguments(self, mut arguments: Vec<Value>) -> Value {
+        for (argument, message) in arguments.iter_mut().zip(&self.error_messages) {
+            if let Some(message) = message {
+                argument[DESCRIPTION] = message.as_str().into();
+            }
+        }
+        let text = format_arguments(&arguments);
+        let mut entry = with_field(self, "args", arguments.into());
+        entry["text"] = text.into();
+        entry
+    }
+}
+
+impl ErrorEntry {
+    pub fn new(
+        ExceptionThrown { timestamp, exception_details: details }: ExceptionThrown,
+        source: Source,
+    ) -> Self {
+        let text = describe_exception(&details);
+        Self { level: "error", source, text, timestamp: timestamp as u64, stack_trace: details.stack_trace }
+    }
+}
+
+pub fn describe_exception(details: &ExceptionDetails) -> String {
+    details.exception.as_ref().map_or_else(|| details.text.clone(), describe_thrown)
+}
+
+/// What `String(thrown)` would say, as far as Chrome's description tells.
+fn describe_thrown(thrown: &RemoteObject) -> String {
+    match (&thrown.value, &thrown.description) {
+        (Some(Value::String(text)), _) => text.clone(),
+        (Some(primitive), _) => primitive.to_string(),
+        (None, Some(description)) => description.split("\n    at ").next().unwrap_or_default().into(),
+        (None, None) => thrown.r#type.clone(),
+    }
+}
+
+/// The Console standard's formatter, on remote values. V8 has already converted the values for
+/// `%s`, `%d` and `%f`.
+fn format_arguments(arguments: &[Value]) -> String {
+    let Some((first, rest)) = arguments.split_first() else { return String::new() };
+    let mut rest = rest.iter();
+    let mut text = match first["value"].as_str() {
+        Some(template) if type_of(first) == "string" => fill_template(template, &mut rest),
+        _ => describe(first),
+    };
+    for value in rest {
+        text.push(' ');
+        text += &describe(value);
+    }
+    text
+}
+
+/// Replaces each format specifier with the next of `values`, for as long as there is one.
+fn fill_template(mut template: &str, values: &mut std::slice::Iter<Value>) -> String {
+    let mut text = String::new();
+    while let Some((before, after)) = template.split_once('%') {
+        text += before;
+        template = after;
+        let specifier = after.chars().next().filter(|next| "sdifoOc".contains(*next));
+        let Some((specifier, value)) = specifier.and_then(|it| Some((it, values.next()?))) else {
+            text.push('%');
+            continue;
+        };
+        template = &after[1..];
+        match specifier {
+            'c' => {}
+            'o' | 'O' => text += &outline(value),
+            _ => text += &describe(value),
+        }
+    }
+    text + template
+}
+
+fn type_of(remote_value: &Value) -> &str {
+    remote_value["type"].as_str().unwrap_or_default()
+}
+
+fn items_of(remote_value: &Value) -> &[Value] {
+    remote_value["value"].as_array().map_or(&[], Vec::as_slice)
 }
 
 fn describe(value: &Value) -> String {
-    match (value.text("type"), &value["value"]) {
+    match (type_of(value), &value["value"]) {
         (_, Value::String(text)) => text.clone(),
         (_, primitive @ (Value::Number(_) | Value::Bool(_))) => primitive.to_string(),
-        ("regexp", regexp) => format!("/{}/{}", regexp.text("pattern"), regexp.text("flags")),
-        ("object", _) => format!("Object({})", value.list("value").len()),
-        ("array", _) => format!("Array({})", value.list("value").len()),
-        ("map", _) => format!("Map({})", value.list("value").len()),
-        ("set", _) => format!("Set({})", value.list("value").len()),
+        ("regexp", regexp) => {
+            let [pattern, flags] = ["pattern", "flags"].map(|key| regexp[key].as_str().unwrap_or_default());
+            format!("/{pattern}/{flags}")
+        }
+        ("object", _) => format!("Object({})", items_of(value).len()),
+        ("array", _) => format!("Array({})", items_of(value).len()),
+        ("map", _) => format!("Map({})", items_of(value).len()),
+        ("set", _) => format!("Set({})", items_of(value).len()),
         (kind, _) => value[DESCRIPTION].as_str().unwrap_or(kind).into(),
     }
 }
 
-/// An object with its contents, much as JSON.
+/// Writes an object with its contents, much as JSON would.
 fn outline(value: &Value) -> String {
-    let list =
-        |write: fn(&Value) -> String| value.list("value").iter().map(write).collect::<Vec<_>>().join(",");
-    match value.text("type") {
+    let list = |write: fn(&Value) -> String| items_of(value).iter().map(write).collect::<Vec<_>>().join(",");
+    match type_of(value) {
         "string" => value["value"].to_string(),
         "array" => format!("[{}]", list(outline)),
         "object" => format!("{{{}}}", list(|pair| format!("{}:{}", pair[0], outline(&pair[1])))),

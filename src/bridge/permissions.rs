@@ -1,11 +1,14 @@
 //! The `permissions` module, which the Permissions specification adds to BiDi.
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::cdp::BROWSER;
-use super::params::{empty, refused_as};
-use super::{Bridge, Result, browser};
+use super::cdp;
+use super::cdp::error::{ChromeError, Refusal};
+use super::error::{Code, Result, refused_as};
+use super::ids::{BROWSER, UserContextId};
+use super::json::empty;
+use super::state::Bridge;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -14,22 +17,21 @@ pub struct SetPermission {
     state: String,
     origin: String,
     embedded_origin: Option<String>,
-    user_context: Option<String>,
+    user_context: Option<UserContextId>,
 }
 
-pub async fn set(bridge: &Bridge, params: SetPermission) -> Result {
-    let user_context = params.user_context.as_deref().unwrap_or(browser::DEFAULT);
-    let browser_context = bridge.state().user_contexts.browser_context(user_context)?;
-    let permission = json!({
-        "permission": params.descriptor,
-        "setting": params.state,
-        "origin": params.origin,
-        "embeddedOrigin": params.embedded_origin,
-        "browserContextId": browser_context,
-    });
-    match bridge.cdp.send(BROWSER, "Browser.setPermission", permission).await {
+pub async fn set(bridge: &Bridge, params: SetPermission) -> Result<Value> {
+    let user_context = params.user_context.unwrap_or_default();
+    let command = cdp::browser::SetPermission {
+        permission: params.descriptor,
+        setting: params.state,
+        origin: params.origin,
+        embedded_origin: params.embedded_origin,
+        browser_context_id: bridge.state().user_contexts.browser_context(&user_context)?,
+    };
+    match bridge.cdp.send(&BROWSER, command).await {
         // The specification has an opaque origin succeed without effect.
-        Err(error) if error.to_string().contains("opaque origins") => empty(),
-        answer => answer.map_err(refused_as("invalid argument")),
+        Ok(_) | Err(ChromeError::Refused { reason: Refusal::OpaqueOrigin, .. }) => empty(),
+        Err(error) => Err(refused_as(Code::InvalidArgument)(error)),
     }
 }

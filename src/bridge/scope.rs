@@ -1,30 +1,35 @@
 //! Which tabs a subscription, a script or a setting is for.
 
+use std::time::Duration;
+
+use futures_util::future::join_all;
 use serde::Deserialize;
 
-use super::Result;
-use super::browsing_context::store::Context;
-use super::params::invalid;
-use super::state::State;
+use super::browser::store::UserContexts;
+use super::browsing_context::store::{Context, Contexts};
+use super::cdp::error::ChromeError;
+use super::error::{Result, invalid};
+use super::ids::{FrameId, UserContextId};
 
-/// Everything, if neither list is given.
+/// How long a setting for many tabs waits for one that loops or shows a dialog.
+const BUSY_TAB_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// Covers every tab if neither list is given.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Scope {
-    pub contexts: Option<Vec<String>>,
-    pub user_contexts: Option<Vec<String>>,
+    pub contexts: Option<Vec<FrameId>>,
+    pub user_contexts: Option<Vec<UserContextId>>,
 }
 
 impl Scope {
     /// Refuses a scope that is empty, names both kinds, or names anything but tabs and user contexts.
-    pub fn check(&self, state: &State) -> Result<()> {
-        match (&self.contexts, &self.user_contexts) {
+    pub fn check(&self, contexts: &Contexts, user_contexts: &UserContexts) -> Result<()> {
+        match (self.contexts.as_deref(), self.user_contexts.as_deref()) {
             (Some(_), Some(_)) => Err(invalid("contexts and userContexts exclude each other")),
-            (Some(ids), _) | (_, Some(ids)) if ids.is_empty() => {
-                Err(invalid("the list of contexts is empty"))
-            }
-            (Some(ids), _) => ids.iter().try_for_each(|id| state.contexts.tab(id).map(drop)),
-            (_, Some(ids)) => ids.iter().try_for_each(|id| state.user_contexts.browser_context(id).map(drop)),
+            (Some([]), _) | (_, Some([])) => Err(invalid("the list of contexts is empty")),
+            (Some(ids), _) => ids.iter().try_for_each(|id| contexts.tab(id).map(drop)),
+            (_, Some(ids)) => ids.iter().try_for_each(|id| user_contexts.browser_context(id).map(drop)),
             (None, None) => Ok(()),
         }
     }
@@ -34,10 +39,22 @@ impl Scope {
     }
 
     pub fn covers(&self, tab: Option<&Context>) -> bool {
-        let has = |ids: &Option<Vec<String>>, id| ids.as_ref().is_some_and(|ids| ids.contains(id));
         self.is_global()
             || tab.is_some_and(|tab| {
-                has(&self.contexts, &tab.id) || has(&self.user_contexts, &tab.user_context)
+                self.contexts.as_ref().is_some_and(|ids| ids.contains(&tab.id))
+                    || self.user_contexts.as_ref().is_some_and(|ids| ids.contains(&tab.user_context))
             })
+    }
+}
+
+/// Waits for a setting to reach the targets of a scope. Neither a busy target nor one that is gone
+/// is an error: the first takes the setting when it is free again, and the second no longer needs it.
+pub async fn wait_until_applied<T>(
+    replies: impl IntoIterator<Item = impl Future<Output = std::result::Result<T, ChromeError>>>,
+) -> std::result::Result<(), ChromeError> {
+    let replies = tokio::time::timeout(BUSY_TAB_TIMEOUT, join_all(replies)).await.unwrap_or_default();
+    match replies.into_iter().filter_map(|reply| reply.err()).find(|error| !error.is_target_gone()) {
+        Some(error) => Err(error),
+        None => Ok(()),
     }
 }

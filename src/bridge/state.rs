@@ -1,73 +1,57 @@
-//! All that the bridge knows of the browser, and the way out to the client.
+//! All that the bridge knows of the browser, and the handle through which jobs share it.
 
 use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use serde_json::{Value, json};
-use tokio::sync::mpsc;
+use serde_json::Value;
+use tokio::sync::{Notify, mpsc};
 
-use super::browser::UserContexts;
-use super::browser::download::Downloads;
-use super::browsing_context::store::Contexts;
-use super::cdp::Cdp;
-use super::emulation::overrides::Overrides;
-use super::network::Network;
-use super::script::console::Console;
-use super::script::preload::PreloadScripts;
-use super::script::realms::Realms;
+use super::browser::store::{Downloads, UserContexts};
+use super::browsing_context::store::{Context, Contexts};
+use super::cdp::connection::Cdp;
+use super::cdp::error::ChromeError;
+use super::emulation::store::Overrides;
+use super::envelope;
+use super::error::{Code, Result, not_found};
+use super::ids::{BackendNodeId, FrameId, SessionId};
+use super::network::store::Network;
+use super::scope::Scope;
+use super::script::console_queue::ConsoleQueues;
+use super::script::shared_reference::SharedReference;
+use super::script::store::{PreloadScripts, Realms};
 use super::session::subscriptions::Subscriptions;
-use super::target::Target;
-use super::{Bridge, Result};
-use crate::bidi::Error;
+use super::target::store::Target;
+use crate::sync::Locked;
 
 type Job = Box<dyn FnOnce(Bridge) -> BoxFuture<'static, ()> + Send>;
 
 pub struct State {
     pub cdp: Cdp,
-    /// By DevTools session.
-    pub targets: HashMap<String, Target>,
+    pub targets: HashMap<SessionId, Target>,
     pub contexts: Contexts,
     pub user_contexts: UserContexts,
     pub realms: Realms,
     pub preload_scripts: PreloadScripts,
     /// A hash of the last function that returned a string.
     pub last_text_function: Option<u64>,
-    pub console: Console,
+    pub console: ConsoleQueues,
     pub network: Network,
     pub overrides: Overrides,
     pub downloads: Downloads,
     pub subscriptions: Subscriptions,
     client: mpsc::UnboundedSender<Value>,
-    /// Waiting for the bridge's task to pick them up.
+    /// Jobs that the event loop has yet to start.
     jobs: Vec<Job>,
     last_id: u64,
 }
 
 impl State {
-    pub fn new(cdp: Cdp, client: mpsc::UnboundedSender<Value>) -> Self {
-        Self {
-            cdp,
-            targets: HashMap::new(),
-            contexts: Contexts::default(),
-            user_contexts: UserContexts::default(),
-            realms: Realms::default(),
-            preload_scripts: PreloadScripts::default(),
-            last_text_function: None,
-            console: Console::default(),
-            network: Network::default(),
-            overrides: Overrides::default(),
-            downloads: Downloads::default(),
-            subscriptions: Subscriptions::default(),
-            client,
-            jobs: Vec::new(),
-            last_id: 0,
-        }
-    }
-
-    pub fn new_id(&mut self, kind: &str) -> String {
+    /// Makes an id such as `intercept-7`.
+    pub fn new_id<T: From<String>>(&mut self, prefix: &str) -> T {
         self.last_id += 1;
-        format!("{kind}-{}", self.last_id)
+        format!("{prefix}-{}", self.last_id).into()
     }
 
     /// Runs `job` on the bridge's task, starting before the next message is read.
@@ -87,35 +71,110 @@ impl State {
     }
 
     /// Whether the client wants the event `method` of a context.
-    pub fn wants(&self, method: &str, context: &str) -> bool {
+    pub fn is_subscribed(&self, method: &str, context: &FrameId) -> bool {
         self.subscriptions.cover(method, self.contexts.tab_of(context))
     }
 
     /// Sends an event if the client wants it.
-    pub fn emit(&self, method: &str, context: &str, params: impl FnOnce() -> Value) {
-        if self.wants(method, context) {
+    pub fn emit(&self, method: &str, context: &FrameId, params: impl FnOnce() -> Value) {
+        if self.is_subscribed(method, context) {
             self.send_event(method, params());
         }
     }
 
     pub fn send_event(&self, method: &str, params: Value) {
-        let mut event = json!({"type": "event", "method": method});
-        event["params"] = params;
-        let _ = self.client.send(event);
+        self.send_to_client(envelope::event(method, params));
     }
 
-    pub fn answer(&self, id: &Value, result: Result) {
-        let error = |code, message| json!({"type": "error", "id": id, "error": code, "message": message});
-        let _ = self.client.send(match result {
-            Ok(result) => {
-                let mut success = json!({"type": "success", "id": id});
-                success["result"] = result;
-                success
+    pub fn send_to_client(&self, message: Value) {
+        // If the client is gone, the event loop ends at its next turn.
+        let _ = self.client.send(message);
+    }
+
+    /// The session of the renderer that holds a context. Fails if that renderer has crashed.
+    pub fn session_of(&self, context: &FrameId) -> Result<SessionId> {
+        let session = &self.contexts.get(context)?.session;
+        match self.targets.get(session) {
+            Some(target) if target.is_crashed => Err(ChromeError::TargetCrashed.into()),
+            _ => Ok(session.clone()),
+        }
+    }
+
+    /// The tab that a session belongs to.
+    pub fn tab_of_session(&self, session: &SessionId) -> Option<&Context> {
+        self.contexts.tab_of(&self.targets.get(session)?.context)
+    }
+
+    /// The sessions of tabs and out-of-process frames.
+    pub fn page_sessions(&self) -> Vec<SessionId> {
+        let pages = self.targets.iter().filter(|(_, target)| target.kind.has_document());
+        pages.map(|(session, _)| session.clone()).collect()
+    }
+
+    /// The session and Chrome's id of a node, which must belong to the document now in `context`.
+    pub fn find_node(&self, node: &SharedReference, context: &FrameId) -> Result<(SessionId, BackendNodeId)> {
+        let session = self.session_of(context)?;
+        let id = node.node_in(&self.contexts.get(context)?.document);
+        Ok((session, id.ok_or_else(|| not_found(Code::NoSuchNode, node))?))
+    }
+
+    pub fn check_scope(&self, scope: &Scope) -> Result<()> {
+        scope.check(&self.contexts, &self.user_contexts)
+    }
+}
+
+/// What a command works with. Clones share it.
+#[derive(Clone)]
+pub struct Bridge {
+    pub cdp: Cdp,
+    state: Arc<Mutex<State>>,
+    changed: Arc<Notify>,
+}
+
+impl Bridge {
+    pub fn new(cdp: Cdp, client: mpsc::UnboundedSender<Value>) -> Self {
+        let state = State {
+            cdp: cdp.clone(),
+            targets: HashMap::new(),
+            contexts: Contexts::default(),
+            user_contexts: UserContexts::default(),
+            realms: Realms::default(),
+            preload_scripts: PreloadScripts::default(),
+            last_text_function: None,
+            console: ConsoleQueues::default(),
+            network: Network::default(),
+            overrides: Overrides::default(),
+            downloads: Downloads::default(),
+            subscriptions: Subscriptions::default(),
+            client,
+            jobs: Vec::new(),
+            last_id: 0,
+        };
+        Self { cdp, state: Arc::new(Mutex::new(state)), changed: Arc::default() }
+    }
+
+    pub fn state(&self) -> MutexGuard<'_, State> {
+        self.state.locked()
+    }
+
+    /// Waits until `check` finds something. It runs again after each [`Self::notify_changed`].
+    pub async fn wait_for<T>(&self, mut check: impl FnMut(&State) -> Option<T>) -> T {
+        loop {
+            let changed = self.changed.notified();
+            if let Some(found) = check(&self.state()) {
+                return found;
             }
-            Err(Error::Remote { code, message }) => error(code, message),
-            // The end of the link tells it better.
-            Err(Error::Closed) => return,
-            Err(other) => error("unknown error".into(), other.to_string()),
-        });
+            changed.await;
+        }
+    }
+
+    pub async fn wait_until(&self, mut holds: impl FnMut(&State) -> bool) {
+        self.wait_for(|state| holds(state).then_some(())).await;
+    }
+
+    /// The event loop calls this after each message from Chrome. A job calls it after a change that
+    /// another job may be waiting for.
+    pub fn notify_changed(&self) {
+        self.changed.notify_waiters();
     }
 }

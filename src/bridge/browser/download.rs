@@ -1,130 +1,127 @@
 //! Where downloads go, and their events.
 
-use std::collections::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use serde::Deserialize;
-use serde_json::{Value, json};
+use super::store::{Download, DownloadBehavior};
+use crate::bridge::cdp::browser::{self, DownloadProgress, DownloadState, DownloadWillBegin};
+use crate::bridge::cdp::connection::Cdp;
+use crate::bridge::error::Result;
+use crate::bridge::events;
+use crate::bridge::ids::{BROWSER, BrowserContextId, UserContextId};
+use crate::bridge::json::{empty, to_json};
+use crate::bridge::macros::outgoing;
+use crate::bridge::scope::{Scope, wait_until_applied};
+use crate::bridge::state::{Bridge, State};
 
-use crate::bridge::cdp::{Answer, BROWSER, Cdp};
-use crate::bridge::params::{Fields, empty, now};
-use crate::bridge::scope::Scope;
-use crate::bridge::state::State;
-use crate::bridge::{Bridge, Result, applied};
-
-#[derive(Clone, Deserialize)]
-#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
-enum Behavior {
-    Allowed { destination_folder: String },
-    Denied,
+/// Asks for the download events of the default user context.
+pub fn enable_events(cdp: &Cdp) {
+    cdp.post(&BROWSER, behavior_command(None, None));
 }
 
-#[derive(Default)]
-pub struct Downloads {
-    behavior: Option<Behavior>,
-    /// The user contexts that have a behavior of their own.
-    exceptions: HashSet<String>,
-    /// By Chrome's id: the tab, and the fields that both events have.
-    running: HashMap<String, (String, Value)>,
+/// Gives a new user context the global behavior, and asks for its download events.
+pub fn set_up(state: &State, id: &BrowserContextId) {
+    state.cdp.post(&BROWSER, behavior_command(Some(id.clone()), state.downloads.global_behavior.as_ref()));
 }
 
-impl Downloads {
-    pub fn set_up(&self, cdp: &Cdp, user_context: &str) {
-        apply(cdp, Some(user_context), self.behavior.as_ref());
-    }
-
-    pub fn forget(&mut self, user_context: &str) {
-        self.exceptions.remove(user_context);
-    }
-}
-
-/// Asks for the events of the default user context's downloads.
-pub fn report(cdp: &Cdp) {
-    apply(cdp, None, None);
-}
-
-fn apply(cdp: &Cdp, browser_context: Option<&str>, behavior: Option<&Behavior>) -> Answer {
-    let (name, folder) = match behavior {
-        Some(Behavior::Allowed { destination_folder }) => ("allow", Some(destination_folder)),
-        Some(Behavior::Denied) => ("deny", None),
-        None => ("default", None),
+fn behavior_command(
+    browser_context_id: Option<BrowserContextId>,
+    behavior: Option<&DownloadBehavior>,
+) -> browser::SetDownloadBehavior {
+    let (behavior, download_path) = match behavior {
+        Some(DownloadBehavior::Allowed { destination_folder }) => {
+            (browser::DownloadBehavior::Allow, Some(destination_folder.clone()))
+        }
+        Some(DownloadBehavior::Denied) => (browser::DownloadBehavior::Deny, None),
+        None => (browser::DownloadBehavior::Default, None),
     };
-    let params = json!({
-        "behavior": name,
-        "downloadPath": folder,
-        "browserContextId": browser_context,
-        "eventsEnabled": true,
-    });
-    cdp.send(BROWSER, "Browser.setDownloadBehavior", params)
+    browser::SetDownloadBehavior { behavior, download_path, browser_context_id, events_enabled: true }
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SetBehavior {
-    download_behavior: Option<Behavior>,
-    user_contexts: Option<Vec<String>>,
+    download_behavior: Option<DownloadBehavior>,
+    user_contexts: Option<Vec<UserContextId>>,
 }
 
-pub async fn set_behavior(
-    bridge: &Bridge,
-    SetBehavior { download_behavior, user_contexts }: SetBehavior,
-) -> Result {
-    let answers = {
+pub async fn set_behavior(bridge: &Bridge, params: SetBehavior) -> Result<Value> {
+    let replies: Vec<_> = {
         let state = &mut *bridge.state();
-        let scope = Scope { contexts: None, user_contexts };
-        scope.check(state)?;
+        let scope = Scope { contexts: None, user_contexts: params.user_contexts };
+        state.check_scope(&scope)?;
         let downloads = &mut state.downloads;
-        let ids = match scope.user_contexts {
+        let affected = match scope.user_contexts {
+            Some(ids) if params.download_behavior.is_some() => {
+                downloads.own_behavior.extend(ids.iter().cloned());
+                ids
+            }
             Some(ids) => {
-                downloads.exceptions.retain(|id| !ids.contains(id));
-                downloads.exceptions.extend(ids.iter().filter(|_| download_behavior.is_some()).cloned());
+                downloads.own_behavior.retain(|id| !ids.contains(id));
                 ids
             }
             None => {
-                downloads.behavior.clone_from(&download_behavior);
-                state
-                    .user_contexts
-                    .all()
-                    .filter(|id| !downloads.exceptions.contains(*id))
-                    .map(Into::into)
-                    .collect()
+                downloads.global_behavior.clone_from(&params.download_behavior);
+                state.user_contexts.all().filter(|id| !downloads.own_behavior.contains(id)).collect()
             }
         };
-        let behavior = download_behavior.as_ref().or(downloads.behavior.as_ref());
-        let browser_contexts = ids.iter().flat_map(|id| state.user_contexts.browser_context(id));
-        browser_contexts.map(|id| apply(&bridge.cdp, id.as_deref(), behavior)).collect::<Vec<_>>()
+        let behavior = params.download_behavior.as_ref().or(downloads.global_behavior.as_ref());
+        let browser_contexts = affected.iter().flat_map(|id| state.user_contexts.browser_context(id));
+        browser_contexts.map(|id| bridge.cdp.send(&BROWSER, behavior_command(id, behavior))).collect()
     };
-    applied(answers).await?;
+    wait_until_applied(replies).await?;
     empty()
 }
 
-pub fn began(state: &mut State, params: &Value) {
-    let Ok(context) = state.contexts.get(params.text("frameId")) else { return };
-    let common = json!({
-        "context": context.id,
-        "navigation": context.navigations.without_document(params.text("url")),
-        "url": params["url"],
-        "download": params["guid"],
-    });
-    state.emit("browsingContext.downloadWillBegin", &context.id, || {
-        let mut event = common.clone();
-        event["timestamp"] = now().into();
-        event["suggestedFilename"] = params["suggestedFilename"].clone();
-        event
-    });
-    state.downloads.running.insert(params.text("guid").into(), (context.tab.clone(), common));
+outgoing! {
+    struct DownloadEvent<'a> {
+        #[serde(flatten)]
+        download: &'a Download,
+        timestamp: u64,
+        #[serde(flatten)]
+        detail: Detail,
+    }
 }
 
-pub fn progressed(state: &mut State, params: &Value) {
-    if params["state"] == "inProgress" {
-        return;
+#[derive(Serialize)]
+#[serde(tag = "status", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Detail {
+    Complete {
+        filepath: Option<String>,
+    },
+    Canceled,
+    #[serde(untagged)]
+    Began {
+        suggested_filename: String,
+    },
+}
+
+fn emit(state: &State, method: &str, download: &Download, detail: Detail) {
+    let event = DownloadEvent { download, timestamp: events::timestamp(), detail };
+    state.emit(method, &download.tab, || to_json(event));
+}
+
+pub fn began(state: &mut State, event: DownloadWillBegin) {
+    let Some(context) = state.contexts.find(&event.frame_id) else { return };
+    let download = Download {
+        tab: context.tab.clone(),
+        context: event.frame_id,
+        navigation: context.navigations.without_document(&event.url),
+        url: event.url,
+        download: event.guid.clone(),
+    };
+    let detail = Detail::Began { suggested_filename: event.suggested_filename };
+    emit(state, events::DOWNLOAD_WILL_BEGIN, &download, detail);
+    state.downloads.running.insert(event.guid, download);
+}
+
+pub fn progressed(state: &mut State, event: DownloadProgress) {
+    let detail = match event.state {
+        DownloadState::InProgress => return,
+        DownloadState::Completed => Detail::Complete { filepath: event.file_path },
+        DownloadState::Other => Detail::Canceled,
+    };
+    if let Some(download) = state.downloads.running.remove(&event.guid) {
+        emit(state, events::DOWNLOAD_END, &download, detail);
     }
-    let Some((tab, mut event)) = state.downloads.running.remove(params.text("guid")) else { return };
-    event["timestamp"] = now().into();
-    if params["state"] == "completed" {
-        event["status"] = "complete".into();
-        event["filepath"] = params["filePath"].clone();
-    } else {
-        event["status"] = "canceled".into();
-    }
-    state.emit("browsingContext.downloadEnd", &tab, || event);
 }

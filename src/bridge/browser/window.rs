@@ -2,59 +2,81 @@
 
 use futures_util::future::join_all;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::bridge::cdp::{Answer, BROWSER};
-use crate::bridge::params::{Fields, no_such, refused_as};
-use crate::bridge::state::State;
-use crate::bridge::{Bridge, Result};
+use crate::bridge::cdp::browser::{
+    Bounds, GetWindowBounds, GetWindowForTarget, NewBounds, SetWindowBounds, Window,
+};
+use crate::bridge::cdp::connection::{Cdp, Reply};
+use crate::bridge::error::{Code, Result, not_found, refused_as};
+use crate::bridge::ids::{BROWSER, FrameId, WindowId};
+use crate::bridge::json::to_json;
+use crate::bridge::macros::outgoing;
+use crate::bridge::state::{Bridge, State};
 
-fn window_of(state: &State, tab: &str) -> Answer {
-    state.cdp.send(BROWSER, "Browser.getWindowForTarget", json!({"targetId": tab}))
+/// The state of a window that is neither minimized, maximized nor full screen.
+const NORMAL: &str = "normal";
+
+outgoing! {
+    struct ClientWindowInfo {
+        client_window: String,
+        active: bool,
+        state: String,
+        x: i64,
+        y: i64,
+        width: i64,
+        height: i64,
+    }
+}
+
+fn describe(id: WindowId, bounds: Bounds) -> ClientWindowInfo {
+    ClientWindowInfo {
+        client_window: id.to_string(),
+        // Chrome does not tell which window has the focus.
+        active: false,
+        state: bounds.window_state,
+        x: bounds.left,
+        y: bounds.top,
+        width: bounds.width,
+        height: bounds.height,
+    }
+}
+
+fn window_of(cdp: &Cdp, tab: &FrameId) -> Reply<Window> {
+    cdp.send(&BROWSER, GetWindowForTarget { target_id: tab.target() })
 }
 
 /// Learns which window holds a new tab.
-pub fn locate(state: &mut State, tab: &str) {
-    let (window, tab) = (window_of(state, tab), tab.to_owned());
+pub fn look_up_for_tab(state: &mut State, tab: FrameId) {
+    let reply = window_of(&state.cdp, &tab);
     state.spawn(|bridge| async move {
-        if let Ok(window) = window.await
-            && let Some(tab) = bridge.state().contexts.get_mut(&tab)
+        if let Ok(window) = reply.await
+            && let Some(tab) = bridge.state().contexts.find_mut(&tab)
         {
-            tab.client_window = window["windowId"].to_string();
+            tab.window = Some(window.window_id);
         }
     });
 }
 
-fn describe(id: &Value, bounds: &Value) -> Value {
-    json!({
-        "clientWindow": id.to_string(),
-        // Chrome does not tell which window has the focus.
-        "active": false,
-        "state": bounds["windowState"],
-        "x": bounds["left"],
-        "y": bounds["top"],
-        "width": bounds["width"],
-        "height": bounds["height"],
-    })
+outgoing! {
+    struct GetClientWindowsResult { client_windows: Vec<ClientWindowInfo> }
 }
 
-pub async fn get_all(bridge: &Bridge) -> Result {
-    let asked: Vec<_> = {
-        let state = bridge.state();
-        state.contexts.tabs().map(|tab| window_of(&state, &tab.id)).collect()
-    };
-    let mut windows: Vec<_> = join_all(asked).await.into_iter().flatten().collect();
-    windows.sort_by_key(|window| window["windowId"].as_i64());
-    windows.dedup_by_key(|window| window["windowId"].as_i64());
-    let windows: Vec<_> =
-        windows.iter().map(|window| describe(&window["windowId"], &window["bounds"])).collect();
-    Ok(json!({"clientWindows": windows}))
+pub async fn get_all(bridge: &Bridge) -> Result<Value> {
+    let replies: Vec<_> = bridge.state().contexts.tabs().map(|tab| window_of(&bridge.cdp, &tab.id)).collect();
+    let mut windows: Vec<_> = join_all(replies).await.into_iter().flatten().collect();
+    windows.sort_by_key(|window| window.window_id);
+    windows.dedup_by_key(|window| window.window_id);
+    let client_windows =
+        windows.into_iter().map(|window| describe(window.window_id, window.bounds)).collect();
+    Ok(to_json(GetClientWindowsResult { client_windows }))
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct SetState {
+pub struct SetWindowState {
     client_window: String,
+    /// Chrome has the same names for the states, and checks this one.
     state: String,
     x: Option<i32>,
     y: Option<i32>,
@@ -62,28 +84,24 @@ pub struct SetState {
     height: Option<u32>,
 }
 
-pub async fn set_state(bridge: &Bridge, params: SetState) -> Result {
-    let id: i32 =
-        params.client_window.parse().map_err(|_| no_such("client window", &params.client_window))?;
-    let read = || bridge.cdp.send(BROWSER, "Browser.getWindowBounds", json!({"windowId": id}));
-    let write = |bounds: Value| {
-        bridge.cdp.send(
-            BROWSER,
-            "Browser.setWindowBounds",
-            json!({"windowId": id, "bounds": bounds.without_nulls()}),
-        )
-    };
-    let before = read().await.map_err(refused_as("no such client window"))?;
-    // Chrome goes from one special state to another, or to a size, only by way of the normal one.
-    if !["normal", &params.state].contains(&before["bounds"].text("windowState")) {
-        write(json!({"windowState": "normal"})).await?;
+pub async fn set_state(bridge: &Bridge, params: SetWindowState) -> Result<Value> {
+    let SetWindowState { client_window, state, x, y, width, height } = params;
+    let number: i32 =
+        client_window.parse().map_err(|_| not_found(Code::NoSuchClientWindow, &client_window))?;
+    let window_id = WindowId::from(number);
+    let get_bounds = || bridge.cdp.send(&BROWSER, GetWindowBounds { window_id });
+    let set_bounds = |bounds| bridge.cdp.send(&BROWSER, SetWindowBounds { window_id, bounds });
+    let in_state = |state: &str| NewBounds { window_state: Some(state.into()), ..NewBounds::default() };
+
+    let before = get_bounds().await.map_err(refused_as(Code::NoSuchClientWindow))?.bounds;
+    // Chrome goes from one special state to another, or to a size, only by way of the normal state.
+    if before.window_state != NORMAL && before.window_state != state {
+        set_bounds(in_state(NORMAL)).await?;
     }
-    let bounds = match params.state.as_str() {
-        "normal" => {
-            json!({"left": params.x, "top": params.y, "width": params.width, "height": params.height})
-        }
-        special => json!({"windowState": special}),
+    let bounds = match state.as_str() {
+        NORMAL => NewBounds { window_state: None, left: x, top: y, width, height },
+        special => in_state(special),
     };
-    write(bounds).await.map_err(refused_as("invalid argument"))?;
-    Ok(describe(&id.into(), &read().await?["bounds"]))
+    set_bounds(bounds).await.map_err(refused_as(Code::InvalidArgument))?;
+    Ok(to_json(describe(window_id, get_bounds().await?.bounds)))
 }

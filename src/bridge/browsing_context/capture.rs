@@ -1,15 +1,27 @@
 //! Screenshots and PDFs.
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::{Number, Value};
 
-use super::geometry::{self, Rect};
-use crate::bidi::Error;
-use crate::bridge::params::{Fields, invalid, refused_as, unsupported};
-use crate::bridge::script::Shared;
-use crate::bridge::{Bridge, Result};
+use super::geometry::Rect;
+use super::measure;
+use crate::bridge::cdp::page;
+use crate::bridge::error::{Code, Error, Result, invalid, refused_as, unsupported};
+use crate::bridge::ids::{FrameId, SessionId};
+use crate::bridge::json::single_field;
+use crate::bridge::script::shared_reference::SharedReference;
+use crate::bridge::state::Bridge;
 
 const CM_PER_INCH: f64 = 2.54;
+
+/// The session of a tab. `unsupported_for_frames` names the operation if the context is a frame.
+fn tab_session(bridge: &Bridge, context: &FrameId, unsupported_for_frames: &str) -> Result<SessionId> {
+    let state = bridge.state();
+    if state.contexts.get(context)?.parent.is_some() {
+        return Err(unsupported(unsupported_for_frames));
+    }
+    state.session_of(context)
+}
 
 #[derive(Default, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -20,7 +32,7 @@ enum Origin {
 }
 
 #[derive(Deserialize)]
-struct Format {
+struct ImageFormat {
     r#type: String,
     quality: Option<f64>,
 }
@@ -29,112 +41,129 @@ struct Format {
 #[serde(tag = "type", rename_all = "camelCase")]
 enum Clip {
     Box(Rect),
-    Element { element: Shared },
+    Element { element: SharedReference },
 }
 
 #[derive(Deserialize)]
 pub struct Screenshot {
-    context: String,
+    context: FrameId,
     #[serde(default)]
     origin: Origin,
-    format: Option<Format>,
+    format: Option<ImageFormat>,
     clip: Option<Clip>,
 }
 
-pub async fn screenshot(bridge: &Bridge, Screenshot { context, origin, format, clip }: Screenshot) -> Result {
-    if bridge.state().contexts.get(&context)?.parent.is_some() {
-        return Err(unsupported("a screenshot of a frame"));
-    }
-    let session = bridge.state().session_of(&context)?;
-    let mut params = json!({"optimizeForSpeed": true});
-    if let Some(Format { r#type, quality }) = format {
+pub async fn screenshot(
+    bridge: &Bridge,
+    Screenshot { context, origin, format, clip }: Screenshot,
+) -> Result<Value> {
+    let session = tab_session(bridge, &context, "a screenshot of a frame")?;
+    let mut command = page::CaptureScreenshot { optimize_for_speed: true, ..Default::default() };
+    if let Some(ImageFormat { r#type, quality }) = format {
         let name = r#type.strip_prefix("image/").filter(|name| ["png", "jpeg", "webp"].contains(name));
-        params["format"] =
-            name.ok_or_else(|| invalid(format!("{type} is not a supported image format")))?.into();
-        params["quality"] = json!(quality.map(|quality| (quality * 100.0).round() as i64));
+        let name = name.ok_or_else(|| invalid(format!("{type} is not a supported image format")))?;
+        command.format = Some(name.into());
+        command.quality = quality.map(|quality| (quality * 100.0).round() as i64);
     }
     if origin == Origin::Document || clip.is_some() {
-        let (area, beyond_viewport) = area(bridge, &context, &session, origin, clip).await?;
-        params["clip"] =
-            json!({"x": area.x, "y": area.y, "width": area.width, "height": area.height, "scale": 1});
-        // It lays the page out anew, which is slow and which the page can see.
-        params["captureBeyondViewport"] = beyond_viewport.into();
+        let metrics = bridge.cdp.send(&session, page::GetLayoutMetrics {}).await?;
+        let area = area_to_capture(bridge, &context, &metrics, origin, clip).await?;
+        let Rect { x, y, width, height } = area;
+        command.clip = Some(page::Clip { x, y, width, height, scale: 1.0 });
+        // Capturing beyond the viewport lays the page out anew, which is slow and which the page can see.
+        command.capture_beyond_viewport = Some(!measure::viewport(&metrics).contains(area));
     }
-    let image = bridge.cdp.send(&session, "Page.captureScreenshot", params);
-    image.await.map_err(refused_as("unable to capture screen"))
+    let image = bridge.cdp.send(&session, command).await.map_err(refused_as(Code::UnableToCaptureScreen))?;
+    Ok(single_field("data", image.data))
 }
 
-/// What to capture, in the document's coordinates, and whether any of it is out of view.
-async fn area(
+/// The area is in the document's coordinates.
+async fn area_to_capture(
     bridge: &Bridge,
-    context: &str,
-    session: &str,
+    context: &FrameId,
+    metrics: &page::LayoutMetrics,
     origin: Origin,
     clip: Option<Clip>,
-) -> Result<(Rect, bool)> {
-    let metrics = bridge.cdp.send(session, "Page.getLayoutMetrics", Value::Null).await?;
-    let (viewport, content) = (geometry::viewport(&metrics), &metrics["cssContentSize"]);
+) -> Result<Rect> {
+    let viewport = measure::viewport(metrics);
+    let page::ContentSize { width, height } = metrics.css_content_size;
     let bounds = match origin {
         Origin::Viewport => viewport,
-        Origin::Document => {
-            Rect { x: 0.0, y: 0.0, width: content.number("width"), height: content.number("height") }
-        }
+        Origin::Document => Rect { x: 0.0, y: 0.0, width, height },
     };
     let area = match clip {
         None => bounds,
-        Some(Clip::Box(rect)) => rect.normalized().moved(bounds.x, bounds.y).within(bounds),
+        Some(Clip::Box(rect)) => rect.normalized().translated(bounds.x, bounds.y).intersection(bounds),
         Some(Clip::Element { element }) => {
-            let corners = geometry::quads(bridge, context, &element).await?.into_iter().flatten();
-            Rect::around(corners).moved(viewport.x, viewport.y).within(bounds)
+            let corners = measure::element_boxes(bridge, context, &element).await?.into_iter().flatten();
+            Rect::around(corners).translated(viewport.x, viewport.y).intersection(bounds)
         }
     };
     if area.is_empty() {
-        return Err(Error::remote("unable to capture screen", "the area to capture is empty"));
+        return Err(Error::new(Code::UnableToCaptureScreen, "the area to capture is empty"));
     }
-    Ok((area, !viewport.contains(area)))
+    Ok(area)
+}
+
+/// In centimetres.
+#[derive(Default, Deserialize)]
+struct Margin {
+    top: Option<f64>,
+    right: Option<f64>,
+    bottom: Option<f64>,
+    left: Option<f64>,
+}
+
+/// In centimetres.
+#[derive(Default, Deserialize)]
+struct Paper {
+    width: Option<f64>,
+    height: Option<f64>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a page range is a number or a string")]
+enum PageRange {
+    Page(Number),
+    Range(String),
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Print {
-    context: String,
+    context: FrameId,
     background: Option<bool>,
-    #[serde(default)]
-    margin: Value,
+    margin: Option<Margin>,
     orientation: Option<String>,
+    page: Option<Paper>,
     #[serde(default)]
-    page: Value,
-    #[serde(default)]
-    page_ranges: Vec<Value>,
+    page_ranges: Vec<PageRange>,
     scale: Option<f64>,
     shrink_to_fit: Option<bool>,
 }
 
-pub async fn print(bridge: &Bridge, params: Print) -> Result {
-    if bridge.state().contexts.get(&params.context)?.parent.is_some() {
-        return Err(unsupported("printing a frame"));
-    }
-    let session = bridge.state().session_of(&params.context)?;
-    let inches = |centimetres: &Value| centimetres.as_f64().map(|length| length / CM_PER_INCH);
-    let ranges =
-        params.page_ranges.iter().map(|range| range.as_str().map_or_else(|| range.to_string(), Into::into));
-    let options = json!({
-        "printBackground": params.background,
-        "landscape": params.orientation.as_deref() == Some("landscape"),
-        "marginTop": inches(&params.margin["top"]),
-        "marginRight": inches(&params.margin["right"]),
-        "marginBottom": inches(&params.margin["bottom"]),
-        "marginLeft": inches(&params.margin["left"]),
-        "paperWidth": inches(&params.page["width"]),
-        "paperHeight": inches(&params.page["height"]),
-        "pageRanges": ranges.collect::<Vec<_>>().join(","),
-        "scale": params.scale,
-        "preferCSSPageSize": params.shrink_to_fit.map(|shrink| !shrink),
+pub async fn print(bridge: &Bridge, params: Print) -> Result<Value> {
+    let session = tab_session(bridge, &params.context, "printing a frame")?;
+    let margin = params.margin.unwrap_or_default();
+    let paper = params.page.unwrap_or_default();
+    let inches = |centimetres: Option<f64>| centimetres.map(|length| length / CM_PER_INCH);
+    let ranges = params.page_ranges.into_iter().map(|range| match range {
+        PageRange::Page(number) => number.to_string(),
+        PageRange::Range(range) => range,
     });
-    let mut printed = bridge
-        .cdp
-        .send(&session, "Page.printToPDF", options)
-        .await
-        .map_err(refused_as("invalid argument"))?;
-    Ok(Value::from_iter([("data", printed.take_field("data"))]))
+    let command = page::PrintToPdf {
+        print_background: params.background,
+        landscape: params.orientation.as_deref() == Some("landscape"),
+        margin_top: inches(margin.top),
+        margin_right: inches(margin.right),
+        margin_bottom: inches(margin.bottom),
+        margin_left: inches(margin.left),
+        paper_width: inches(paper.width),
+        paper_height: inches(paper.height),
+        page_ranges: ranges.collect::<Vec<_>>().join(","),
+        scale: params.scale,
+        prefer_css_page_size: params.shrink_to_fit.map(|shrink| !shrink),
+    };
+    let pdf = bridge.cdp.send(&session, command).await.map_err(refused_as(Code::InvalidArgument))?;
+    Ok(single_field("data", pdf.data))
 }

@@ -1,42 +1,44 @@
 //! Keeps the tree of contexts in step with Chrome's frames, as they come, go and change process.
 
-use serde_json::Value;
-
-use super::navigate;
 use super::navigation::BLANK;
+use super::progress::advance;
 use super::store::Context;
-use crate::bridge::network::requests;
-use crate::bridge::params::Fields;
+use crate::bridge::cdp::error::ChromeError;
+use crate::bridge::cdp::page::{DetachReason, FrameDetached, FrameTree, GetFrameTree};
+use crate::bridge::cdp::target::TargetInfo;
+use crate::bridge::emulation::store::Owner;
+use crate::bridge::events;
+use crate::bridge::ids::{FrameId, SessionId, TargetId};
+use crate::bridge::json::to_json;
+use crate::bridge::network::report;
 use crate::bridge::script::realms;
 use crate::bridge::state::State;
-use crate::bridge::target::Kind;
+use crate::bridge::target::store::TargetKind;
 
-pub const CREATED: &str = "browsingContext.contextCreated";
-
-pub fn tab_opened(state: &mut State, session: &str, info: &Value) {
-    let id = info.text("targetId");
+pub fn add_tab(state: &mut State, session: &SessionId, info: &TargetInfo) {
+    let id = info.target_id.root_frame();
     let tab = Context {
-        id: id.into(),
-        tab: id.into(),
-        session: session.into(),
-        user_context: state.user_contexts.of_browser_context(info.text("browserContextId")).into(),
+        id: id.clone(),
+        tab: id,
+        session: session.clone(),
+        user_context: state.user_contexts.of_browser_context(&info.browser_context_id),
         url: BLANK.into(),
-        opener: info["openerFrameId"].as_str().or(info["openerId"].as_str()).map(Into::into),
+        opener: info.opener_frame_id.clone().or(info.opener_id.as_ref().map(TargetId::root_frame)),
         ..Context::default()
     };
     add(state, tab);
 }
 
 /// Records that a frame, new or known, is in the renderer of `session`.
-pub fn place(state: &mut State, session: &str, id: &str, parent: &str) {
-    if let Some(known) = state.contexts.get_mut(id) {
-        known.session = session.into();
-    } else if let Ok(parent) = state.contexts.get(parent) {
+pub fn place(state: &mut State, session: &SessionId, id: &FrameId, parent: Option<&FrameId>) {
+    if let Some(known) = state.contexts.find_mut(id) {
+        known.session = session.clone();
+    } else if let Some(parent) = parent.and_then(|parent| state.contexts.find(parent)) {
         let frame = Context {
-            id: id.into(),
+            id: id.clone(),
             parent: Some(parent.id.clone()),
             tab: parent.tab.clone(),
-            session: session.into(),
+            session: session.clone(),
             user_context: parent.user_context.clone(),
             url: BLANK.into(),
             ..Context::default()
@@ -48,103 +50,99 @@ pub fn place(state: &mut State, session: &str, id: &str, parent: &str) {
 fn add(state: &mut State, context: Context) {
     let id = context.id.clone();
     state.contexts.insert(context);
-    if let Ok(context) = state.contexts.get(&id) {
-        state.emit(CREATED, &id, || state.contexts.describe(context, Some(0)));
+    if let Some(context) = state.contexts.find(&id) {
+        state.emit(events::CONTEXT_CREATED, &id, || to_json(state.contexts.describe(context, Some(0))));
     }
 }
 
 /// Learns the frames that a renderer had before we listened: in a new target, or in a page that
 /// comes back from the back-forward cache.
-pub fn read_tree(state: &mut State, session: &str) {
-    let (answer, session) = (state.cdp.send(session, "Page.getFrameTree", Value::Null), session.to_owned());
+pub fn read_tree(state: &mut State, session: &SessionId) {
+    let reply = state.cdp.send(session, GetFrameTree {});
+    let session = session.clone();
     state.spawn(|bridge| async move {
-        if let Ok(answer) = answer.await {
+        if let Ok(root) = reply.await {
             let state = &mut *bridge.state();
-            adopt(state, &session, &answer["frameTree"]);
-            adopt_strays(state);
+            place_tree(state, &session, &root.frame_tree);
+            place_orphans(state);
         }
     });
 }
 
-/// Places the frames of other processes that were attached before the frame around them was known.
-fn adopt_strays(state: &mut State) {
-    let is_known = |id: &str| state.contexts.get(id).is_ok();
-    let strays = state.targets.iter().filter(|(_, target)| {
-        target.kind == Kind::Frame && !is_known(&target.context) && is_known(&target.parent_frame)
+fn place_tree(state: &mut State, session: &SessionId, FrameTree { frame, child_frames }: &FrameTree) {
+    place(state, session, &frame.id, frame.parent_id.as_ref());
+    if let Some(context) = state.contexts.find_mut(&frame.id) {
+        context.document = frame.loader_id.clone();
+        // A frame that has not committed anything yet has no URL, or the placeholder ":".
+        if frame.url.len() > 1 {
+            context.url = frame.full_url();
+        }
+    }
+    // A renderer that was still starting may have committed before it could tell us.
+    advance(state, &frame.id, |navigations| {
+        if navigations.is_pending(&frame.loader_id) {
+            navigations.commit(&frame.full_url(), &frame.loader_id, false);
+        }
     });
-    let strays: Vec<_> =
-        strays.map(|(session, it)| (session.clone(), it.context.clone(), it.parent_frame.clone())).collect();
-    for (session, id, parent) in strays {
-        place(state, &session, &id, &parent);
+    child_frames.iter().for_each(|child| place_tree(state, session, child));
+}
+
+/// Places the out-of-process frames that were attached before the frame around them was known.
+fn place_orphans(state: &mut State) {
+    let is_known = |id: &FrameId| state.contexts.find(id).is_some();
+    let orphans = state.targets.iter().filter(|(_, target)| {
+        target.kind == TargetKind::Frame
+            && !is_known(&target.context)
+            && target.parent_frame.as_ref().is_some_and(is_known)
+    });
+    let orphans: Vec<_> =
+        orphans.map(|(session, it)| (session.clone(), it.context.clone(), it.parent_frame.clone())).collect();
+    for (session, id, parent) in orphans {
+        place(state, &session, &id, parent.as_ref());
         read_tree(state, &session);
     }
 }
 
-/// Removes the frames of the document that `id` has left. A page that wakes from the back-forward
-/// cache has had its frames of other processes attached already.
-pub fn remove_left_behind(state: &mut State, id: &str, is_restored: bool) {
-    let children = state.contexts.get(id).map(|context| context.children.clone()).unwrap_or_default();
+/// Removes the frames of the document that `id` has left. If the new document is restored from the
+/// back-forward cache, its out-of-process frames are attached already, and they stay.
+pub fn remove_old_children(state: &mut State, id: &FrameId, is_restored: bool) {
+    let children = state.contexts.find(id).map(|context| context.children.clone()).unwrap_or_default();
     for child in children {
-        if !is_restored || state.targets.values().all(|it| it.kind != Kind::Frame || it.context != child) {
+        let stays = is_restored
+            && state.targets.values().any(|it| it.kind == TargetKind::Frame && it.context == child);
+        if !stays {
             remove(state, &child);
         }
     }
 }
 
-fn adopt(state: &mut State, session: &str, tree: &Value) {
-    let frame = &tree["frame"];
-    place(state, session, frame.text("id"), frame.text("parentId"));
-    if let Some(context) = state.contexts.get_mut(frame.text("id")) {
-        context.document = frame.text("loaderId").into();
-        // A frame that has not committed anything yet has no URL, or the placeholder ":".
-        if frame.text("url").len() > 1 {
-            context.url = url_of(frame);
-        }
-    }
-    // A renderer that was still starting may have committed before it could tell us.
-    navigate::advance(state, frame.text("id"), |navigations| {
-        if navigations.is_pending(frame.text("loaderId")) {
-            navigations.commit(&url_of(frame), frame.text("loaderId"), false);
-        }
-    });
-    tree.list("childFrames").iter().for_each(|child| adopt(state, session, child));
-}
-
-/// An error page goes by the URL that could not be reached.
-pub fn url_of(frame: &Value) -> String {
-    match frame["unreachableUrl"].as_str() {
-        Some(url) => url.into(),
-        None => [frame.text("url"), frame.text("urlFragment")].concat(),
-    }
-}
-
-pub fn detached(state: &mut State, session: &str, params: &Value) {
-    let id = params.text("frameId");
-    if params["reason"] == "swap" {
-        realms::destroy(state, |realm| realm.context == id && realm.session == session);
+pub fn detached(state: &mut State, session: &SessionId, FrameDetached { frame_id, reason }: FrameDetached) {
+    if reason == DetachReason::Swap {
+        realms::destroy(state, |realm| realm.context == frame_id && realm.session == *session);
     } else {
-        remove(state, id);
+        remove(state, &frame_id);
     }
 }
 
-pub fn crashed(state: &mut State, id: &str) {
-    navigate::advance(state, id, |navigations| navigations.abandon("the page crashed"));
-    remove_left_behind(state, id, false);
-    if let Some(context) = state.contexts.get_mut(id) {
+pub fn crashed(state: &mut State, id: &FrameId) {
+    advance(state, id, |navigations| navigations.abandon(&ChromeError::TargetCrashed.to_string()));
+    remove_old_children(state, id, false);
+    if let Some(context) = state.contexts.find_mut(id) {
         context.prompt = None;
     }
 }
 
-pub fn remove(state: &mut State, id: &str) {
-    let doomed: Vec<_> = state.contexts.subtree(id).iter().map(|context| context.id.clone()).collect();
-    for id in &doomed {
-        navigate::advance(state, id, |navigations| navigations.abandon("the browsing context was closed"));
-        requests::abandon(state, |request| request.context == *id);
+/// Removes a context and its descendants, and ends what they had under way.
+pub fn remove(state: &mut State, id: &FrameId) {
+    let removed: Vec<_> = state.contexts.subtree(id).iter().map(|context| context.id.clone()).collect();
+    for id in &removed {
+        advance(state, id, |navigations| navigations.abandon(&ChromeError::TargetClosed.to_string()));
+        report::abandon(state, |request| request.context == *id);
     }
-    realms::destroy(state, |realm| doomed.contains(&realm.context));
-    if let Ok(context) = state.contexts.get(id) {
-        state.emit("browsingContext.contextDestroyed", id, || state.contexts.describe(context, None));
+    realms::destroy(state, |realm| removed.contains(&realm.context));
+    if let Some(context) = state.contexts.find(id) {
+        state.emit(events::CONTEXT_DESTROYED, id, || to_json(state.contexts.describe(context, None)));
     }
     state.contexts.remove(id);
-    state.overrides.forget(id);
+    state.overrides.forget(&Owner::Tab(id.clone()));
 }

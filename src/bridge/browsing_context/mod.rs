@@ -4,14 +4,11 @@ pub mod capture;
 pub mod frames;
 pub mod geometry;
 pub mod locate;
+pub mod measure;
 pub mod navigate;
 pub mod navigation;
+pub mod navigation_events;
 pub mod processor;
+pub mod progress;
 pub mod prompt;
 pub mod store;
-
-/// The parameters of a command that names a context and nothing else.
-#[derive(serde::Deserialize)]
-pub struct OfContext {
-    pub context: String,
-}

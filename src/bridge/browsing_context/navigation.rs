@@ -9,6 +9,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use serde::Deserialize;
 use tokio::sync::watch;
 
+use crate::bridge::events;
+use crate::bridge::ids::{LoaderId, NavigationId};
+
 pub const BLANK: &str = "about:blank";
 
 const SUPERSEDED: &str = "navigation canceled by concurrent navigation";
@@ -28,39 +31,39 @@ pub enum Stage {
 
 #[derive(Clone, Debug)]
 pub struct Progress {
-    pub id: String,
+    pub id: NavigationId,
     pub url: String,
     pub stage: Stage,
     pub failure: Option<String>,
 }
 
-/// An event of `browsingContext` that is due.
+/// A BiDi event that is due to be sent.
 #[derive(Debug, PartialEq)]
-pub struct Step {
-    pub event: &'static str,
-    pub navigation: String,
+pub struct NavigationEvent {
+    pub method: &'static str,
+    pub navigation: NavigationId,
     pub url: String,
 }
 
 struct Navigation {
-    loader: Option<String>,
+    loader: Option<LoaderId>,
     progress: watch::Sender<Progress>,
 }
 
 impl Navigation {
     fn new(url: &str) -> Self {
         static LAST: AtomicU64 = AtomicU64::new(0);
-        let id = format!("navigation-{}", LAST.fetch_add(1, Ordering::Relaxed) + 1);
+        let id = format!("navigation-{}", LAST.fetch_add(1, Ordering::Relaxed) + 1).into();
         let progress = Progress { id, url: url.into(), stage: Stage::Started, failure: None };
         Self { loader: None, progress: watch::Sender::new(progress) }
     }
 
-    fn id(&self) -> String {
+    fn id(&self) -> NavigationId {
         self.progress.borrow().id.clone()
     }
 
-    fn has_loader(&self, loader: &str) -> bool {
-        self.loader.as_deref() == Some(loader)
+    fn has_loader(&self, loader: &LoaderId) -> bool {
+        self.loader.as_ref() == Some(loader)
     }
 
     fn is_loading(&self) -> bool {
@@ -72,18 +75,18 @@ impl Navigation {
         self.progress.send_modify(|progress| progress.url = url.into());
     }
 
-    fn step(&self, event: &'static str) -> Step {
-        Step { event, navigation: self.id(), url: self.progress.borrow().url.clone() }
+    fn event(&self, method: &'static str) -> NavigationEvent {
+        NavigationEvent { method, navigation: self.id(), url: self.progress.borrow().url.clone() }
     }
 
-    fn reach(&self, stage: Stage, event: &'static str) -> Step {
+    fn reach(&self, stage: Stage, method: &'static str) -> NavigationEvent {
         self.progress.send_modify(|progress| progress.stage = stage);
-        self.step(event)
+        self.event(method)
     }
 
-    fn fail(&self, reason: &str, event: &'static str) -> Step {
+    fn fail(&self, reason: &str, method: &'static str) -> NavigationEvent {
         self.progress.send_modify(|progress| progress.failure = Some(reason.into()));
-        self.step(event)
+        self.event(method)
     }
 }
 
@@ -92,14 +95,14 @@ pub struct Navigations {
     commanded: VecDeque<Navigation>,
     pending: Option<Navigation>,
     current: Option<Navigation>,
-    /// The last that failed. It may yet turn into a download or an error page.
+    /// The last navigation that failed. It may yet turn into a download or an error page.
     failed: Option<Navigation>,
-    due: Vec<Step>,
+    due_events: Vec<NavigationEvent>,
 }
 
 impl Navigations {
-    pub fn take_due(&mut self) -> Vec<Step> {
-        std::mem::take(&mut self.due)
+    pub fn take_due_events(&mut self) -> Vec<NavigationEvent> {
+        std::mem::take(&mut self.due_events)
     }
 
     /// A command is about to ask Chrome for a navigation.
@@ -117,14 +120,14 @@ impl Navigations {
         }
     }
 
-    /// Chrome will not start the commanded navigation `id`, if it has not by now.
-    pub fn withdraw(&mut self, id: &str) {
-        self.commanded.retain(|navigation| navigation.id() != id);
+    /// Forgets the commanded navigation `id` if Chrome has not started it, as it then never will.
+    pub fn withdraw(&mut self, id: &NavigationId) {
+        self.commanded.retain(|navigation| navigation.id() != *id);
     }
 
-    /// The page asks for a navigation. Its renderer tells so before it answers any later command,
-    /// which the browser process does not. Returns its id.
-    pub fn request(&mut self, url: &str) -> String {
+    /// The page asks for a navigation. The renderer reports that before it replies to any later
+    /// command, whereas the browser process may report the start after such a reply.
+    pub fn request(&mut self, url: &str) -> NavigationId {
         // Chrome may ignore a repeat of the navigation that is under way. If not, it will start it.
         match self.pending.as_ref().filter(|pending| pending.progress.borrow().url == url) {
             Some(pending) => pending.id(),
@@ -132,7 +135,7 @@ impl Navigations {
         }
     }
 
-    pub fn start(&mut self, url: &str, loader: &str) {
+    pub fn start(&mut self, url: &str, loader: &LoaderId) {
         if self.is_pending(loader) || self.is_initial(url) {
             return;
         }
@@ -143,7 +146,7 @@ impl Navigations {
             self.begin(navigation);
         }
         if let Some(pending) = &mut self.pending {
-            pending.loader = Some(loader.into());
+            pending.loader = Some(loader.clone());
         }
     }
 
@@ -155,67 +158,68 @@ impl Navigations {
             && self.commanded.front().is_none_or(|commanded| commanded.progress.borrow().url != BLANK)
     }
 
-    fn begin(&mut self, navigation: Navigation) -> String {
+    fn begin(&mut self, navigation: Navigation) -> NavigationId {
         self.fail(|_| true, SUPERSEDED);
-        self.due.push(navigation.step("navigationStarted"));
+        self.due_events.push(navigation.event(events::NAVIGATION_STARTED));
         self.pending.insert(navigation).id()
     }
 
     /// A new document is in place. One that was `restored` from the back-forward cache has kept its
     /// old loader, and will not load again.
-    pub fn commit(&mut self, url: &str, loader: &str, restored: bool) {
-        let is_it = |it: &mut Navigation| restored || it.loader.is_none() || it.has_loader(loader);
+    pub fn commit(&mut self, url: &str, loader: &LoaderId, restored: bool) {
+        let matches = |it: &mut Navigation| restored || it.loader.is_none() || it.has_loader(loader);
         let navigation = if let Some(failed) = self.failed.take_if(|failed| failed.has_loader(loader)) {
-            // An error page, or a commit that was too far along for its successor to cancel.
+            // The document is an error page, or was too far along for its successor to cancel.
             failed
-        } else if let Some(pending) = self.pending.take_if(is_it) {
+        } else if let Some(pending) = self.pending.take_if(matches) {
             pending
         } else if url == BLANK && self.current.is_none() {
             return;
         } else {
             let unannounced = self.commanded.pop_front().unwrap_or_else(|| Navigation::new(url));
-            self.due.push(unannounced.step("navigationStarted"));
+            self.due_events.push(unannounced.event(events::NAVIGATION_STARTED));
             unannounced
         };
         self.abort("navigation aborted");
         navigation.set_url(url);
         if navigation.is_loading() {
-            self.due.push(navigation.reach(Stage::Committed, "navigationCommitted"));
+            self.due_events.push(navigation.reach(Stage::Committed, events::NAVIGATION_COMMITTED));
         }
-        self.current = Some(Navigation { loader: Some(loader.into()), ..navigation });
+        self.current = Some(Navigation { loader: Some(loader.clone()), ..navigation });
         if restored {
             self.reach(loader, Stage::Interactive);
             self.reach(loader, Stage::Complete);
         }
     }
 
-    pub fn reach(&mut self, loader: &str, stage: Stage) {
+    pub fn reach(&mut self, loader: &LoaderId, stage: Stage) {
         if let Some(current) = self.current.as_ref().filter(|current| current.has_loader(loader)) {
-            self.due.push(
-                current.reach(stage, if stage == Stage::Complete { "load" } else { "domContentLoaded" }),
-            );
+            let method = if stage == Stage::Complete { events::LOAD } else { events::DOM_CONTENT_LOADED };
+            self.due_events.push(current.reach(stage, method));
         }
     }
 
     /// The URL changed and the document stayed.
     pub fn move_within_document(&mut self, url: &str, to_fragment: bool) {
-        let is_it = |it: &Navigation| it.loader.is_none() && it.progress.borrow().url == url;
-        let commanded = self.commanded.iter().position(is_it).and_then(|at| self.commanded.remove(at));
+        let matches = |it: &Navigation| it.loader.is_none() && it.progress.borrow().url == url;
+        let commanded = self.commanded.iter().position(matches).and_then(|at| self.commanded.remove(at));
         // The page took its own request over, with the Navigation API.
-        self.fail(is_it, "the page handled the navigation itself");
+        self.fail(matches, "the page handled the navigation itself");
         let navigation = commanded.unwrap_or_else(|| Navigation::new(url));
-        let step = navigation.reach(Stage::Complete, "fragmentNavigated");
-        self.due.extend(to_fragment.then_some(step));
+        let event = navigation.reach(Stage::Complete, events::FRAGMENT_NAVIGATED);
+        if to_fragment {
+            self.due_events.push(event);
+        }
         if let Some(current) = &self.current {
             current.set_url(url);
         }
     }
 
-    pub fn fail_loader(&mut self, loader: &str, reason: &str) {
+    pub fn fail_loader(&mut self, loader: &LoaderId, reason: &str) {
         self.fail(|pending| pending.has_loader(loader), reason);
     }
 
-    pub fn is_pending(&self, loader: &str) -> bool {
+    pub fn is_pending(&self, loader: &LoaderId) -> bool {
         self.pending.as_ref().is_some_and(|pending| pending.has_loader(loader))
     }
 
@@ -223,12 +227,12 @@ impl Navigations {
         self.pending.as_ref().is_some_and(|pending| pending.loader.is_none())
     }
 
-    pub fn is_unstarted(&self, id: &str) -> bool {
-        self.pending.as_ref().is_some_and(|pending| pending.loader.is_none() && pending.id() == id)
+    pub fn is_unstarted(&self, id: &NavigationId) -> bool {
+        self.pending.as_ref().is_some_and(|pending| pending.loader.is_none() && pending.id() == *id)
     }
 
     /// Gives up on the request `id` if Chrome has not started it.
-    pub fn fail_unstarted(&mut self, id: &str) {
+    pub fn fail_unstarted(&mut self, id: &NavigationId) {
         if self.is_unstarted(id) {
             self.fail_pending("the navigation did not start");
         }
@@ -238,17 +242,17 @@ impl Navigations {
         self.fail(|_| true, reason);
     }
 
-    fn fail(&mut self, is_it: impl Fn(&Navigation) -> bool, reason: &str) {
-        if let Some(pending) = self.pending.take_if(|pending| is_it(pending)) {
-            self.due.push(pending.fail(reason, "navigationFailed"));
+    fn fail(&mut self, matches: impl Fn(&Navigation) -> bool, reason: &str) {
+        if let Some(pending) = self.pending.take_if(|pending| matches(pending)) {
+            self.due_events.push(pending.fail(reason, events::NAVIGATION_FAILED));
             self.failed = Some(pending);
         }
     }
 
-    /// The current document will never finish loading.
+    /// Fails the current navigation, because its document will never finish loading.
     pub fn abort(&mut self, reason: &str) {
         if let Some(current) = self.current.as_ref().filter(|current| current.is_loading()) {
-            self.due.push(current.fail(reason, "navigationAborted"));
+            self.due_events.push(current.fail(reason, events::NAVIGATION_ABORTED));
         }
     }
 
@@ -256,11 +260,14 @@ impl Navigations {
     pub fn abandon(&mut self, reason: &str) {
         self.fail_pending(reason);
         self.abort(reason);
-        self.commanded.drain(..).for_each(|navigation| drop(navigation.fail(reason, "navigationFailed")));
+        // The client has heard of no start of these, so it gets no event for their end.
+        for navigation in self.commanded.drain(..) {
+            navigation.fail(reason, events::NAVIGATION_FAILED);
+        }
     }
 
     /// The id of the navigation that Chrome knows as `loader`.
-    pub fn id_of(&self, loader: &str) -> Option<String> {
+    pub fn id_of(&self, loader: &LoaderId) -> Option<NavigationId> {
         [&self.pending, &self.current, &self.failed]
             .into_iter()
             .flatten()
@@ -269,7 +276,7 @@ impl Navigations {
     }
 
     /// The id of the current navigation while it loads with no other one pending.
-    pub fn loading(&self) -> Option<String> {
+    pub fn loading(&self) -> Option<NavigationId> {
         self.current
             .as_ref()
             .filter(|current| current.is_loading() && self.pending.is_none())
@@ -277,7 +284,7 @@ impl Navigations {
     }
 
     /// The id of the navigation to `url` that brought no document, as one that becomes a download.
-    pub fn without_document(&self, url: &str) -> Option<String> {
+    pub fn without_document(&self, url: &str) -> Option<NavigationId> {
         [&self.pending, &self.failed]
             .into_iter()
             .flatten()
@@ -285,7 +292,7 @@ impl Navigations {
             .map(Navigation::id)
     }
 
-    pub fn redirect(&mut self, loader: &str, url: &str) {
+    pub fn redirect(&mut self, loader: &LoaderId, url: &str) {
         if let Some(pending) = self.pending.as_ref().filter(|pending| pending.has_loader(loader)) {
             pending.set_url(url);
         }

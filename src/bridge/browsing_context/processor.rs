@@ -3,40 +3,51 @@
 use std::time::Duration;
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::time::timeout;
 
 use super::navigation::BLANK;
-use super::{OfContext, navigate};
-use crate::bridge::cdp::{self, BROWSER, Cdp};
-use crate::bridge::params::{Fields, empty};
-use crate::bridge::state::State;
-use crate::bridge::{Bridge, Result, browser};
+use super::progress::wait_for_turn;
+use super::store::{ContextInfo, ContextParams};
+use crate::bridge::cdp::browser::GetVersion;
+use crate::bridge::cdp::connection::Cdp;
+use crate::bridge::cdp::page;
+use crate::bridge::cdp::target::{CloseTarget, CreateTarget};
+use crate::bridge::error::Result;
+use crate::bridge::ids::{BROWSER, FrameId, SessionId, UserContextId};
+use crate::bridge::json::{empty, to_json};
+use crate::bridge::macros::outgoing;
+use crate::bridge::state::{Bridge, State};
 
-/// Chrome forgets an order to close a tab if a navigation commits just then.
-const CLOSE_AGAIN: Duration = Duration::from_secs(1);
+/// How soon the command to close a tab is repeated. Chrome forgets it if a navigation commits just then.
+const CLOSE_RETRY_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct GetTree {
-    root: Option<String>,
+    root: Option<FrameId>,
     max_depth: Option<u64>,
 }
 
-pub async fn get_tree(bridge: &Bridge, GetTree { root, max_depth }: GetTree) -> Result {
+outgoing! {
+    struct GetTreeResult<'a> { contexts: Vec<ContextInfo<'a>> }
+}
+
+pub async fn get_tree(bridge: &Bridge, GetTree { root, max_depth }: GetTree) -> Result<Value> {
     // Clients take an answer as a sign of life, so it has to come from the browser.
-    bridge.cdp.send(BROWSER, "Browser.getVersion", Value::Null).await?;
+    bridge.cdp.send(&BROWSER, GetVersion {}).await?;
     let contexts = &bridge.state().contexts;
     let roots = match root {
         Some(root) => vec![contexts.get(&root)?],
         None => contexts.tabs().collect(),
     };
-    Ok(json!({"contexts": roots.iter().map(|root| contexts.describe(root, max_depth)).collect::<Vec<_>>()}))
+    let trees = roots.iter().map(|root| contexts.describe(root, max_depth)).collect();
+    Ok(to_json(GetTreeResult { contexts: trees }))
 }
 
 #[derive(PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
-enum Container {
+enum CreateType {
     Tab,
     Window,
 }
@@ -44,79 +55,86 @@ enum Container {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Create {
-    r#type: Container,
-    reference_context: Option<String>,
-    user_context: Option<String>,
+    r#type: CreateType,
+    reference_context: Option<FrameId>,
+    user_context: Option<UserContextId>,
     background: Option<bool>,
 }
 
-pub async fn create(bridge: &Bridge, params: Create) -> Result {
-    let target = {
+outgoing! {
+    struct CreateResult { context: FrameId }
+}
+
+pub async fn create(bridge: &Bridge, params: Create) -> Result<Value> {
+    let command = {
         let state = bridge.state();
         let reference = params.reference_context.map(|id| state.contexts.tab(&id)).transpose()?;
-        let user_context = params.user_context.as_deref().or(reference.map(|tab| tab.user_context.as_str()));
-        let user_context = user_context.unwrap_or(browser::DEFAULT);
+        let inherited = reference.map(|tab| tab.user_context.clone());
+        let user_context = params.user_context.or(inherited).unwrap_or_default();
         let has_window = state.contexts.tabs().any(|tab| tab.user_context == user_context);
-        json!({
-            "url": BLANK,
-            "browserContextId": state.user_contexts.browser_context(user_context)?,
-            "newWindow": params.r#type == Container::Window || !has_window,
-            "background": params.background,
-        })
+        CreateTarget {
+            url: BLANK,
+            browser_context_id: state.user_contexts.browser_context(&user_context)?,
+            new_window: params.r#type == CreateType::Window || !has_window,
+            background: params.background,
+        }
     };
-    let created = bridge.cdp.send(BROWSER, "Target.createTarget", target).await?;
-    let id = created.text("targetId");
-    let ready = |state: &State| match state.session_of(id) {
-        Ok(session) => state.targets.get(&session).is_some_and(|target| target.ready).then_some(Ok(session)),
-        Err(error) => Some(Err(error)),
+    let id = bridge.cdp.send(&BROWSER, command).await?.target_id.root_frame();
+    let ready_session = |state: &State| match state.session_of(&id) {
+        Ok(session) if !state.targets.get(&session).is_some_and(|target| target.is_ready) => None,
+        ready_or_failed => Some(ready_or_failed),
     };
-    let session = bridge.until(ready).await?;
+    let session = bridge.wait_for(ready_session).await?;
     if params.background != Some(true) {
         focus(&bridge.cdp, &session);
     }
-    Ok(json!({"context": id}))
+    Ok(to_json(CreateResult { context: id }))
 }
 
-/// A blank tab leaves the focus in the address bar. Its pages would get no focus events, and the
-/// first click would race with its frames for the focus.
-pub fn focus(cdp: &Cdp, session: &str) {
-    cdp.post(session, "Page.bringToFront", Value::Null);
+/// Moves the focus into a new tab. A blank tab leaves it in the address bar, so its pages would get
+/// no focus events, and the first click would race with its frames for the focus.
+pub fn focus(cdp: &Cdp, session: &SessionId) {
+    cdp.post(session, page::BringToFront {});
 }
 
-pub async fn activate(bridge: &Bridge, OfContext { context }: OfContext) -> Result {
+pub async fn activate(bridge: &Bridge, ContextParams { context }: ContextParams) -> Result<Value> {
     let session = bridge.state().contexts.tab(&context)?.session.clone();
-    bridge.cdp.send(&session, "Page.bringToFront", Value::Null).await
+    bridge.cdp.send(&session, page::BringToFront {}).await?;
+    empty()
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Close {
-    context: String,
+    context: FrameId,
     #[serde(default)]
     prompt_unload: bool,
 }
 
-pub async fn close(bridge: &Bridge, Close { context, prompt_unload }: Close) -> Result {
+pub async fn close(bridge: &Bridge, Close { context, prompt_unload }: Close) -> Result<Value> {
     if prompt_unload {
-        navigate::take_turn(bridge, &context).await;
+        wait_for_turn(bridge, &context).await;
     }
-    let session = bridge.state().contexts.tab(&context)?.session.clone();
-    let stays = |state: &State| state.contexts.get(&context).ok().map(|tab| tab.times_stayed);
-    let before = stays(&bridge.state());
+    let (session, refusals) =
+        bridge.state().contexts.tab(&context).map(|tab| (tab.session.clone(), tab.unload_refusals))?;
+    // The tab has closed, or its page was asked and has refused.
+    let is_decided = |state: &State| match state.contexts.find(&context) {
+        Some(tab) => prompt_unload && tab.unload_refusals != refusals,
+        None => true,
+    };
     loop {
-        let closing = match prompt_unload {
-            true => bridge.cdp.send(&session, "Page.close", Value::Null),
-            false => bridge.cdp.send(BROWSER, "Target.closeTarget", json!({"targetId": context})),
+        let (reply, retry_after) = if prompt_unload {
+            (bridge.cdp.send(&session, page::Close {}), Duration::MAX)
+        } else {
+            (bridge.cdp.send(&BROWSER, CloseTarget { target_id: context.target() }), CLOSE_RETRY_INTERVAL)
         };
-        if let Err(error) = closing.await
-            && !cdp::is_gone(&error)
-            && stays(&bridge.state()).is_some()
+        if let Err(error) = reply.await
+            && !error.is_target_gone()
+            && bridge.state().contexts.find(&context).is_some()
         {
-            return Err(error);
+            return Err(error.into());
         }
-        let is_decided = |state: &State| stays(state).is_none() || (prompt_unload && stays(state) != before);
-        let decided = bridge.until(|state| is_decided(state).then_some(()));
-        if timeout(if prompt_unload { Duration::MAX } else { CLOSE_AGAIN }, decided).await.is_ok() {
+        if timeout(retry_after, bridge.wait_until(is_decided)).await.is_ok() {
             return empty();
         }
     }

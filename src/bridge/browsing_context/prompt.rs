@@ -1,86 +1,99 @@
 //! Dialogs. Each stays open until the client or the user answers it.
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::navigate;
-use crate::bidi::Error;
-use crate::bridge::params::{Fields, refused_as};
-use crate::bridge::state::State;
-use crate::bridge::{Bridge, Result};
+use super::progress::{advance, wait_for_renderer};
+use super::store::Prompt;
+use crate::bridge::cdp::error::ABORTED;
+use crate::bridge::cdp::page::{DialogClosed, DialogOpening, DialogType, HandleDialog};
+use crate::bridge::error::{Code, Error, Result, refused_as};
+use crate::bridge::events;
+use crate::bridge::ids::{FrameId, SessionId};
+use crate::bridge::json::{empty, to_json};
+use crate::bridge::macros::outgoing;
+use crate::bridge::state::{Bridge, State};
 
-pub struct Prompt {
-    context: String,
-    kind: String,
-    default_value: String,
+outgoing! {
+    struct PromptOpened<'a> {
+        context: &'a FrameId,
+        handler: &'static str,
+        r#type: DialogType,
+        message: String,
+    }
+        optional { default_value: &'a str }
+    struct PromptClosed<'a> { context: &'a FrameId, accepted: bool, r#type: DialogType }
+        optional { user_text: String }
 }
 
-fn tab_of(state: &State, session: &str) -> Option<String> {
-    state.tab_of_session(session).map(|tab| tab.id.clone())
-}
-
-pub fn opened(state: &mut State, session: &str, params: &Value) {
-    let Some(tab) = tab_of(state, session) else { return };
-    let context = state.contexts.get(params.text("frameId")).map_or(tab.clone(), |frame| frame.id.clone());
-    let (kind, default_value) = (params.text("type"), params.text("defaultPrompt"));
-    state.emit("browsingContext.userPromptOpened", &tab, || {
-        json!({
-            "context": context,
-            "handler": "ignore",
-            "type": kind,
-            "message": params["message"],
-            "defaultValue": (kind == "prompt").then_some(default_value),
-        })
-        .without_nulls()
-    });
-    if let Some(tab) = state.contexts.get_mut(&tab) {
-        tab.prompt = Some(Prompt { context, kind: kind.into(), default_value: default_value.into() });
+pub fn opened(state: &mut State, session: &SessionId, event: DialogOpening) {
+    let Some(tab) = state.tab_of_session(session).map(|tab| tab.id.clone()) else { return };
+    let context = if state.contexts.find(&event.frame_id).is_some() { event.frame_id } else { tab.clone() };
+    let prompt = Prompt { context, kind: event.r#type, default_value: event.default_prompt };
+    let params = PromptOpened {
+        context: &prompt.context,
+        handler: "ignore",
+        r#type: prompt.kind,
+        message: event.message,
+        default_value: (prompt.kind == DialogType::Prompt).then_some(&prompt.default_value),
+    };
+    state.emit(events::USER_PROMPT_OPENED, &tab, || to_json(params));
+    if let Some(tab) = state.contexts.find_mut(&tab) {
+        tab.prompt = Some(prompt);
     }
 }
 
-pub fn closed(state: &mut State, session: &str, params: &Value) {
-    let Some(tab) = tab_of(state, session).and_then(|tab| state.contexts.get_mut(&tab)) else { return };
-    let Some(Prompt { context, kind, .. }) = tab.prompt.take() else { return };
-    let accepted = params["result"] == true;
-    let stayed = kind == "beforeunload" && !accepted;
-    tab.times_stayed += u32::from(stayed);
-    tab.is_refusing |= stayed;
-    let tab = tab.id.clone();
-    state.emit("browsingContext.userPromptClosed", &tab, || {
-        let text = (accepted && kind == "prompt").then(|| params.text("userInput"));
-        json!({"context": context, "accepted": accepted, "type": kind, "userText": text}).without_nulls()
-    });
-    if stayed {
-        for context in [&context, &tab] {
-            navigate::advance(state, context, |navigations| navigations.fail_pending("net::ERR_ABORTED"));
+pub fn closed(state: &mut State, session: &SessionId, event: DialogClosed) {
+    let Some(tab) = state.tab_of_session(session).map(|tab| tab.id.clone()) else { return };
+    let Some(prompt) = state.contexts.find_mut(&tab).and_then(|tab| tab.prompt.take()) else { return };
+    let accepted = event.result;
+    let user_text = (accepted && prompt.kind == DialogType::Prompt).then_some(event.user_input);
+    let params = PromptClosed { context: &prompt.context, accepted, r#type: prompt.kind, user_text };
+    state.emit(events::USER_PROMPT_CLOSED, &tab, || to_json(params));
+    if prompt.kind == DialogType::BeforeUnload && !accepted {
+        unload_refused(state, prompt.context, tab);
+    }
+}
+
+/// Fails the navigation that a `beforeunload` prompt has stopped, and holds later ones back until
+/// the renderer has reported the refusal.
+fn unload_refused(state: &mut State, context: FrameId, tab: FrameId) {
+    if let Some(tab) = state.contexts.find_mut(&tab) {
+        tab.unload_refusals += 1;
+        tab.is_refusing_unload = true;
+    }
+    for id in [&context, &tab] {
+        advance(state, id, |navigations| navigations.fail_pending(ABORTED));
+    }
+    state.spawn(|bridge| async move {
+        wait_for_renderer(&bridge, &context).await;
+        if let Some(tab) = bridge.state().contexts.find_mut(&tab) {
+            tab.is_refusing_unload = false;
         }
-        state.spawn(|bridge| async move {
-            navigate::settle(&bridge, &context).await;
-            if let Some(tab) = bridge.state().contexts.get_mut(&tab) {
-                tab.is_refusing = false;
-            }
-            bridge.changed.notify_waiters();
-        });
-    }
+        bridge.notify_changed();
+    });
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Handle {
-    context: String,
+pub struct HandlePrompt {
+    context: FrameId,
     accept: Option<bool>,
     user_text: Option<String>,
 }
 
-pub async fn handle(bridge: &Bridge, Handle { context, accept, user_text }: Handle) -> Result {
-    let handled = {
+pub async fn handle(
+    bridge: &Bridge,
+    HandlePrompt { context, accept, user_text }: HandlePrompt,
+) -> Result<Value> {
+    let reply = {
         let contexts = &bridge.state().contexts;
         let tab = contexts.get(&contexts.get(&context)?.tab)?;
         let prompt =
-            tab.prompt.as_ref().ok_or_else(|| Error::remote("no such alert", "no dialog is showing"))?;
-        let text = user_text.as_ref().unwrap_or(&prompt.default_value);
-        let answer = json!({"accept": accept.unwrap_or(true), "promptText": text});
-        bridge.cdp.send(&tab.session, "Page.handleJavaScriptDialog", answer)
+            tab.prompt.as_ref().ok_or_else(|| Error::new(Code::NoSuchAlert, "no dialog is showing"))?;
+        let prompt_text = user_text.unwrap_or_else(|| prompt.default_value.clone());
+        bridge.cdp.send(&tab.session, HandleDialog { accept: accept.unwrap_or(true), prompt_text })
     };
-    handled.await.map_err(refused_as("no such alert"))
+    reply.await.map_err(refused_as(Code::NoSuchAlert))?;
+    empty()
 }

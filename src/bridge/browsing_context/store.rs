@@ -3,132 +3,171 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde::Deserialize;
 
 use super::navigation::Navigations;
-use super::prompt::Prompt;
-use crate::bridge::Result;
-use crate::bridge::input::Sources;
-use crate::bridge::params::{invalid, no_such};
+use crate::bridge::cdp::page::DialogType;
+use crate::bridge::error::{Code, Result, invalid, not_found};
+use crate::bridge::ids::{FrameId, LoaderId, SessionId, UserContextId, WindowId};
+use crate::bridge::input::store::InputState;
+use crate::bridge::macros::outgoing;
+
+/// The parameters of a command that names a context and nothing else.
+#[derive(Deserialize)]
+pub struct ContextParams {
+    pub context: FrameId,
+}
 
 #[derive(Default)]
 pub struct Context {
-    pub id: String,
-    pub parent: Option<String>,
-    pub children: Vec<String>,
-    /// The top-level context: its own id, for a tab.
-    pub tab: String,
+    pub id: FrameId,
+    pub parent: Option<FrameId>,
+    pub children: Vec<FrameId>,
+    /// The top-level context. For a tab, this is its own id.
+    pub tab: FrameId,
     /// The session of the renderer that holds the frame now.
-    pub session: String,
-    pub user_context: String,
+    pub session: SessionId,
+    pub user_context: UserContextId,
     pub url: String,
-    /// Chrome's loader id of the current document.
-    pub document: String,
+    /// The loader of the current document.
+    pub document: LoaderId,
     pub navigations: Navigations,
-    // The rest is set on tabs only.
-    pub opener: Option<String>,
-    pub client_window: String,
+    // The remaining fields are set on tabs only.
+    pub opener: Option<FrameId>,
+    pub window: Option<WindowId>,
     pub prompt: Option<Prompt>,
     /// How often a `beforeunload` prompt was dismissed.
-    pub times_stayed: u32,
+    pub unload_refusals: u32,
     /// The renderer has yet to report the last dismissal, which will cancel whatever is under way then.
-    pub is_refusing: bool,
-    /// The lock is the queue of `input` commands.
-    pub input: Arc<tokio::sync::Mutex<Sources>>,
+    pub is_refusing_unload: bool,
+    /// Waiting for this lock is what queues `input` commands.
+    pub input: Arc<tokio::sync::Mutex<InputState>>,
+}
+
+/// A dialog that is showing.
+pub struct Prompt {
+    pub context: FrameId,
+    pub kind: DialogType,
+    pub default_value: String,
+}
+
+outgoing! {
+    /// A `browsingContext.Info`.
+    struct ContextInfo<'a> {
+        context: &'a FrameId,
+        url: &'a str,
+        user_context: &'a UserContextId,
+        original_opener: Option<&'a FrameId>,
+        client_window: String,
+        children: Option<Vec<ContextInfo<'a>>>,
+    } optional {
+        /// Only the root of a described tree has this field, which is `null` for a tab.
+        parent: Option<&'a FrameId>,
+    }
 }
 
 #[derive(Default)]
 pub struct Contexts {
-    by_id: HashMap<String, Context>,
-    /// In the order of their opening.
-    tabs: Vec<String>,
+    by_id: HashMap<FrameId, Context>,
+    /// Top-level contexts, oldest first.
+    tabs: Vec<FrameId>,
 }
 
 impl Contexts {
-    pub fn get(&self, id: &str) -> Result<&Context> {
-        self.by_id.get(id).ok_or_else(|| no_such("frame", id))
+    pub fn find(&self, id: &FrameId) -> Option<&Context> {
+        self.by_id.get(id)
     }
 
-    pub fn get_mut(&mut self, id: &str) -> Option<&mut Context> {
+    pub fn find_mut(&mut self, id: &FrameId) -> Option<&mut Context> {
         self.by_id.get_mut(id)
     }
 
-    /// The context `id`, which must be top-level.
-    pub fn tab(&self, id: &str) -> Result<&Context> {
-        let context = self.get(id)?;
-        if context.parent.is_none() {
-            Ok(context)
-        } else {
-            Err(invalid(format!("{id} is not a top-level context")))
-        }
+    /// Like [`Self::find`], with the error that a command gives for an unknown context.
+    pub fn get(&self, id: &FrameId) -> Result<&Context> {
+        self.find(id).ok_or_else(|| not_found(Code::NoSuchFrame, id))
     }
 
-    pub fn tab_of(&self, id: &str) -> Option<&Context> {
-        self.by_id.get(&self.by_id.get(id)?.tab)
+    /// The context `id`, which must be top-level.
+    pub fn tab(&self, id: &FrameId) -> Result<&Context> {
+        let context = self.get(id)?;
+        if context.parent.is_some() {
+            return Err(invalid(format!("{id} is not a top-level context")));
+        }
+        Ok(context)
+    }
+
+    pub fn tab_of(&self, id: &FrameId) -> Option<&Context> {
+        self.find(&self.find(id)?.tab)
+    }
+
+    /// The current document of a context, or an id that no document has if the context is gone.
+    pub fn document_of(&self, id: &FrameId) -> LoaderId {
+        self.find(id).map(|context| context.document.clone()).unwrap_or_default()
     }
 
     pub fn tabs(&self) -> impl Iterator<Item = &Context> {
-        self.tabs.iter().filter_map(|id| self.by_id.get(id))
+        self.tabs.iter().filter_map(|id| self.find(id))
     }
 
-    /// Parents come before their children.
+    /// Every context, parents before their children.
     pub fn all(&self) -> impl Iterator<Item = &Context> {
         self.tabs.iter().flat_map(|tab| self.subtree(tab))
     }
 
-    /// A context and all that is below it, parents first.
-    pub fn subtree(&self, id: &str) -> Vec<&Context> {
-        let mut found = Vec::from_iter(self.by_id.get(id));
+    /// A context and all its descendants, parents before their children.
+    pub fn subtree(&self, id: &FrameId) -> Vec<&Context> {
+        let mut found = Vec::from_iter(self.find(id));
         let mut next = 0;
         while let Some(&context) = found.get(next) {
-            found.extend(context.children.iter().filter_map(|child| self.by_id.get(child)));
+            found.extend(context.children.iter().filter_map(|child| self.find(child)));
             next += 1;
         }
         found
     }
 
     pub fn insert(&mut self, context: Context) {
-        if let Some(siblings) = self.siblings(context.parent.as_deref()) {
+        if let Some(siblings) = self.children_mut(context.parent.as_ref()) {
             siblings.push(context.id.clone());
             self.by_id.insert(context.id.clone(), context);
         }
     }
 
-    /// Removes a context with all that is below it.
-    pub fn remove(&mut self, id: &str) {
+    /// Removes a context with all its descendants.
+    pub fn remove(&mut self, id: &FrameId) {
         let Some(context) = self.by_id.remove(id) else { return };
         context.children.iter().for_each(|child| self.remove(child));
-        if let Some(siblings) = self.siblings(context.parent.as_deref()) {
+        if let Some(siblings) = self.children_mut(context.parent.as_ref()) {
             siblings.retain(|sibling| sibling != id);
         }
     }
 
-    fn siblings(&mut self, parent: Option<&str>) -> Option<&mut Vec<String>> {
+    /// The children of `parent`, or the tabs if there is none.
+    fn children_mut(&mut self, parent: Option<&FrameId>) -> Option<&mut Vec<FrameId>> {
         match parent {
-            Some(parent) => self.by_id.get_mut(parent).map(|parent| &mut parent.children),
+            Some(parent) => self.find_mut(parent).map(|parent| &mut parent.children),
             None => Some(&mut self.tabs),
         }
     }
 
-    /// A `browsingContext.Info` with `depth` levels of children.
-    pub fn describe(&self, context: &Context, depth: Option<u64>) -> Value {
-        let mut info = self.describe_child(context, depth);
-        info["parent"] = json!(context.parent);
-        info
+    /// Describes a context with `depth` levels of children, or with all of them.
+    pub fn describe<'a>(&'a self, context: &'a Context, depth: Option<u64>) -> ContextInfo<'a> {
+        ContextInfo { parent: Some(context.parent.as_ref()), ..self.describe_child(context, depth) }
     }
 
-    fn describe_child(&self, context: &Context, depth: Option<u64>) -> Value {
+    fn describe_child<'a>(&'a self, context: &'a Context, depth: Option<u64>) -> ContextInfo<'a> {
         let children = (depth != Some(0)).then(|| {
-            let children = context.children.iter().filter_map(|child| self.by_id.get(child));
-            children.map(|child| self.describe_child(child, depth.map(|depth| depth - 1))).collect::<Vec<_>>()
+            let children = context.children.iter().filter_map(|child| self.find(child));
+            children.map(|child| self.describe_child(child, depth.map(|depth| depth - 1))).collect()
         });
-        json!({
-            "context": context.id,
-            "url": context.url,
-            "userContext": context.user_context,
-            "originalOpener": context.opener,
-            "clientWindow": self.by_id.get(&context.tab).map(|tab| &tab.client_window),
-            "children": children,
-        })
+        let window = self.find(&context.tab).and_then(|tab| tab.window);
+        ContextInfo {
+            context: &context.id,
+            url: &context.url,
+            user_context: &context.user_context,
+            original_opener: context.opener.as_ref(),
+            client_window: window.map(|id| id.to_string()).unwrap_or_default(),
+            children,
+            parent: None,
+        }
     }
 }

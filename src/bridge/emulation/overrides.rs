@@ -1,184 +1,170 @@
-//! Settings that hold for a tab, a user context or the whole browser, the narrowest winning. Chrome
-//! knows them per session, so each new target is given those that apply to it.
+//! Sends settings to Chrome. It knows them per session, so each new target is given those that
+//! apply to its tab.
 
-use std::collections::HashMap;
+use serde_json::Value;
 
-use serde_json::{Map, Value, json};
-
+use super::store::{Overrides, Owner, Setting, Settings};
 use crate::bridge::browsing_context::store::Context;
-use crate::bridge::cdp::Answer;
-use crate::bridge::params::{Fields, empty, refused_as};
-use crate::bridge::scope::Scope;
-use crate::bridge::state::State;
-use crate::bridge::target::Kind;
-use crate::bridge::{Bridge, Result, applied};
+use crate::bridge::cdp::connection::{Cdp, Reply};
+use crate::bridge::cdp::error::{ChromeError, Refusal};
+use crate::bridge::cdp::{emulation, network};
+use crate::bridge::error::{Code, Result, refused_as};
+use crate::bridge::ids::SessionId;
+use crate::bridge::json::empty;
+use crate::bridge::scope::{Scope, wait_until_applied};
+use crate::bridge::state::{Bridge, State};
+use crate::bridge::target::store::TargetKind;
 
-/// The owner of a setting for the whole browser. Other owners are tabs and user contexts, by id.
-const EVERYONE: &str = "";
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Setting {
-    /// `{width, height}`.
-    Viewport,
-    PixelRatio,
-    /// Chrome's `ScreenOrientation`.
-    Orientation,
-    TouchPoints,
-    UserAgent,
-    NoScripts,
-    /// Chrome's parameters.
-    Geolocation,
-    Timezone,
-    /// Chrome's list of names and values.
-    MediaFeatures,
-    Offline,
-    /// An object of names and values. Those of all owners add up.
-    Headers,
-    BypassCache,
-}
-
-#[derive(Default)]
-pub struct Overrides(HashMap<(Setting, String), Value>);
-
-impl Overrides {
-    pub fn forget(&mut self, owner: &str) {
-        self.0.retain(|(_, own), _| own != owner);
-    }
-
-    /// From the widest to the narrowest.
-    fn values(&self, setting: Setting, tab: &Context) -> impl Iterator<Item = &Value> {
-        [EVERYONE, &tab.user_context, &tab.id]
-            .map(|owner| self.0.get(&(setting, owner.into())))
-            .into_iter()
-            .flatten()
-    }
-
-    /// Returns the value that it replaces.
-    fn replace(&mut self, key: (Setting, String), value: Option<Value>) -> Option<Value> {
-        match value {
-            Some(value) => self.0.insert(key, value),
-            None => self.0.remove(&key),
+/// Whether a kind of target needs a setting sent to its own session.
+fn applies_to(setting: Setting, kind: TargetKind) -> bool {
+    match setting {
+        Setting::Viewport | Setting::PixelRatio | Setting::Orientation | Setting::Geolocation => {
+            kind == TargetKind::Tab
         }
-    }
-
-    /// The command that gives a target of `tab` the setting as it stands, or takes it away.
-    fn command(&self, setting: Setting, tab: &Context, kind: Kind) -> Option<(&'static str, Value)> {
-        let value = |setting| self.values(setting, tab).last();
-        Some(match setting {
-            _ if kind == Kind::ServiceWorker && setting != Setting::Offline => return None,
-            Setting::Viewport | Setting::PixelRatio | Setting::Orientation if kind == Kind::Tab => {
-                match (value(Setting::Viewport), value(Setting::PixelRatio), value(Setting::Orientation)) {
-                    (None, None, None) => ("Emulation.clearDeviceMetricsOverride", Value::Null),
-                    (size, ratio, orientation) => {
-                        // Zero leaves a measure as the window has it.
-                        let side = |key| size.map_or(0, |size| size.number(key) as u64);
-                        let metrics = json!({
-                            "width": side("width"),
-                            "height": side("height"),
-                            "deviceScaleFactor": ratio.unwrap_or(&0.into()),
-                            "mobile": false,
-                            "screenOrientation": orientation,
-                        });
-                        ("Emulation.setDeviceMetricsOverride", metrics)
-                    }
-                }
-            }
-            Setting::TouchPoints if kind != Kind::Worker => {
-                let touch = json!({"enabled": value(setting).is_some(), "maxTouchPoints": value(setting)});
-                ("Emulation.setTouchEmulationEnabled", touch)
-            }
-            Setting::UserAgent => {
-                ("Network.setUserAgentOverride", json!({"userAgent": value(setting).unwrap_or(&"".into())}))
-            }
-            Setting::NoScripts if kind != Kind::Worker => {
-                ("Emulation.setScriptExecutionDisabled", json!({"value": value(setting).is_some()}))
-            }
-            Setting::Geolocation if kind == Kind::Tab => match value(setting) {
-                Some(position) => ("Emulation.setGeolocationOverride", position.clone()),
-                None => ("Emulation.clearGeolocationOverride", Value::Null),
-            },
-            Setting::Timezone if kind != Kind::Worker => {
-                ("Emulation.setTimezoneOverride", json!({"timezoneId": value(setting).unwrap_or(&"".into())}))
-            }
-            Setting::MediaFeatures if kind != Kind::Worker => {
-                ("Emulation.setEmulatedMedia", json!({"features": value(setting)}))
-            }
-            Setting::Offline if kind != Kind::Worker => {
-                let offline = value(setting).is_some();
-                let conditions = json!({
-                    "offline": offline, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1,
-                });
-                ("Network.emulateNetworkConditions", conditions)
-            }
-            Setting::Headers => {
-                let headers: Map<_, _> = self
-                    .values(setting, tab)
-                    .filter_map(Value::as_object)
-                    .flatten()
-                    .map(|(name, value)| (name.clone(), value.clone()))
-                    .collect();
-                ("Network.setExtraHTTPHeaders", json!({"headers": headers}))
-            }
-            Setting::BypassCache => (
-                "Network.setCacheDisabled",
-                json!({"cacheDisabled": value(setting).unwrap_or(&false.into())}),
-            ),
-            _ => return None,
-        })
+        Setting::TouchPoints | Setting::ScriptsDisabled | Setting::Timezone | Setting::MediaFeatures => {
+            kind.has_document()
+        }
+        Setting::UserAgent | Setting::Headers | Setting::BypassCache => kind != TargetKind::ServiceWorker,
+        Setting::Offline => kind != TargetKind::Worker,
     }
 }
 
-fn send(state: &State, session: &str, setting: Setting) -> Option<Answer> {
-    let (tab, kind) = (state.tab_of_session(session)?, state.targets.get(session)?.kind);
-    let (method, params) = state.overrides.command(setting, tab, kind)?;
-    if setting == Setting::Timezone {
-        // Chrome checks the name of a zone only while it has none.
-        state.cdp.post(session, method, json!({"timezoneId": ""}));
+/// Gives a session a setting as it now stands for its tab, or takes it away.
+fn send(state: &State, session: &SessionId, setting: Setting) -> Option<Reply> {
+    let State { cdp, overrides, .. } = state;
+    let tab = state.tab_of_session(session)?;
+    if !applies_to(setting, state.targets.get(session)?.kind) {
+        return None;
     }
-    Some(state.cdp.send(session, method, params))
+    Some(match setting {
+        Setting::Viewport | Setting::PixelRatio | Setting::Orientation => {
+            send_device_metrics(cdp, session, overrides, tab)
+        }
+        Setting::TouchPoints => {
+            let max_touch_points = overrides.get(tab, |it| &it.touch_points);
+            let enabled = max_touch_points.is_some();
+            cdp.send(session, emulation::SetTouchEmulationEnabled { enabled, max_touch_points })
+        }
+        Setting::UserAgent => {
+            let user_agent = overrides.get(tab, |it| &it.user_agent).unwrap_or_default();
+            cdp.send(session, network::SetUserAgentOverride { user_agent })
+        }
+        Setting::ScriptsDisabled => {
+            let value = overrides.get(tab, |it| &it.scripts_disabled).unwrap_or_default();
+            cdp.send(session, emulation::SetScriptExecutionDisabled { value })
+        }
+        Setting::Geolocation => match overrides.get(tab, |it| &it.geolocation) {
+            Some(position) => cdp.send(session, position),
+            None => cdp.send(session, emulation::ClearGeolocationOverride {}),
+        },
+        Setting::Timezone => {
+            // Clear the zone first, because Chrome checks a zone's name only while it has none.
+            cdp.post(session, emulation::SetTimezoneOverride { timezone_id: String::new() });
+            let timezone_id = overrides.get(tab, |it| &it.timezone).unwrap_or_default();
+            cdp.send(session, emulation::SetTimezoneOverride { timezone_id })
+        }
+        Setting::MediaFeatures => {
+            let features = overrides.get(tab, |it| &it.media_features);
+            cdp.send(session, emulation::SetEmulatedMedia { features })
+        }
+        Setting::Offline => {
+            let conditions = network::EmulateNetworkConditions {
+                offline: overrides.get(tab, |it| &it.offline).unwrap_or_default(),
+                latency: 0,
+                download_throughput: -1,
+                upload_throughput: -1,
+            };
+            cdp.send(session, conditions)
+        }
+        Setting::Headers => {
+            let headers = overrides.layers(tab).flat_map(|it| it.headers.iter().flatten()).cloned().collect();
+            cdp.send(session, network::SetExtraHttpHeaders { headers: network::Headers(headers) })
+        }
+        Setting::BypassCache => {
+            let cache_disabled = overrides.get(tab, |it| &it.bypass_cache).unwrap_or_default();
+            cdp.send(session, network::SetCacheDisabled { cache_disabled })
+        }
+    })
 }
 
-pub fn set_up(state: &State, session: &str) {
+/// Chrome sets the viewport, the pixel ratio and the orientation only together.
+fn send_device_metrics(cdp: &Cdp, session: &SessionId, overrides: &Overrides, tab: &Context) -> Reply {
+    let size = overrides.get(tab, |it| &it.viewport);
+    let pixel_ratio = overrides.get(tab, |it| &it.pixel_ratio);
+    let screen_orientation = overrides.get(tab, |it| &it.orientation);
+    if size.is_none() && pixel_ratio.is_none() && screen_orientation.is_none() {
+        return cdp.send(session, emulation::ClearDeviceMetricsOverride {});
+    }
+    let size = size.unwrap_or_default();
+    let metrics = emulation::SetDeviceMetricsOverride {
+        width: size.width,
+        height: size.height,
+        device_scale_factor: pixel_ratio.unwrap_or_default(),
+        mobile: false,
+        screen_orientation,
+    };
+    cdp.send(session, metrics)
+}
+
+/// Gives a new target the settings of its tab.
+pub fn set_up(state: &State, session: &SessionId) {
     let Some(tab) = state.tab_of_session(session) else { return };
-    for (setting, owner) in state.overrides.0.keys() {
-        if [EVERYONE, &tab.user_context, &tab.id].contains(&owner.as_str()) {
-            send(state, session, *setting);
+    for &setting in Setting::ALL {
+        if state.overrides.has(tab, setting) {
+            send(state, session, setting);
         }
     }
 }
 
-/// A process has its time zone from the first target that set it, and loses it when that one leaves.
-pub fn reclaim_timezone(state: &State) {
+/// Sends the time zone again. A process has its zone from the first target that set it, and loses
+/// it when that target leaves.
+pub fn reapply_timezone(state: &State) {
     for (session, target) in &state.targets {
-        let is_zoned = |tab: &&Context| state.overrides.values(Setting::Timezone, tab).next().is_some();
-        let tab = state.tab_of_session(session).filter(is_zoned);
-        if let Some((method, params)) =
-            tab.and_then(|tab| state.overrides.command(Setting::Timezone, tab, target.kind))
+        if applies_to(Setting::Timezone, target.kind)
+            && let Some(tab) = state.tab_of_session(session)
+            && let Some(timezone_id) = state.overrides.get(tab, |it| &it.timezone)
         {
-            state.cdp.post(session, method, params);
+            state.cdp.post(session, emulation::SetTimezoneOverride { timezone_id });
         }
     }
 }
 
-fn send_all(state: &State, scope: &Scope, setting: Setting) -> Vec<Answer> {
+fn owners_of(scope: &Scope) -> Vec<Owner> {
+    match (&scope.contexts, &scope.user_contexts) {
+        (Some(tabs), _) => tabs.iter().cloned().map(Owner::Tab).collect(),
+        (None, Some(user_contexts)) => user_contexts.iter().cloned().map(Owner::UserContext).collect(),
+        (None, None) => vec![Owner::Browser],
+    }
+}
+
+/// Exchanges each owner's value of `setting` with the one beside it, and updates the scope's targets.
+fn swap_and_send(
+    state: &mut State,
+    scope: &Scope,
+    setting: Setting,
+    values: &mut [(Owner, Settings)],
+) -> Vec<Reply> {
+    for (owner, value) in values {
+        state.overrides.swap(owner, setting, value);
+    }
     let sessions = state.targets.keys().filter(|session| scope.covers(state.tab_of_session(session)));
     sessions.filter_map(|session| send(state, session, setting)).collect()
 }
 
-/// Sets or, with `None`, removes a setting. One that Chrome refuses is not kept.
-pub async fn set(bridge: &Bridge, scope: &Scope, setting: Setting, value: Option<Value>) -> Result {
-    scope.check(&bridge.state())?;
-    let owners = scope.contexts.clone().or(scope.user_contexts.clone()).unwrap_or(vec![EVERYONE.into()]);
-    let replace = |owner: &String, value| bridge.state().overrides.replace((setting, owner.clone()), value);
-    let before: Vec<_> = owners.iter().map(|owner| replace(owner, value.clone())).collect();
-    let answers = send_all(&bridge.state(), scope, setting);
-    match applied(answers).await {
+/// Gives `setting` the value that it has in `new`, where `None` removes it. A value that Chrome
+/// refuses is not kept.
+pub async fn set(bridge: &Bridge, scope: &Scope, setting: Setting, new: Settings) -> Result<Value> {
+    bridge.state().check_scope(scope)?;
+    let mut values: Vec<_> = owners_of(scope).into_iter().map(|owner| (owner, new.clone())).collect();
+    let replies = swap_and_send(&mut bridge.state(), scope, setting, &mut values);
+    match wait_until_applied(replies).await {
         // A process has one time zone, and the first of its targets to set it has set it for all.
-        Err(error) if !error.to_string().contains("already in effect") => {
-            owners.iter().zip(before).for_each(|(owner, value)| drop(replace(owner, value)));
-            send_all(&bridge.state(), scope, setting);
-            Err(refused_as("invalid argument")(error))
+        Ok(()) | Err(ChromeError::Refused { reason: Refusal::TimezoneAlreadySet, .. }) => empty(),
+        Err(error) => {
+            // `values` now holds the old ones. In reverse, an owner that was named twice gets its own back.
+            values.reverse();
+            swap_and_send(&mut bridge.state(), scope, setting, &mut values);
+            Err(refused_as(Code::InvalidArgument)(error))
         }
-        _ => empty(),
     }
 }

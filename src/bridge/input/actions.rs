@@ -3,12 +3,11 @@
 use std::time::Duration;
 
 use serde::Deserialize;
-use serde_json::Value;
 
 use super::keys::Key;
-use crate::bridge::Result;
-use crate::bridge::params::invalid;
-use crate::bridge::script::Shared;
+use crate::bridge::error::{Result, invalid};
+use crate::bridge::ids::InputSourceId;
+use crate::bridge::script::shared_reference::SharedReference;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Device {
@@ -23,16 +22,22 @@ pub enum Device {
 #[derive(Deserialize)]
 pub struct Source {
     r#type: String,
-    pub id: String,
-    #[serde(default)]
-    parameters: Value,
+    pub id: InputSourceId,
+    parameters: Option<PointerParameters>,
     pub actions: Vec<Action>,
 }
 
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct PointerParameters {
+    pointer_type: Option<String>,
+}
+
 impl Source {
-    /// Also checks the actions, so that a faulty sequence does nothing at all.
+    /// The kind of the source. Its actions are checked too, so that a faulty sequence does nothing at all.
     pub fn device(&self) -> Result<Device> {
-        let device = match (self.r#type.as_str(), self.parameters["pointerType"].as_str()) {
+        let pointer_type = self.parameters.as_ref().and_then(|it| it.pointer_type.as_deref());
+        let device = match (self.r#type.as_str(), pointer_type) {
             ("none", _) => Device::None,
             ("key", _) => Device::Keyboard,
             ("wheel", _) => Device::Wheel,
@@ -130,7 +135,7 @@ pub enum Origin {
     Pointer,
     #[serde(untagged)]
     Element {
-        element: Shared,
+        element: SharedReference,
     },
 }
 

@@ -1,9 +1,7 @@
 //! The keys that are down in a tab, and the events for pressing and releasing one.
 
-use serde_json::{Value, json};
-
-use super::Command;
 use super::keys::{Key, NUMPAD};
+use crate::bridge::cdp::input::{InputCommand, KeyEvent, KeyEventType};
 
 const ALT: u8 = 1;
 const CONTROL: u8 = 2;
@@ -11,7 +9,7 @@ const META: u8 = 4;
 const SHIFT: u8 = 8;
 
 /// A key event carries no more UTF-16 units of text than this.
-const MAX_TEXT: usize = 3;
+const MAX_TEXT_UNITS: usize = 3;
 
 /// On macOS the window, not the page, turns these keys into edits, so Chrome has to be told.
 /// With Shift, a move also selects.
@@ -50,47 +48,55 @@ impl Keyboard {
         })
     }
 
-    pub fn press(&mut self, key: Key) -> Vec<Command> {
-        let repeats = self.down.contains(&key);
-        if !repeats {
+    pub fn press(&mut self, key: Key) -> Vec<InputCommand> {
+        let is_repeat = self.down.contains(&key);
+        if !is_repeat {
             self.down.push(key.clone());
         }
         let key = self.as_typed(key);
-        let text = key.text().filter(|_| self.modifiers() & !SHIFT == 0);
-        let (carried, inserted) = match text {
-            Some(long) if long.encode_utf16().count() > MAX_TEXT => (None, text),
-            _ => (text, None),
-        };
-        let mut event = self.event(if carried.is_some() { "keyDown" } else { "rawKeyDown" }, &key);
-        event["text"] = carried.into();
-        event["unmodifiedText"] = carried.into();
-        event["autoRepeat"] = repeats.into();
+        let mut event = KeyEvent { auto_repeat: is_repeat, ..self.event(KeyEventType::RawDown, &key) };
         if cfg!(target_os = "macos") {
-            event["commands"] = mac_edit(self.modifiers(), &key.code).into_iter().collect();
+            event.commands = Some(mac_edit(self.modifiers(), &key.code).into_iter().collect());
         }
-        let insertion = inserted.map(|text| ("Input.insertText", json!({"text": text})));
-        [("Input.dispatchKeyEvent", event)].into_iter().chain(insertion).collect()
+        // With any modifier but Shift, a key is a shortcut and types nothing.
+        let text = if self.modifiers() & !SHIFT == 0 { key.text() } else { None };
+        match text {
+            Some(text) if text.encode_utf16().count() > MAX_TEXT_UNITS => {
+                return vec![InputCommand::Key(event), InputCommand::InsertText { text: text.into() }];
+            }
+            Some(text) => {
+                event.r#type = KeyEventType::Down;
+                event.text = Some(text.into());
+                event.unmodified_text = Some(text.into());
+            }
+            None => {}
+        }
+        vec![InputCommand::Key(event)]
     }
 
-    pub fn release(&mut self, key: Key) -> Option<Command> {
+    pub fn release(&mut self, key: Key) -> Option<InputCommand> {
         self.down.remove(self.down.iter().position(|down| *down == key)?);
-        Some(("Input.dispatchKeyEvent", self.event("keyUp", &self.as_typed(key))))
+        Some(InputCommand::Key(self.event(KeyEventType::Up, &self.as_typed(key))))
     }
 
     fn as_typed(&self, key: Key) -> Key {
         if self.modifiers() & SHIFT == 0 { key } else { key.shifted() }
     }
 
-    fn event(&self, kind: &str, key: &Key) -> Value {
-        json!({
-            "type": kind,
-            "key": key.name,
-            "code": key.code,
-            "windowsVirtualKeyCode": key.key_code,
-            "location": (key.location != NUMPAD).then_some(key.location),
-            "isKeypad": key.location == NUMPAD,
-            "modifiers": self.modifiers(),
-        })
+    fn event(&self, r#type: KeyEventType, key: &Key) -> KeyEvent {
+        KeyEvent {
+            r#type,
+            key: key.name.clone(),
+            code: key.code.clone(),
+            windows_virtual_key_code: key.key_code,
+            location: (key.location != NUMPAD).then_some(key.location),
+            is_keypad: key.location == NUMPAD,
+            modifiers: self.modifiers(),
+            auto_repeat: false,
+            text: None,
+            unmodified_text: None,
+            commands: None,
+        }
     }
 }
 

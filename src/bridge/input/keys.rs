@@ -1,7 +1,6 @@
 //! WebDriver's table of keys, on a US keyboard.
 
-use crate::bridge::Result;
-use crate::bridge::params::invalid;
+use crate::bridge::error::{Result, invalid};
 
 pub const NUMPAD: u8 = 3;
 

@@ -2,18 +2,29 @@
 
 use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
-
-use super::Command;
 use super::actions::{Contact, Device};
 use crate::bridge::browsing_context::geometry::Point;
-use crate::bridge::params::Fields;
+use crate::bridge::cdp::input::{
+    InputCommand, MouseEvent, MouseEventType, PointerPoint, TouchEvent, TouchEventType, TouchPoint,
+};
+use crate::bridge::ids::SessionId;
 
-/// By their number in BiDi: Chrome's name, and the bit in `MouseEvent.buttons`.
+/// Chrome's name of each button and its bit in `MouseEvent.buttons`, indexed by its number in BiDi.
 const BUTTONS: [(&str, u8); 5] = [("left", 1), ("middle", 4), ("right", 2), ("back", 8), ("forward", 16)];
 
-/// Two presses make a double click when they are this close, in time and in pixels.
-const DOUBLE_CLICK: (Duration, f64) = (Duration::from_millis(500), 2.0);
+/// Two presses make a double click when they are this close in time.
+const DOUBLE_CLICK_INTERVAL: Duration = Duration::from_millis(500);
+
+/// They must also be this close in pixels.
+const DOUBLE_CLICK_DISTANCE: f64 = 2.0;
+
+/// What a pointer has just done.
+#[derive(Clone, Copy)]
+enum Change {
+    Pressed { button: u8, clicks: u32 },
+    Released { button: u8, clicks: u32 },
+    Moved,
+}
 
 struct Click {
     button: u8,
@@ -26,19 +37,19 @@ pub struct Pointer {
     device: Device,
     /// Tells fingers apart.
     number: usize,
-    /// Its position is in this session's coordinates.
-    pub session: String,
+    /// The pointer's position is in this session's coordinates.
+    pub session: SessionId,
     at: Point,
     down: Vec<u8>,
     last_click: Option<Click>,
 }
 
 impl Pointer {
-    pub fn new(device: Device, number: usize, session: &str) -> Self {
+    pub fn new(device: Device, number: usize, session: &SessionId) -> Self {
         Self {
             device,
             number,
-            session: session.into(),
+            session: session.clone(),
             at: Point::default(),
             down: Vec::new(),
             last_click: None,
@@ -49,78 +60,103 @@ impl Pointer {
         !self.down.is_empty()
     }
 
-    pub fn position_in(&self, session: &str) -> Option<Point> {
-        (self.session == session).then_some(self.at)
+    pub fn position_in(&self, session: &SessionId) -> Option<Point> {
+        (self.session == *session).then_some(self.at)
     }
 
     pub fn forget_clicks(&mut self) {
         self.last_click = None;
     }
 
-    pub fn press(&mut self, button: u8, contact: &Contact, modifiers: u8) -> Option<Command> {
+    pub fn press(&mut self, button: u8, contact: &Contact, modifiers: u8) -> Option<InputCommand> {
         if self.down.contains(&button) {
             return None;
         }
         self.down.push(button);
-        let (interval, distance) = DOUBLE_CLICK;
         let previous = self.last_click.take().filter(|last| {
             last.button == button
-                && last.time.elapsed() <= interval
-                && (last.at.x - self.at.x).hypot(last.at.y - self.at.y) <= distance
+                && last.time.elapsed() <= DOUBLE_CLICK_INTERVAL
+                && (last.at.x - self.at.x).hypot(last.at.y - self.at.y) <= DOUBLE_CLICK_DISTANCE
         });
         let count = previous.map_or(1, |last| last.count + 1);
         self.last_click = Some(Click { button, at: self.at, time: Instant::now(), count });
-        Some(self.event(("mousePressed", "touchStart"), Some(button), count, contact, modifiers))
+        Some(self.event(Change::Pressed { button, clicks: count }, contact, modifiers))
     }
 
-    pub fn release(&mut self, button: u8, modifiers: u8) -> Option<Command> {
+    pub fn release(&mut self, button: u8, modifiers: u8) -> Option<InputCommand> {
         self.down.remove(self.down.iter().position(|down| *down == button)?);
         let count =
             self.last_click.as_ref().filter(|last| last.button == button).map_or(1, |last| last.count);
-        Some(self.event(("mouseReleased", "touchEnd"), Some(button), count, &Contact::default(), modifiers))
+        Some(self.event(Change::Released { button, clicks: count }, &Contact::default(), modifiers))
     }
 
-    pub fn move_to(&mut self, session: &str, at: Point, contact: &Contact, modifiers: u8) -> Option<Command> {
-        (self.session, self.at) = (session.into(), at);
-        // A finger in the air is nothing to the page.
-        (self.device != Device::Touch || self.is_down()).then(|| {
-            self.event(("mouseMoved", "touchMove"), self.down.first().copied(), 0, contact, modifiers)
-        })
-    }
-
-    fn event(
-        &self,
-        (mouse, touch): (&str, &str),
-        button: Option<u8>,
-        clicks: u32,
+    pub fn move_to(
+        &mut self,
+        session: &SessionId,
+        at: Point,
         contact: &Contact,
         modifiers: u8,
-    ) -> Command {
-        let mut event = json!({
-            "x": self.at.x,
-            "y": self.at.y,
-            "force": contact.pressure.or(self.is_down().then_some(0.5)),
-            "tangentialPressure": contact.tangential_pressure,
-            "twist": contact.twist,
-        });
-        if self.device == Device::Touch {
-            event["id"] = self.number.into();
-            event["radiusX"] = (contact.width.unwrap_or(1.0) / 2.0).into();
-            event["radiusY"] = (contact.height.unwrap_or(1.0) / 2.0).into();
-            let touch =
-                json!({"type": touch, "touchPoints": [event.without_nulls()], "modifiers": modifiers});
-            return ("Input.dispatchTouchEvent", touch);
+    ) -> Option<InputCommand> {
+        self.session = session.clone();
+        self.at = at;
+        // The page cannot see a finger that does not touch the screen.
+        if self.device == Device::Touch && !self.is_down() {
+            return None;
         }
-        let known = |button: &u8| BUTTONS.get(usize::from(*button));
-        let fields: [(&str, Value); 6] = [
-            ("type", mouse.into()),
-            ("pointerType", if self.device == Device::Pen { "pen" } else { "mouse" }.into()),
-            ("button", button.as_ref().and_then(known).map_or("none", |(name, _)| name).into()),
-            ("buttons", self.down.iter().filter_map(known).map(|(_, bit)| bit).sum::<u8>().into()),
-            ("clickCount", clicks.into()),
-            ("modifiers", modifiers.into()),
-        ];
-        fields.into_iter().for_each(|(key, value)| event[key] = value);
-        ("Input.dispatchMouseEvent", event)
+        Some(self.event(Change::Moved, contact, modifiers))
+    }
+
+    fn event(&self, change: Change, contact: &Contact, modifiers: u8) -> InputCommand {
+        let point = PointerPoint {
+            x: self.at.x,
+            y: self.at.y,
+            force: contact.pressure.or(self.is_down().then_some(0.5)),
+            tangential_pressure: contact.tangential_pressure,
+            twist: contact.twist,
+        };
+        if self.device == Device::Touch {
+            InputCommand::Touch(self.touch_event(change, point, contact, modifiers))
+        } else {
+            InputCommand::Mouse(self.mouse_event(change, point, modifiers))
+        }
+    }
+
+    fn touch_event(
+        &self,
+        change: Change,
+        point: PointerPoint,
+        contact: &Contact,
+        modifiers: u8,
+    ) -> TouchEvent {
+        let r#type = match change {
+            Change::Pressed { .. } => TouchEventType::Start,
+            Change::Released { .. } => TouchEventType::End,
+            Change::Moved => TouchEventType::Move,
+        };
+        let radius_x = contact.width.unwrap_or(1.0) / 2.0;
+        let radius_y = contact.height.unwrap_or(1.0) / 2.0;
+        TouchEvent {
+            r#type,
+            touch_points: [TouchPoint { point, id: self.number, radius_x, radius_y }],
+            modifiers,
+        }
+    }
+
+    fn mouse_event(&self, change: Change, point: PointerPoint, modifiers: u8) -> MouseEvent {
+        let (r#type, button, click_count) = match change {
+            Change::Pressed { button, clicks } => (MouseEventType::Pressed, Some(button), clicks),
+            Change::Released { button, clicks } => (MouseEventType::Released, Some(button), clicks),
+            Change::Moved => (MouseEventType::Moved, self.down.first().copied(), 0),
+        };
+        let look_up = |button: &u8| BUTTONS.get(usize::from(*button));
+        MouseEvent {
+            r#type,
+            point,
+            pointer_type: if self.device == Device::Pen { "pen" } else { "mouse" },
+            button: button.as_ref().and_then(look_up).map_or("none", |(name, _)| name),
+            buttons: self.down.iter().filter_map(look_up).map(|(_, bit)| bit).sum(),
+            click_count,
+            modifiers,
+        }
     }
 }

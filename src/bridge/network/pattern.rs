@@ -3,12 +3,12 @@
 use serde::Deserialize;
 use url::Url;
 
-use crate::bridge::Result;
-use crate::bridge::params::invalid;
+use crate::bridge::error::{Result, invalid};
 
+/// A `network.UrlPattern`, as the client writes it.
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase")]
-pub enum Written {
+pub enum UrlPattern {
     String {
         pattern: String,
     },
@@ -21,7 +21,7 @@ pub enum Written {
     },
 }
 
-/// Protocol, host name, port, path and query.
+/// The protocol, host name, port, path and query that a URL must have. `None` matches anything.
 pub struct Pattern([Option<String>; 5]);
 
 fn parts(url: &Url) -> [String; 5] {
@@ -47,10 +47,10 @@ fn unescape(text: &str) -> Result<String> {
 }
 
 impl Pattern {
-    pub fn parse(written: &Written) -> Result<Self> {
-        let (text, given) = match written {
-            Written::String { pattern } => (pattern.clone(), [true; 5]),
-            Written::Pattern { protocol, hostname, port, pathname, search } => {
+    pub fn parse(pattern: &UrlPattern) -> Result<Self> {
+        let (text, given) = match pattern {
+            UrlPattern::String { pattern } => (pattern.clone(), [true; 5]),
+            UrlPattern::Pattern { protocol, hostname, port, pathname, search } => {
                 let text = format!(
                     "{}://{}{}/{}?{}",
                     protocol.as_deref().unwrap_or("http").trim_end_matches(':'),

@@ -1,122 +1,89 @@
 //! Headers as they crossed the wire, cookies included. Chrome's network process reports them by a
-//! way of its own, so they come before or after the renderer's news of the same request.
+//! route of its own, so they come before or after the renderer's events for the same request.
 
 use std::collections::VecDeque;
-use std::time::Duration;
 
-use serde_json::Value;
-
-use super::data;
-use super::requests::{self, Request};
-use crate::bridge::params::Fields;
-use crate::bridge::state::State;
-use crate::bridge::storage;
+use super::request::Request;
+use crate::bridge::cdp::network::{RequestExtraInfo, ResponseExtraInfo};
+use crate::bridge::ids::RequestId;
 
 /// Some reports are never asked for. Beyond this many, the oldest is dropped.
-const MAX_EARLY: usize = 200;
+const MAX_EARLY_REPORTS: usize = 200;
 
-/// How long the end of a request waits for the headers that Chrome has promised.
-const LATENESS: Duration = Duration::from_secs(1);
+const NOT_MODIFIED: i64 = 304;
 
-/// Reports that came before their request or response, oldest first. The steps of a redirect share an id.
-#[derive(Default)]
-pub struct Early(VecDeque<(Side, Value)>);
-
-#[derive(Clone, Copy, PartialEq)]
-enum Side {
-    Request,
-    Response,
+pub enum Report {
+    Request(RequestExtraInfo),
+    Response(ResponseExtraInfo),
 }
 
-/// What one request has yet to get.
-#[derive(Default)]
-pub struct Awaited {
-    has_sent: bool,
-    /// The response was told without them.
-    received: bool,
-    /// The request has ended meanwhile.
-    pub has_ended: bool,
+impl Report {
+    fn request_id(&self) -> &RequestId {
+        match self {
+            Self::Request(report) => &report.request_id,
+            Self::Response(report) => &report.request_id,
+        }
+    }
 }
 
-impl Early {
-    fn keep(&mut self, side: Side, report: Value) {
-        if self.0.len() == MAX_EARLY {
+/// Reports that came before their request or response, oldest first. The steps of a redirect share
+/// an id, so there can be several for one.
+#[derive(Default)]
+pub struct EarlyReports(VecDeque<Report>);
+
+impl EarlyReports {
+    pub fn push(&mut self, report: Report) {
+        if self.0.len() == MAX_EARLY_REPORTS {
             self.0.pop_front();
         }
-        self.0.push_back((side, report));
+        self.0.push_back(report);
     }
 
-    fn take(&mut self, side: Side, id: &str) -> Option<Value> {
-        let at = self.0.iter().position(|(own, report)| *own == side && report["requestId"] == id)?;
-        self.0.remove(at).map(|(_, report)| report)
+    pub fn forget(&mut self, id: &RequestId) {
+        self.0.retain(|report| report.request_id() != id);
     }
 
-    pub fn forget(&mut self, id: &str) {
-        self.0.retain(|(_, report)| report["requestId"] != id);
+    fn take(&mut self, id: &RequestId, is_wanted: fn(&Report) -> bool) -> Option<Report> {
+        let index = self.0.iter().position(|report| is_wanted(report) && report.request_id() == id)?;
+        self.0.remove(index)
     }
 
-    pub fn add_to_request(&mut self, id: &str, request: &mut Request) {
-        if let Some(report) = self.take(Side::Request, id) {
-            set_sent(request, &report);
+    pub fn apply_to_request(&mut self, request: &mut Request) {
+        let report = self.take(&request.data.request, |report| matches!(report, Report::Request(_)));
+        if let Some(Report::Request(report)) = report {
+            set_request_headers(request, report);
         }
     }
 
-    /// Reports with another status are those of a redirect, a challenge, or of a cached answer's validation.
-    pub fn add_to_response(&mut self, id: &str, request: &mut Request, is_promised: bool) {
-        request.raw_headers.received = is_promised;
-        while let Some(report) = self.take(Side::Response, id) {
-            if set_received(request, &report) {
+    /// Skips reports with another status than the response's. They belong to a redirect, a
+    /// challenge, or the validation of a cached response.
+    pub fn apply_to_response(&mut self, request: &mut Request) {
+        let is_response = |report: &Report| matches!(report, Report::Response(_));
+        while let Some(Report::Response(report)) = self.take(&request.data.request, is_response) {
+            if set_response_headers(request, report) {
                 break;
             }
         }
     }
 }
 
-fn set_sent(request: &mut Request, report: &Value) {
-    request.raw_headers.has_sent = true;
-    data::set_headers(&mut request.data, data::headers(&report["headers"]));
-    let sent =
-        report.list("associatedCookies").iter().filter(|cookie| cookie.list("blockedReasons").is_empty());
-    request.data["cookies"] = sent.map(|cookie| storage::to_bidi(&cookie["cookie"])).collect();
+pub fn set_request_headers(request: &mut Request, report: RequestExtraInfo) {
+    request.raw_headers.has_request_headers = true;
+    request.data.header_list = report.headers.0.into();
+    let sent = report.associated_cookies.into_iter().filter(|it| it.blocked_reasons.is_empty());
+    request.data.cookies = sent.map(|it| it.cookie.into()).collect();
 }
 
-fn set_received(request: &mut Request, report: &Value) -> bool {
-    let response = request.response.as_mut().filter(|response| response["status"] == report["statusCode"]);
-    let fits =
-        response.map(|response| data::set_headers(response, data::headers(&report["headers"]))).is_some();
-    // No other report follows that of a cached answer's validation.
-    request.raw_headers.received &= !fits && report["statusCode"] != 304;
-    fits
-}
-
-/// The client sees them from the request's next event on.
-pub fn sent(state: &mut State, report: Value) {
-    match state.network.requests.get_mut(report.text("requestId")).filter(|it| !it.raw_headers.has_sent) {
-        Some(request) => set_sent(request, &report),
-        None => state.network.early.keep(Side::Request, report),
+/// Returns whether the report belongs to the request's response.
+pub fn set_response_headers(request: &mut Request, report: ResponseExtraInfo) -> bool {
+    let response = request.response.as_mut().filter(|response| response.status == report.status_code);
+    let belongs = response.is_some();
+    if let Some(response) = response {
+        response.header_list = report.headers.0.into();
     }
-}
-
-pub fn received(state: &mut State, report: Value) {
-    let id = report.text("requestId");
-    let Some(request) = state.network.requests.get_mut(id).filter(|it| it.raw_headers.received) else {
-        return state.network.early.keep(Side::Response, report);
-    };
-    set_received(request, &report);
-    if request.raw_headers.has_ended && !request.raw_headers.received {
-        requests::conclude(state, id);
+    // No other report follows the one for the validation of a cached response.
+    if belongs || report.status_code == NOT_MODIFIED {
+        request.raw_headers.awaits_response_headers = false;
     }
-}
-
-/// Concludes the request `id` once its response has its headers.
-pub fn conclude_when_whole(state: &mut State, id: &str) {
-    let Some(request) = state.network.requests.get_mut(id).filter(|it| it.raw_headers.received) else {
-        return requests::conclude(state, id);
-    };
-    request.raw_headers.has_ended = true;
-    let id = id.to_owned();
-    state.spawn(|bridge| async move {
-        tokio::time::sleep(LATENESS).await;
-        requests::conclude(&mut bridge.state(), &id);
-    });
+    belongs
 }

@@ -4,121 +4,210 @@
 //! else is built in the page by a wrapper around the function, from such leaves, so that no value
 //! is ever spliced into source and no further round trip is needed.
 
-use serde_json::{Map, Value, json};
+use std::sync::Arc;
 
-use super::{Shared, console};
-use crate::bridge::Result;
-use crate::bridge::params::{Fields, invalid};
+use serde::Deserialize;
+use serde_json::Value;
 
-pub enum Leaf {
-    /// Chrome's `CallArgument`.
-    Ready(Value),
-    Handle(String),
-    Node(Shared),
+use super::channel::{self, ChannelProperties};
+use super::shared_reference::SharedReference;
+use crate::bridge::cdp::runtime::CallArgument;
+use crate::bridge::error::{Error, Result, invalid};
+use crate::bridge::ids::ObjectId;
+
+const SPECIAL_NUMBERS: [&str; 4] = ["NaN", "-0", "Infinity", "-Infinity"];
+
+/// A `script.LocalValue`.
+#[derive(Deserialize)]
+#[serde(try_from = "Value")]
+pub enum LocalValue {
+    /// Whatever JSON can say, including arrays and objects that hold only such values.
+    Json(Value),
+    Undefined,
+    SpecialNumber(String),
+    BigInt(String),
+    Date(String),
+    RegExp(RegExp),
+    Array(Vec<Self>),
+    Set(Vec<Self>),
+    Object(Vec<(Self, Self)>),
+    Map(Vec<(Self, Self)>),
+    Channel(ChannelProperties),
+    Node(SharedReference),
+    Handle(ObjectId),
 }
 
+#[derive(Deserialize)]
+pub struct RegExp {
+    pattern: String,
+    flags: Option<String>,
+}
+
+/// Written by hand, because serde would buffer all of a nested value again at each of its levels.
+impl TryFrom<Value> for LocalValue {
+    type Error = Error;
+
+    fn try_from(mut written: Value) -> Result<Self> {
+        let mut take = |key: &str| written.get_mut(key).map(Value::take).unwrap_or_default();
+        if let Value::String(shared_id) = take("sharedId") {
+            return Ok(Self::Node(SharedReference { shared_id }));
+        }
+        if let Value::String(handle) = take("handle") {
+            return Ok(Self::Handle(handle.into()));
+        }
+        let kind = take("type");
+        let kind = kind.as_str().unwrap_or_default();
+        let refusal = || invalid(format!("an argument of type {kind:?} is not a valid local value"));
+        Ok(match (kind, take("value")) {
+            ("undefined", _) => Self::Undefined,
+            ("null", _) => Self::Json(Value::Null),
+            ("string", value @ Value::String(_))
+            | ("number", value @ Value::Number(_))
+            | ("boolean", value @ Value::Bool(_)) => Self::Json(value),
+            ("number", Value::String(name)) if SPECIAL_NUMBERS.contains(&name.as_str()) => {
+                Self::SpecialNumber(name)
+            }
+            ("bigint", Value::String(digits)) => Self::BigInt(digits),
+            ("date", Value::String(text)) => Self::Date(text),
+            ("regexp", value) => Self::RegExp(serde_json::from_value(value).map_err(|_| refusal())?),
+            ("array", Value::Array(items)) => Self::array(read_items(items)?),
+            ("set", Value::Array(items)) => Self::Set(read_items(items)?),
+            ("object", Value::Array(pairs)) => Self::object(read_pairs(pairs)?),
+            ("map", Value::Array(pairs)) => Self::Map(read_pairs(pairs)?),
+            ("channel", properties) => Self::Channel(ChannelProperties::parse(properties)?),
+            _ => return Err(refusal()),
+        })
+    }
+}
+
+fn read_items(items: Vec<Value>) -> Result<Vec<LocalValue>> {
+    items.into_iter().map(LocalValue::try_from).collect()
+}
+
+fn read_pairs(pairs: Vec<Value>) -> Result<Vec<(LocalValue, LocalValue)>> {
+    let read_pair = |mut pair: Value| {
+        let mut take = |index: usize| pair.get_mut(index).map(Value::take).unwrap_or_default();
+        let key = match take(0) {
+            text @ Value::String(_) => LocalValue::Json(text),
+            other => other.try_into()?,
+        };
+        Ok((key, take(1).try_into()?))
+    };
+    pairs.into_iter().map(read_pair).collect()
+}
+
+impl LocalValue {
+    fn array(items: Vec<Self>) -> Self {
+        if !items.iter().all(|item| matches!(item, Self::Json(_))) {
+            return Self::Array(items);
+        }
+        Self::Json(items.into_iter().filter_map(Self::into_json).collect())
+    }
+
+    fn object(pairs: Vec<(Self, Self)>) -> Self {
+        // Chrome reads JSON as an object literal, where the key `__proto__` would set the prototype.
+        let is_json =
+            |pair: &_| matches!(pair, (Self::Json(Value::String(key)), Self::Json(_)) if key != "__proto__");
+        if !pairs.iter().all(is_json) {
+            return Self::Object(pairs);
+        }
+        let fields = pairs.into_iter().filter_map(|pair| match pair {
+            (Self::Json(Value::String(key)), Self::Json(value)) => Some((key, value)),
+            _ => None,
+        });
+        Self::Json(fields.collect())
+    }
+
+    fn into_json(self) -> Option<Value> {
+        match self {
+            Self::Json(value) => Some(value),
+            _ => None,
+        }
+    }
+}
+
+/// A value that Chrome can pass as one argument, once a reference is resolved in the call's realm.
+pub enum Leaf {
+    Ready(CallArgument),
+    Handle(ObjectId),
+    Node(SharedReference),
+}
+
+/// A call in the form that Chrome takes.
 #[derive(Default)]
-pub struct Arguments {
+pub struct BoundCall {
+    /// Takes the leaves as its arguments.
+    pub function: Arc<String>,
     pub leaves: Vec<Leaf>,
 }
 
-impl Arguments {
-    /// The function that takes [`Self::leaves`] and calls `declaration` as the client asked.
-    pub fn bind(&mut self, declaration: &str, this: Option<&Value>, arguments: &[Value]) -> Result<String> {
-        let built = self.expressions(arguments)?;
-        let is_direct = built.iter().enumerate().all(|(index, built)| *built == reference(index));
+impl BoundCall {
+    pub fn new(declaration: &str, this: Option<LocalValue>, arguments: Vec<LocalValue>) -> Self {
+        let mut call = Self::default();
+        let expressions: Vec<_> = arguments.into_iter().map(|argument| call.expression(argument)).collect();
+        let are_leaves = expressions.iter().enumerate().all(|(index, it)| *it == leaf_expression(index));
+        let arguments = expressions.join(", ");
         // The newline ends a comment on the declaration's last line.
-        Ok(match this.filter(|this| this["type"] != "undefined") {
-            None if is_direct => format!("{declaration}\n"),
-            None => format!("function () {{ return ({declaration}\n)({}); }}", built.join(", ")),
-            Some(this) => {
-                let this = self.expression(this)?;
-                format!("function () {{ return ({declaration}\n).call({this}, {}); }}", built.join(", "))
+        let function = match this {
+            None | Some(LocalValue::Undefined) if are_leaves => format!("{declaration}\n"),
+            None | Some(LocalValue::Undefined) => {
+                format!("function () {{ return ({declaration}\n)({arguments}); }}")
             }
-        })
+            Some(this) => {
+                let this = call.expression(this);
+                format!("function () {{ return ({declaration}\n).call({this}, {arguments}); }}")
+            }
+        };
+        Self { function: Arc::new(function), ..call }
+    }
+
+    /// Adds the leaves of `value`, and returns the source that builds it from them.
+    fn expression(&mut self, value: LocalValue) -> String {
+        match value {
+            LocalValue::Json(value) => self.json(value),
+            LocalValue::Undefined => self.leaf(Leaf::Ready(CallArgument::Undefined {})),
+            LocalValue::SpecialNumber(unserializable_value) => {
+                self.leaf(Leaf::Ready(CallArgument::Unserializable { unserializable_value }))
+            }
+            LocalValue::Node(node) => self.leaf(Leaf::Node(node)),
+            LocalValue::Handle(handle) => self.leaf(Leaf::Handle(handle)),
+            LocalValue::BigInt(digits) => format!("BigInt({})", self.json(digits.into())),
+            LocalValue::Date(text) => format!("new Date({})", self.json(text.into())),
+            LocalValue::RegExp(RegExp { pattern, flags }) => {
+                format!("new RegExp(...{})", self.json(vec![pattern, flags.unwrap_or_default()].into()))
+            }
+            LocalValue::Array(items) => format!("[{}]", self.items(items)),
+            LocalValue::Set(items) => format!("new Set([{}])", self.items(items)),
+            LocalValue::Object(pairs) => {
+                format!("{{{}}}", self.pairs(pairs, |key, value| format!("[{key}]: {value}")))
+            }
+            LocalValue::Map(pairs) => {
+                format!("new Map([{}])", self.pairs(pairs, |key, value| format!("[{key}, {value}]")))
+            }
+            LocalValue::Channel(properties) => channel::function_source(&self.json(properties.to_argument())),
+        }
+    }
+
+    fn items(&mut self, items: Vec<LocalValue>) -> String {
+        items.into_iter().map(|item| self.expression(item)).collect::<Vec<_>>().join(", ")
+    }
+
+    fn pairs(&mut self, pairs: Vec<(LocalValue, LocalValue)>, write: fn(String, String) -> String) -> String {
+        let written =
+            pairs.into_iter().map(|(key, value)| write(self.expression(key), self.expression(value)));
+        written.collect::<Vec<_>>().join(", ")
+    }
+
+    fn json(&mut self, value: Value) -> String {
+        self.leaf(Leaf::Ready(CallArgument::Json { value: Arc::new(value) }))
     }
 
     fn leaf(&mut self, leaf: Leaf) -> String {
         self.leaves.push(leaf);
-        reference(self.leaves.len() - 1)
-    }
-
-    fn json(&mut self, value: Value) -> String {
-        self.leaf(Leaf::Ready(Value::from_iter([("value", value)])))
-    }
-
-    fn expressions(&mut self, values: &[Value]) -> Result<Vec<String>> {
-        values.iter().map(|value| self.expression(value)).collect()
-    }
-
-    fn expression(&mut self, local: &Value) -> Result<String> {
-        if let Some(id) = local["sharedId"].as_str() {
-            return Ok(self.leaf(Leaf::Node(Shared { shared_id: id.into() })));
-        } else if let Some(handle) = local["handle"].as_str() {
-            return Ok(self.leaf(Leaf::Handle(handle.into())));
-        } else if let Some(plain) = as_json(local) {
-            return Ok(self.json(plain));
-        }
-        let special = |text: String| Leaf::Ready(json!({"unserializableValue": text}));
-        Ok(match (local.text("type"), &local["value"]) {
-            ("undefined", _) => self.leaf(Leaf::Ready(json!({}))),
-            ("number", Value::String(name))
-                if ["NaN", "-0", "Infinity", "-Infinity"].contains(&name.as_str()) =>
-            {
-                self.leaf(special(name.clone()))
-            }
-            ("bigint", digits @ Value::String(_)) => format!("BigInt({})", self.json(digits.clone())),
-            ("date", text @ Value::String(_)) => format!("new Date({})", self.json(text.clone())),
-            ("regexp", value) if value["pattern"].is_string() => {
-                format!("new RegExp(...{})", self.json(json!([value["pattern"], value.text("flags")])))
-            }
-            ("array", Value::Array(items)) => format!("[{}]", self.expressions(items)?.join(", ")),
-            ("set", Value::Array(items)) => format!("new Set([{}])", self.expressions(items)?.join(", ")),
-            ("object", Value::Array(pairs)) => {
-                format!("{{{}}}", self.pairs(pairs, |key, value| format!("[{key}]: {value}"))?)
-            }
-            ("map", Value::Array(pairs)) => {
-                format!("new Map([{}])", self.pairs(pairs, |key, value| format!("[{key}, {value}]"))?)
-            }
-            ("channel", properties) => console::channel(&self.json(console::channel_properties(properties)?)),
-            (kind, _) => {
-                return Err(invalid(format!("an argument of type {kind:?} is not a valid local value")));
-            }
-        })
-    }
-
-    fn pairs(&mut self, pairs: &[Value], write: impl Fn(String, String) -> String) -> Result<String> {
-        let written = pairs.iter().map(|pair| {
-            let key =
-                if pair[0].is_string() { self.json(pair[0].clone()) } else { self.expression(&pair[0])? };
-            Ok(write(key, self.expression(&pair[1])?))
-        });
-        Ok(written.collect::<Result<Vec<_>>>()?.join(", "))
+        leaf_expression(self.leaves.len() - 1)
     }
 }
 
-fn reference(index: usize) -> String {
+fn leaf_expression(index: usize) -> String {
     format!("arguments[{index}]")
-}
-
-/// The value as JSON, if JSON can say it.
-fn as_json(local: &Value) -> Option<Value> {
-    if local.get("sharedId").or(local.get("handle")).is_some() {
-        return None;
-    }
-    match (local.text("type"), &local["value"]) {
-        ("null", _) => Some(Value::Null),
-        ("string", value @ Value::String(_))
-        | ("number", value @ Value::Number(_))
-        | ("boolean", value @ Value::Bool(_)) => Some(value.clone()),
-        ("array", Value::Array(items)) => items.iter().map(as_json).collect(),
-        ("object", Value::Array(pairs)) => {
-            // Chrome reads the JSON as an object literal, where that key would set the prototype.
-            let field = |pair: &Value| {
-                Some((pair[0].as_str().filter(|key| *key != "__proto__")?.into(), as_json(&pair[1])?))
-            };
-            pairs.iter().map(field).collect::<Option<Map<_, _>>>().map(Value::Object)
-        }
-        _ => None,
-    }
 }

@@ -2,120 +2,106 @@
 
 use std::collections::HashMap;
 
+use futures_util::FutureExt;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::sync::oneshot;
 
-use super::console;
-use crate::bridge::params::{Fields, empty, invalid, no_such};
-use crate::bridge::scope::Scope;
-use crate::bridge::state::State;
-use crate::bridge::{Bridge, Result, applied};
+use super::channel;
+use super::local_value::LocalValue;
+use super::store::PreloadScript;
+use crate::bridge::cdp::page::{AddScript, RemoveScript};
+use crate::bridge::error::{Code, Result, invalid, not_found};
+use crate::bridge::ids::{PreloadScriptId, SessionId};
+use crate::bridge::json::{empty, to_json};
+use crate::bridge::macros::outgoing;
+use crate::bridge::scope::{Scope, wait_until_applied};
+use crate::bridge::state::{Bridge, State};
 
-const UNINSTALL: &str = "Page.removeScriptToEvaluateOnNewDocument";
-
-struct PreloadScript {
-    id: String,
-    source: String,
-    sandbox: Option<String>,
-    scope: Scope,
-    /// What each session calls it.
-    installed: HashMap<String, Value>,
-}
-
-/// In the order in which they run.
-#[derive(Default)]
-pub struct PreloadScripts(Vec<PreloadScript>);
-
-impl PreloadScripts {
-    pub fn forget(&mut self, session: &str) {
-        self.0.iter_mut().for_each(|script| drop(script.installed.remove(session)));
-    }
-}
-
-/// A new target has a document already, and a same-origin popup keeps that one's realm for the
-/// page that it goes on to load. So there the scripts also run at once.
-pub fn set_up(state: &mut State, session: &str) {
-    for index in 0..state.preload_scripts.0.len() {
+/// Gives a new target its scripts, which also run at once there: the target has a document already,
+/// and a same-origin popup keeps that document's realm for the page that it goes on to load.
+pub fn set_up(state: &mut State, session: &SessionId) {
+    for index in 0..state.preload_scripts.all.len() {
         install(state, session, index, true);
     }
 }
 
-/// Returns the news that it is done, if the script is for this session at all.
+/// Installs a script if its scope covers the session. The receiver resolves when Chrome has replied.
 fn install(
     state: &mut State,
-    session: &str,
+    session: &SessionId,
     index: usize,
-    now: bool,
-) -> Option<impl Future<Output = Result> + use<>> {
+    run_immediately: bool,
+) -> Option<oneshot::Receiver<()>> {
     let script =
-        state.preload_scripts.0.get(index).filter(|it| it.scope.covers(state.tab_of_session(session)))?;
-    let params = json!({"source": script.source, "worldName": script.sandbox, "runImmediately": now});
-    let answer = state.cdp.send(session, "Page.addScriptToEvaluateOnNewDocument", params);
-    let (id, session) = (script.id.clone(), session.to_owned());
-    let (done, news) = oneshot::channel();
+        state.preload_scripts.all.get(index).filter(|it| it.scope.covers(state.tab_of_session(session)))?;
+    let command =
+        AddScript { source: script.source.clone(), world_name: script.sandbox.clone(), run_immediately };
+    let reply = state.cdp.send(session, command);
+    let id = script.id.clone();
+    let session = session.clone();
+    let (done, receiver) = oneshot::channel();
+    // A job of its own records the id, because a busy tab may reply after the command has returned.
     state.spawn(|bridge| async move {
-        let Ok(mut answer) = answer.await else { return };
-        let identifier = answer.take_field("identifier");
-        match bridge.state().preload_scripts.0.iter_mut().find(|script| script.id == id) {
-            Some(script) => drop(script.installed.insert(session, identifier)),
-            None => bridge.cdp.post(&session, UNINSTALL, json!({"identifier": identifier})),
+        let Ok(added) = reply.await else { return };
+        match bridge.state().preload_scripts.all.iter_mut().find(|script| script.id == id) {
+            Some(script) => {
+                script.installed.insert(session, added.identifier);
+            }
+            // The client has removed the script meanwhile.
+            None => bridge.cdp.post(&session, RemoveScript { identifier: added.identifier }),
         }
         let _ = done.send(());
     });
-    Some(async {
-        let _ = news.await;
-        empty()
-    })
+    Some(receiver)
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Add {
+pub struct AddPreloadScript {
     function_declaration: String,
     #[serde(default)]
-    arguments: Vec<Value>,
+    arguments: Vec<LocalValue>,
     sandbox: Option<String>,
     #[serde(flatten)]
     scope: Scope,
 }
 
-pub async fn add(bridge: &Bridge, Add { function_declaration, arguments, sandbox, scope }: Add) -> Result {
-    let channel = |argument: &Value| match argument.text("type") {
-        "channel" => Ok(console::channel(&console::channel_properties(&argument["value"])?.to_string())),
+outgoing! {
+    struct AddPreloadScriptResult { script: PreloadScriptId }
+}
+
+pub async fn add(bridge: &Bridge, params: AddPreloadScript) -> Result<Value> {
+    let AddPreloadScript { function_declaration, arguments, sandbox, scope } = params;
+    let channels = arguments.iter().map(|argument| match argument {
+        LocalValue::Channel(properties) => {
+            Ok(channel::function_source(&properties.to_argument().to_string()))
+        }
         _ => Err(invalid("a preload script takes only channels as arguments")),
-    };
-    let channels = arguments.iter().map(channel).collect::<Result<Vec<_>>>()?;
-    let source = format!("({function_declaration}\n)({});", channels.join(", "));
-    let (id, installs) = {
+    });
+    let source = format!("({function_declaration}\n)({});", channels.collect::<Result<Vec<_>>>()?.join(", "));
+    bridge.state().check_scope(&scope)?;
+    let id: PreloadScriptId = bridge.state().new_id("script");
+    let installations: Vec<_> = {
         let state = &mut *bridge.state();
-        scope.check(state)?;
-        let (id, index) = (state.new_id("script"), state.preload_scripts.0.len());
-        state.preload_scripts.0.push(PreloadScript {
-            id: id.clone(),
-            source,
-            sandbox,
-            scope,
-            installed: HashMap::new(),
-        });
-        let sessions = state.page_sessions();
-        (id, sessions.iter().filter_map(|session| install(state, session, index, false)).collect::<Vec<_>>())
+        let index = state.preload_scripts.all.len();
+        let script = PreloadScript { id: id.clone(), source, sandbox, scope, installed: HashMap::new() };
+        state.preload_scripts.all.push(script);
+        state.page_sessions().iter().filter_map(|session| install(state, session, index, false)).collect()
     };
-    applied(installs).await?;
-    Ok(json!({"script": id}))
+    wait_until_applied(installations.into_iter().map(|done| done.map(Ok))).await?;
+    Ok(to_json(AddPreloadScriptResult { script: id }))
 }
 
 #[derive(Deserialize)]
-pub struct Remove {
-    script: String,
+pub struct RemovePreloadScript {
+    script: PreloadScriptId,
 }
 
-pub async fn remove(bridge: &Bridge, Remove { script }: Remove) -> Result {
-    let removed = bridge.state().preload_scripts.0.extract_if(.., |known| known.id == script).next();
-    let installed = removed.ok_or_else(|| no_such("script", &script))?.installed;
-    let uninstall = |(session, identifier): (String, Value)| {
-        bridge.cdp.send(&session, UNINSTALL, json!({"identifier": identifier}))
-    };
-    applied(installed.into_iter().map(uninstall)).await?;
+pub async fn remove(bridge: &Bridge, RemovePreloadScript { script }: RemovePreloadScript) -> Result<Value> {
+    let removed = bridge.state().preload_scripts.all.extract_if(.., |known| known.id == script).next();
+    let installed = removed.ok_or_else(|| not_found(Code::NoSuchScript, script))?.installed;
+    let uninstall = |(session, identifier)| bridge.cdp.send(&session, RemoveScript { identifier });
+    wait_until_applied(installed.into_iter().map(uninstall)).await?;
     empty()
 }

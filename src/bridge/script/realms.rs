@@ -1,183 +1,163 @@
-//! Realms, which Chrome calls execution contexts.
+//! Follows realms as Chrome creates and destroys them, and finds the realm that a command names.
 //!
 //! A realm ends when Chrome says so, never because its frame navigated: a same-origin popup keeps
 //! the realm of its blank document, and Chrome does not announce it again.
 
-use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
-use crate::bidi::Error;
-use crate::bridge::cdp::Cdp;
-use crate::bridge::params::{Fields, failed};
-use crate::bridge::state::State;
-use crate::bridge::target::Kind;
-use crate::bridge::{Bridge, Result};
+use super::store::{Realm, RealmInfo, RealmKind};
+use crate::bridge::cdp::connection::Cdp;
+use crate::bridge::cdp::dom::{DescribeNode, GetFrameOwner, ResolveNode};
+use crate::bridge::cdp::error::ChromeError;
+use crate::bridge::cdp::page::CreateIsolatedWorld;
+use crate::bridge::cdp::runtime::{ExecutionContext, ReleaseObject, WorldType};
+use crate::bridge::error::{Code, Error, Result, failed};
+use crate::bridge::events;
+use crate::bridge::ids::{FrameId, ObjectId, RealmId, SessionId};
+use crate::bridge::json::{empty, to_json};
+use crate::bridge::macros::outgoing;
+use crate::bridge::state::{Bridge, State};
+use crate::bridge::target::store::TargetKind;
+use crate::sync::Locked;
 
-pub const CREATED: &str = "script.realmCreated";
+/// How many documents may come and go under one command before it fails.
+pub const MAX_ATTEMPTS: usize = 5;
 
-pub struct Realm {
-    /// Unique in the browser.
-    pub id: String,
-    /// Unique in its renderer only, but what most of the DevTools protocol goes by.
-    pub number: i64,
-    pub session: String,
-    /// For a worker, its owner's.
-    pub context: String,
-    kind: RealmKind,
-    origin: String,
-    /// The objects that the client owns.
-    pub handles: Mutex<HashSet<String>>,
-    pub gone: CancellationToken,
-}
-
-#[derive(PartialEq)]
-enum RealmKind {
-    Window,
-    Sandbox(String),
-    Worker,
-}
-
-impl Realm {
-    /// Lets go of a remote object, if it is one that Chrome keeps alive for us.
-    pub fn release(&self, cdp: &Cdp, object: &Value) {
-        if let Some(id) = object["objectId"].as_str() {
-            cdp.post(&self.session, "Runtime.releaseObject", json!({"objectId": id}));
-        }
-    }
-
-    /// A `script.Source`.
-    pub fn source(&self) -> Value {
-        json!({"realm": self.id, "context": (self.kind != RealmKind::Worker).then_some(&self.context)})
-            .without_nulls()
-    }
-}
-
-#[derive(Default)]
-pub struct Realms(Vec<Arc<Realm>>);
-
-impl Realms {
-    pub fn all(&self) -> impl Iterator<Item = &Arc<Realm>> {
-        self.0.iter()
-    }
-
-    pub fn by_number(&self, session: &str, number: &Value) -> Option<Arc<Realm>> {
-        self.all().find(|realm| *number == realm.number && realm.session == session).cloned()
-    }
-
-    fn window(&self, context: &str) -> Option<&Arc<Realm>> {
-        self.0.iter().rfind(|realm| realm.context == context && realm.kind == RealmKind::Window)
-    }
-
-    /// A `script.RealmInfo`.
-    pub fn describe(&self, realm: &Realm) -> Value {
-        let window = self.window(&realm.context);
-        let mut info = json!({"realm": realm.id, "origin": realm.origin, "type": "window"});
-        match &realm.kind {
-            RealmKind::Window => info["context"] = realm.context.as_str().into(),
-            RealmKind::Sandbox(name) => {
-                info["context"] = realm.context.as_str().into();
-                info["sandbox"] = name.as_str().into();
-                info["origin"] = window.map_or("null", |window| &window.origin).into();
-            }
-            RealmKind::Worker => {
-                info["type"] = "dedicated-worker".into();
-                info["owners"] = window.iter().map(|window| window.id.as_str()).collect();
-            }
-        }
-        info
-    }
-}
-
-pub fn created(state: &mut State, session: &str, description: &Value) {
+pub fn created(state: &mut State, session: &SessionId, description: ExecutionContext) {
+    let ExecutionContext { id: execution_context, unique_id: id, origin, name, aux_data: world } =
+        description;
     let Some(target) = state.targets.get(session) else { return };
-    let frame = &description["auxData"];
-    let (kind, context) = match (target.kind, frame.text("type")) {
-        (Kind::Worker, _) => (RealmKind::Worker, target.context.as_str()),
-        (_, "default") => (RealmKind::Window, frame.text("frameId")),
-        (_, "isolated") => (RealmKind::Sandbox(description.text("name").into()), frame.text("frameId")),
-        _ => return,
+    let (kind, context) = match (target.kind, world.r#type) {
+        (TargetKind::Worker, _) => (RealmKind::Worker, target.context.clone()),
+        (_, WorldType::Default) => (RealmKind::Window, world.frame_id),
+        (_, WorldType::Isolated) => (RealmKind::Sandbox(name), world.frame_id),
+        (_, WorldType::Other) => return,
     };
-    let origin = description.text("origin");
-    let realm = Arc::new(Realm {
-        id: description.text("uniqueId").into(),
-        number: description["id"].as_i64().unwrap_or_default(),
-        session: session.into(),
-        context: context.into(),
-        kind,
-        origin: if ["", "://"].contains(&origin) { "null" } else { origin }.into(),
-        handles: Mutex::default(),
-        gone: CancellationToken::new(),
-    });
-    if state.realms.all().all(|known| known.id != realm.id) {
-        state.realms.0.push(realm.clone());
-        state.emit(CREATED, &realm.context, || state.realms.describe(&realm));
+    if state.realms.by_id(&id).is_some() {
+        return;
     }
+    let is_opaque = origin.is_empty() || origin == "://";
+    let realm = Arc::new(Realm {
+        id,
+        execution_context,
+        session: session.clone(),
+        context,
+        kind,
+        origin: if is_opaque { "null".into() } else { origin },
+        handles: Mutex::default(),
+        destroyed: CancellationToken::new(),
+    });
+    state.realms.add(realm.clone());
+    state.emit(events::REALM_CREATED, &realm.context, || to_json(state.realms.describe(&realm)));
 }
 
-pub fn destroy(state: &mut State, is_it: impl Fn(&Realm) -> bool) {
-    for realm in state.realms.0.extract_if(.., |realm| is_it(realm)).collect::<Vec<_>>() {
-        realm.gone.cancel();
-        state.emit("script.realmDestroyed", &realm.context, || json!({"realm": realm.id}));
+outgoing! {
+    struct RealmDestroyed<'a> { realm: &'a RealmId }
+}
+
+pub fn destroy(state: &mut State, matches: impl Fn(&Realm) -> bool) {
+    for realm in state.realms.remove_if(matches) {
+        realm.destroyed.cancel();
+        state.emit(events::REALM_DESTROYED, &realm.context, || to_json(RealmDestroyed { realm: &realm.id }));
     }
 }
 
 /// A `script.Target`.
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "a target needs a context or a realm")]
-pub enum Target {
-    Context { context: String, sandbox: Option<String> },
-    Realm { realm: String },
+pub enum ScriptTarget {
+    Context { context: FrameId, sandbox: Option<String> },
+    Realm { realm: RealmId },
 }
 
-/// The realm that `target` names, made or waited for if the document has none yet.
-pub async fn resolve(bridge: &Bridge, target: &Target) -> Result<Arc<Realm>> {
+/// The realm that `target` names. It is made or waited for if the document has none yet.
+pub async fn resolve(bridge: &Bridge, target: &ScriptTarget) -> Result<Arc<Realm>> {
     let (context, kind) = match target {
-        Target::Realm { realm } => {
-            let found = bridge.state().realms.all().find(|known| known.id == *realm).cloned();
+        ScriptTarget::Realm { realm } => {
+            let found = bridge.state().realms.by_id(realm).cloned();
             return found
-                .ok_or_else(|| Error::remote("no such frame", format!("realm {realm} was not found")));
+                .ok_or_else(|| Error::new(Code::NoSuchFrame, format!("realm {realm} was not found")));
         }
-        Target::Context { context, sandbox: Some(name) } if !name.is_empty() => {
+        ScriptTarget::Context { context, sandbox: Some(name) } if !name.is_empty() => {
             (context, RealmKind::Sandbox(name.clone()))
         }
-        Target::Context { context, .. } => (context, RealmKind::Window),
+        ScriptTarget::Context { context, .. } => (context, RealmKind::Window),
     };
-    let find = |state: &State| {
-        let session = state.session_of(context)?;
-        let is_it =
-            |realm: &&Arc<Realm>| realm.context == *context && realm.kind == kind && realm.session == session;
-        Ok::<_, Error>(state.realms.0.iter().rfind(is_it).cloned().ok_or(session))
-    };
-    let mut last_failure = None;
-    for attempt in 0..=super::ATTEMPTS {
-        let session = match find(&bridge.state())? {
-            Ok(realm) => return Ok(realm),
-            Err(session) => session,
-        };
-        // Any of these fails when the frame changes process meanwhile. The next round follows it.
-        let asked = match &kind {
+    let mut last_error = None;
+    for attempt in 0..=MAX_ATTEMPTS {
+        let session = bridge.state().session_of(context)?;
+        let is_wanted = |it: &&Arc<Realm>| it.context == *context && it.kind == kind && it.session == session;
+        if let Some(realm) = bridge.state().realms.all().rfind(is_wanted) {
+            return Ok(realm.clone());
+        }
+        // Any of these fails if the frame changes process meanwhile. The next round follows the frame.
+        last_error = match &kind {
             RealmKind::Sandbox(name) => {
-                let world = json!({"frameId": context, "worldName": name});
-                bridge.cdp.send(&session, "Page.createIsolatedWorld", world).await.map(drop)
+                let world = CreateIsolatedWorld { frame_id: context.clone(), world_name: name.clone() };
+                bridge.cdp.send(&session, world).await.err()
             }
-            _ if attempt == 0 => bridge.cdp.round_trip(&session).await.map(drop),
-            _ => wake_window(bridge, &session, context).await,
+            _ if attempt == 0 => bridge.cdp.round_trip(&session).await.err(),
+            _ => force_window_realm(&bridge.cdp, &session, context).await.err(),
         };
-        last_failure = asked.err();
     }
-    Err(last_failure.unwrap_or_else(|| failed("the document runs no scripts")))
+    Err(last_error.map_or_else(|| failed("the document runs no scripts"), Error::from))
 }
 
-/// A frame that has loaded nothing yet, such as a lazy one, gets a realm only when something reaches into it.
-async fn wake_window(bridge: &Bridge, session: &str, context: &str) -> Result<()> {
-    let send = |method, params| bridge.cdp.send(session, method, params);
-    let owner = send("DOM.getFrameOwner", json!({"frameId": context})).await?;
-    let owner = send("DOM.describeNode", json!({"backendNodeId": owner["backendNodeId"]})).await?;
-    let document = &owner["node"]["contentDocument"]["backendNodeId"];
-    let document = send("DOM.resolveNode", json!({"backendNodeId": document})).await?;
-    send("Runtime.releaseObject", json!({"objectId": document["object"]["objectId"]})).await.map(drop)
+/// Reaches into a frame's document. A frame that has loaded nothing yet, such as a lazy one, gets
+/// its realm only then.
+async fn force_window_realm(
+    cdp: &Cdp,
+    session: &SessionId,
+    frame: &FrameId,
+) -> std::result::Result<(), ChromeError> {
+    let owner = cdp.send(session, GetFrameOwner { frame_id: frame.clone() }).await?;
+    let owner = cdp.send(session, DescribeNode { backend_node_id: owner.backend_node_id }).await?.node;
+    let backend_node_id = owner.content_document.map(|document| document.backend_node_id);
+    let document =
+        cdp.send(session, ResolveNode { backend_node_id, execution_context_id: None }).await?.object;
+    if let Some(object_id) = document.object_id {
+        cdp.send(session, ReleaseObject { object_id }).await?;
+    }
+    Ok(())
+}
+
+#[derive(Deserialize)]
+pub struct Disown {
+    handles: Vec<ObjectId>,
+    target: ScriptTarget,
+}
+
+pub async fn disown(bridge: &Bridge, Disown { handles, target }: Disown) -> Result<Value> {
+    let realm = resolve(bridge, &target).await?;
+    for handle in &handles {
+        if realm.handles.locked().remove(handle) {
+            realm.release(&bridge.cdp, Some(handle));
+        }
+    }
+    empty()
+}
+
+#[derive(Deserialize)]
+pub struct GetRealms {
+    context: Option<FrameId>,
+    r#type: Option<String>,
+}
+
+outgoing! {
+    struct GetRealmsResult<'a> { realms: Vec<RealmInfo<'a>> }
+}
+
+pub fn get_realms(bridge: &Bridge, GetRealms { context, r#type }: GetRealms) -> Result<Value> {
+    let state = bridge.state();
+    if let Some(context) = &context {
+        state.contexts.get(context)?;
+    }
+    let mut realms: Vec<_> = state.realms.all().map(|realm| state.realms.describe(realm)).collect();
+    realms.retain(|info| context.is_none() || info.context == context.as_ref());
+    realms.retain(|info| r#type.as_ref().is_none_or(|wanted| wanted == info.r#type));
+    Ok(to_json(GetRealmsResult { realms }))
 }

@@ -1,68 +1,59 @@
-//! Values on their way out of the page. Chrome's "deep" serialization is nearly BiDi's.
+//! Values on their way out of the page. Chrome's "deep" serialization is nearly BiDi's, so a remote
+//! value stays JSON and is only patched where the two differ.
 
-use serde::Deserialize;
-use serde_json::{Value, json};
+use std::sync::Arc;
 
-use super::realms::Realm;
-use crate::bridge::Result;
-use crate::bridge::params::{Fields, no_such};
-use crate::bridge::state::State;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::shared_reference::SharedReference;
+use super::store::Realm;
+use crate::bridge::cdp::connection::{Cdp, Reply};
+use crate::bridge::cdp::runtime::{
+    self, CallArgument, CallFunctionOn, Evaluated, NodeSerialization, PropertyPreview, RemoteObject,
+    RunOptions,
+};
+use crate::bridge::ids::{BackendNodeId, FrameId, LoaderId, ObjectId};
+use crate::bridge::json::{to_json, with_field};
+use crate::bridge::macros::outgoing;
 use crate::sync::Locked;
 
 /// What Chrome takes for a depth without limit.
-const UNLIMITED: u32 = 1000;
+const UNLIMITED_DEPTH: u32 = 1000;
 
-/// A reference to a node that holds in every realm of its document.
-#[derive(PartialEq, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Shared {
-    pub shared_id: String,
-}
-
-impl Shared {
-    pub fn name(context: &str, document: &str, node: &Value) -> String {
-        format!("f.{context}.d.{document}.e.{node}")
-    }
-
-    /// The session and Chrome's id of the node, if it belongs to the document now in `context`.
-    pub fn locate(&self, state: &State, context: &str) -> Result<(String, i64)> {
-        let document = &state.contexts.get(context)?.document;
-        let node =
-            self.shared_id.split_once(&format!(".d.{document}.e.")).and_then(|(_, node)| node.parse().ok());
-        Ok((state.session_of(context)?, node.ok_or_else(|| no_such("node", &self.shared_id))?))
-    }
-}
+/// Given to [`serialize_through`], has the object itself serialized.
+pub const IDENTITY: &str = "(object) => object";
 
 /// A `script.SerializationOptions`. A depth of `null` has no limit.
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Options {
+pub struct SerializationOptions {
     max_dom_depth: Option<u32>,
     max_object_depth: Option<u32>,
     include_shadow_tree: String,
 }
 
-impl Default for Options {
+impl Default for SerializationOptions {
     fn default() -> Self {
         Self { max_dom_depth: Some(0), max_object_depth: None, include_shadow_tree: "none".into() }
     }
 }
 
-impl Options {
-    pub fn to_cdp(&self) -> Value {
-        let depth = |limit: Option<u32>| limit.unwrap_or(UNLIMITED).min(UNLIMITED);
-        json!({
-            "serialization": "deep",
-            "maxDepth": depth(self.max_object_depth),
-            "additionalParameters": {
-                "maxNodeDepth": depth(self.max_dom_depth),
-                "includeShadowTree": self.include_shadow_tree,
+impl SerializationOptions {
+    pub fn to_cdp(&self) -> runtime::SerializationOptions {
+        let depth = |limit: Option<u32>| limit.unwrap_or(UNLIMITED_DEPTH).min(UNLIMITED_DEPTH);
+        runtime::SerializationOptions {
+            serialization: "deep",
+            max_depth: depth(self.max_object_depth),
+            additional_parameters: NodeSerialization {
+                max_node_depth: depth(self.max_dom_depth),
+                include_shadow_tree: self.include_shadow_tree.clone(),
             },
-        })
+        }
     }
 }
 
-#[derive(Default, PartialEq, Deserialize)]
+#[derive(Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 enum Ownership {
     #[default]
@@ -70,37 +61,70 @@ enum Ownership {
     Root,
 }
 
-#[derive(Default, Deserialize)]
+/// How the client wants a value handed over.
+#[derive(Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Serialization {
-    pub serialization_options: Options,
+    pub serialization_options: SerializationOptions,
     /// A channel calls it `ownership`.
     #[serde(alias = "ownership")]
     result_ownership: Ownership,
 }
 
 impl Serialization {
-    /// The `script.RemoteValue` of a deeply serialized object, which becomes the client's or is released.
-    pub fn finish(&self, state: &State, realm: &Realm, mut object: Value) -> Value {
-        let mut value = object.take_field("deepSerializedValue");
-        if !value.is_object() {
-            value = shallow(&object);
+    /// Gives an object to the client or releases it, and returns what Chrome has serialized of it.
+    pub fn take(&self, cdp: &Cdp, realm: &Realm, mut object: RemoteObject) -> Serialized {
+        let mut handle = object.object_id.take();
+        if self.result_ownership == Ownership::Root {
+            realm.handles.locked().extend(handle.clone());
+        } else {
+            realm.release(cdp, handle.take().as_ref());
         }
-        standardize(state, realm, &mut value);
-        match object["objectId"].as_str() {
-            Some(handle) if self.result_ownership == Ownership::Root => {
-                realm.handles.locked().insert(handle.into());
-                value["handle"] = handle.into();
-            }
-            _ => realm.release(&state.cdp, &object),
-        }
-        value
+        let value = object.deep_serialized_value.take().unwrap_or_else(|| shallow(object));
+        Serialized { value, handle }
     }
 }
 
-fn standardize(state: &State, realm: &Realm, value: &mut Value) {
+/// A value as Chrome has serialized it.
+pub struct Serialized {
+    pub value: Value,
+    handle: Option<ObjectId>,
+}
+
+impl Serialized {
+    /// Makes the `script.RemoteValue`. Nodes that name no document are taken to be in `document`.
+    pub fn into_remote_value(mut self, context: &FrameId, document: &LoaderId) -> Value {
+        standardize(&mut self.value, context, document);
+        if let (Some(handle), Some(fields)) = (self.handle, self.value.as_object_mut()) {
+            fields.insert("handle".into(), handle.to_string().into());
+        }
+        self.value
+    }
+}
+
+/// Calls `function` with an object that Chrome has only pointed to, and has its result serialized.
+pub fn serialize_through(
+    cdp: &Cdp,
+    realm: &Realm,
+    function: &str,
+    object: &ObjectId,
+    options: &SerializationOptions,
+) -> Reply<Evaluated> {
+    let call = CallFunctionOn {
+        function_declaration: Arc::new(function.into()),
+        arguments: vec![CallArgument::Object { object_id: object.clone() }],
+        options: RunOptions {
+            unique_context_id: realm.id.clone(),
+            serialization_options: Some(options.to_cdp()),
+            ..RunOptions::default()
+        },
+    };
+    cdp.send(&realm.session, call)
+}
+
+fn standardize(value: &mut Value, context: &FrameId, document: &LoaderId) {
     let fields = match value {
-        Value::Array(items) => return items.iter_mut().for_each(|item| standardize(state, realm, item)),
+        Value::Array(items) => return items.iter_mut().for_each(|item| standardize(item, context, document)),
         Value::Object(fields) => fields,
         _ => return,
     };
@@ -108,60 +132,83 @@ fn standardize(state: &State, realm: &Realm, value: &mut Value) {
         fields.insert("internalId".into(), reference.to_string().into());
     }
     match fields.get("type").and_then(Value::as_str) {
-        Some("platformobject") => *value = json!({"type": "object"}),
+        Some("platformobject") => *value = without_value("object"),
         Some("array" | "set" | "object" | "map" | "nodelist" | "htmlcollection") => {
-            fields.get_mut("value").into_iter().for_each(|inner| standardize(state, realm, inner));
+            if let Some(contents) = fields.get_mut("value") {
+                standardize(contents, context, document);
+            }
         }
         Some("node") => {
             let Some(Value::Object(node)) = fields.get_mut("value") else { return };
-            let (id, document) = (node.shift_remove("backendNodeId"), node.shift_remove("loaderId"));
+            let id = node.shift_remove("backendNodeId").and_then(|id| BackendNodeId::deserialize(id).ok());
+            let own_document = node.shift_remove("loaderId").and_then(|id| LoaderId::deserialize(id).ok());
             node.shift_remove("frameId");
-            for (_, inner) in
-                node.iter_mut().filter(|(key, _)| ["children", "shadowRoot"].contains(&key.as_str()))
-            {
-                standardize(state, realm, inner);
+            for key in ["children", "shadowRoot"] {
+                if let Some(inner) = node.get_mut(key) {
+                    standardize(inner, context, document);
+                }
             }
-            let own = state.contexts.get(&realm.context).map_or("", |context| &context.document);
-            let document = document.as_ref().and_then(Value::as_str).unwrap_or(own);
-            fields.insert(
-                "sharedId".into(),
-                Shared::name(&realm.context, document, &id.unwrap_or_default()).into(),
-            );
+            let node_document = own_document.as_ref().unwrap_or(document);
+            let reference = SharedReference::new(context, node_document, id.unwrap_or_default());
+            fields.insert("sharedId".into(), reference.shared_id.into());
         }
         _ => {}
     }
 }
 
-/// A `script.RemoteValue` from what Chrome tells of a value unasked: all of a primitive, and a
-/// preview of an object's first properties.
-pub fn shallow(object: &Value) -> Value {
-    let kind = object["subtype"].as_str().unwrap_or(object.text("type"));
-    let preview = object["preview"].list("properties").iter();
-    let value = match kind {
-        "bigint" => object.text("unserializableValue").trim_end_matches('n').into(),
-        "string" | "number" | "boolean" => {
-            object.get("unserializableValue").unwrap_or(&object["value"]).clone()
-        }
-        "array" => preview.map(previewed).collect(),
-        "object" => preview.map(|property| json!([property["name"], previewed(property)])).collect(),
-        _ => return json!({"type": bare_type(kind)}),
-    };
-    Value::from_iter([("type", kind.into()), ("value", value)])
-}
-
-fn previewed(property: &Value) -> Value {
-    let (kind, text) =
-        (property["subtype"].as_str().unwrap_or(property.text("type")), property.text("value"));
-    match kind {
-        "string" => json!({"type": kind, "value": text}),
-        "bigint" => json!({"type": kind, "value": text.trim_end_matches('n')}),
-        "number" | "boolean" => json!({"type": kind, "value": text.parse().unwrap_or_else(|_| json!(text))}),
-        _ => json!({"type": bare_type(kind)}),
+/// The items of an array's remote value.
+pub fn into_items(mut array: Value) -> Vec<Value> {
+    match array.get_mut("value").map(Value::take) {
+        Some(Value::Array(items)) => items,
+        _ => Vec::new(),
     }
 }
 
-/// The type of a value whose contents are not told.
-fn bare_type(kind: &str) -> &str {
+/// A `script.RemoteValue` from what Chrome tells of a value unasked: all of a primitive, and a
+/// preview of an object's first properties.
+pub fn shallow(object: RemoteObject) -> Value {
+    let kind = object.subtype.unwrap_or(object.r#type);
+    let properties = object.preview.properties.iter();
+    let value = match kind.as_str() {
+        "bigint" => object.unserializable_value.unwrap_or_default().trim_end_matches('n').into(),
+        "string" | "number" | "boolean" => {
+            object.unserializable_value.map(Value::from).or(object.value).unwrap_or_default()
+        }
+        "array" => properties.map(from_preview).collect(),
+        "object" => {
+            properties.map(|property| vec![property.name.as_str().into(), from_preview(property)]).collect()
+        }
+        _ => return without_value(type_without_contents(&kind)),
+    };
+    with_value(&kind, value)
+}
+
+fn from_preview(property: &PropertyPreview) -> Value {
+    let kind = property.subtype.as_deref().unwrap_or(&property.r#type);
+    let text = &property.value;
+    match kind {
+        "string" => with_value(kind, text.as_str().into()),
+        "bigint" => with_value(kind, text.trim_end_matches('n').into()),
+        "number" | "boolean" => with_value(kind, text.parse().unwrap_or_else(|_| text.as_str().into())),
+        _ => without_value(type_without_contents(kind)),
+    }
+}
+
+outgoing! {
+    /// A remote value that the bridge makes itself. Its contents, if any, are moved in as `value`.
+    struct RemoteValue<'a> { r#type: &'a str }
+}
+
+fn without_value(r#type: &str) -> Value {
+    to_json(RemoteValue { r#type })
+}
+
+fn with_value(r#type: &str, value: Value) -> Value {
+    with_field(RemoteValue { r#type }, "value", value)
+}
+
+/// The types that BiDi allows without a `value` keep their name, and the others become `object`.
+fn type_without_contents(kind: &str) -> &str {
     match kind {
         "undefined" | "null" | "symbol" | "function" | "array" | "map" | "set" | "weakmap" | "weakset"
         | "error" | "proxy" | "promise" | "generator" | "typedarray" | "arraybuffer" | "node" => kind,

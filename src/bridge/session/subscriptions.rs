@@ -1,39 +1,10 @@
 //! Which events the client wants, of which tabs.
 
-use crate::bridge::Result;
 use crate::bridge::browsing_context::store::Context;
-use crate::bridge::params::invalid;
+use crate::bridge::error::{Result, invalid};
+use crate::bridge::events::{ALL, DEVTOOLS_MODULE};
+use crate::bridge::ids::SubscriptionId;
 use crate::bridge::scope::Scope;
-
-const EVENTS: [&str; 24] = [
-    "browsingContext.contextCreated",
-    "browsingContext.contextDestroyed",
-    "browsingContext.domContentLoaded",
-    "browsingContext.downloadEnd",
-    "browsingContext.downloadWillBegin",
-    "browsingContext.fragmentNavigated",
-    "browsingContext.historyUpdated",
-    "browsingContext.load",
-    "browsingContext.navigationAborted",
-    "browsingContext.navigationCommitted",
-    "browsingContext.navigationFailed",
-    "browsingContext.navigationStarted",
-    "browsingContext.userPromptClosed",
-    "browsingContext.userPromptOpened",
-    "input.fileDialogOpened",
-    "log.entryAdded",
-    "network.authRequired",
-    "network.beforeRequestSent",
-    "network.fetchError",
-    "network.responseCompleted",
-    "network.responseStarted",
-    "script.message",
-    "script.realmCreated",
-    "script.realmDestroyed",
-];
-
-/// Its events are too many to list, so its name stands for all of them.
-const DEVTOOLS: &str = "goog:cdp";
 
 /// Whether `name` is the event `method` or its module.
 fn includes(name: &str, method: &str) -> bool {
@@ -45,8 +16,10 @@ fn expand(names: &[String]) -> Result<Vec<String>> {
     let mut events = Vec::new();
     for name in names {
         let before = events.len();
-        events.extend(EVENTS.into_iter().filter(|event| includes(name, event)).map(String::from));
-        events.extend(includes(DEVTOOLS, name).then(|| name.clone()));
+        events.extend(ALL.iter().filter(|event| includes(name, event)).map(|event| event.to_string()));
+        if includes(DEVTOOLS_MODULE, name) {
+            events.push(name.clone());
+        }
         if events.len() == before {
             return Err(invalid(format!("{name} is neither an event nor a module")));
         }
@@ -55,18 +28,22 @@ fn expand(names: &[String]) -> Result<Vec<String>> {
 }
 
 pub struct Subscription {
-    id: String,
+    id: SubscriptionId,
     events: Vec<String>,
     scope: Scope,
 }
 
 impl Subscription {
-    pub fn new(id: String, names: &[String], scope: Scope) -> Result<Self> {
+    pub fn new(id: SubscriptionId, names: &[String], scope: Scope) -> Result<Self> {
         Ok(Self { id, events: expand(names)?, scope })
     }
 
+    fn includes(&self, method: &str) -> bool {
+        self.events.iter().any(|name| includes(name, method))
+    }
+
     pub fn covers(&self, method: &str, tab: Option<&Context>) -> bool {
-        self.events.iter().any(|name| includes(name, method)) && self.scope.covers(tab)
+        self.includes(method) && self.scope.covers(tab)
     }
 }
 
@@ -74,6 +51,12 @@ impl Subscription {
 pub struct Subscriptions(Vec<Subscription>);
 
 impl Subscriptions {
+    /// Whether the client wants the event `method` of some tab or other.
+    pub fn include(&self, method: &str) -> bool {
+        self.0.iter().any(|subscription| subscription.includes(method))
+    }
+
+    /// Whether the client wants the event `method` of `tab`, or without a tab, of the whole browser.
     pub fn cover(&self, method: &str, tab: Option<&Context>) -> bool {
         self.0.iter().any(|subscription| subscription.covers(method, tab))
     }
@@ -82,7 +65,7 @@ impl Subscriptions {
         self.0.push(subscription);
     }
 
-    pub fn remove_ids(&mut self, ids: &[String]) -> Result<()> {
+    pub fn remove_ids(&mut self, ids: &[SubscriptionId]) -> Result<()> {
         if let Some(id) = ids.iter().find(|id| self.0.iter().all(|known| known.id != **id)) {
             return Err(invalid(format!("there is no subscription {id}")));
         }

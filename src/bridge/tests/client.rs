@@ -6,9 +6,9 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
+use super::fields::Fields;
 use super::site::Site;
 use crate::bidi::{Connection, Error, Listening};
-use crate::bridge::params::Fields;
 use crate::sync::Locked;
 
 const PATIENCE: Duration = Duration::from_secs(60);

@@ -4,8 +4,8 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::json;
 
+use super::fields::Fields;
 use super::{compare, on_the_bridge};
-use crate::bridge::params::Fields;
 
 const CREATED: &str = "browsingContext.contextCreated";
 const DESTROYED: &str = "browsingContext.contextDestroyed";

@@ -5,6 +5,7 @@
 mod client;
 mod contexts;
 mod endpoint;
+mod fields;
 mod input;
 mod navigation;
 mod network;

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
+use super::fields::Fields;
 use super::{Client, compare, on_the_bridge};
-use crate::bridge::params::Fields;
 
 const SENT: &str = "network.beforeRequestSent";
 const STARTED: &str = "network.responseStarted";

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
+use super::fields::Fields;
 use super::{compare, on_the_bridge};
-use crate::bridge::params::Fields;
 
 #[tokio::test]
 async fn cookies_are_kept_alike() {

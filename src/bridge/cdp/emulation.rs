@@ -1,0 +1,43 @@
+//! The `Emulation` domain.
+
+use super::command::{Empty, commands};
+use crate::bridge::macros::outgoing;
+
+commands! {
+    ClearDeviceMetricsOverride = "Emulation.clearDeviceMetricsOverride" => Empty;
+    ClearGeolocationOverride = "Emulation.clearGeolocationOverride" => Empty;
+    SetDeviceMetricsOverride = "Emulation.setDeviceMetricsOverride" => Empty;
+    SetEmulatedMedia = "Emulation.setEmulatedMedia" => Empty;
+    SetGeolocationOverride = "Emulation.setGeolocationOverride" => Empty;
+    SetScriptExecutionDisabled = "Emulation.setScriptExecutionDisabled" => Empty;
+    SetTimezoneOverride = "Emulation.setTimezoneOverride" => Empty;
+    SetTouchEmulationEnabled = "Emulation.setTouchEmulationEnabled" => Empty;
+}
+
+outgoing! {
+    struct ClearDeviceMetricsOverride {}
+    struct ClearGeolocationOverride {}
+    /// Zero leaves a measure as the window has it.
+    struct SetDeviceMetricsOverride { width: u32, height: u32, device_scale_factor: f64, mobile: bool }
+        optional { screen_orientation: ScreenOrientation }
+    #[derive(Clone, Copy)]
+    struct ScreenOrientation { r#type: &'static str, angle: u16 }
+    struct SetEmulatedMedia {} optional { features: Vec<MediaFeature> }
+    #[derive(Clone)]
+    struct MediaFeature { name: String, value: String }
+    /// Without coordinates, the position is unavailable.
+    #[derive(Clone, Copy, Default)]
+    struct SetGeolocationOverride {} optional {
+        latitude: f64,
+        longitude: f64,
+        accuracy: f64,
+        altitude: f64,
+        altitude_accuracy: f64,
+        heading: f64,
+        speed: f64,
+    }
+    struct SetScriptExecutionDisabled { value: bool }
+    /// An empty id removes the override.
+    struct SetTimezoneOverride { timezone_id: String }
+    struct SetTouchEmulationEnabled { enabled: bool } optional { max_touch_points: u32 }
+}

@@ -1,0 +1,19 @@
+//! The Chrome DevTools Protocol: the connection, and one file for each domain with the commands
+//! that the bridge sends and the fields that it reads.
+
+pub mod command;
+pub mod connection;
+pub mod error;
+pub mod event;
+pub mod pipe;
+
+pub mod browser;
+pub mod dom;
+pub mod emulation;
+pub mod fetch;
+pub mod input;
+pub mod network;
+pub mod page;
+pub mod runtime;
+pub mod storage;
+pub mod target;

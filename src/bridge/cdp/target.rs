@@ -1,0 +1,50 @@
+//! The `Target` domain.
+
+use super::command::{Empty, commands};
+use crate::bridge::ids::{BrowserContextId, FrameId, SessionId, TargetId};
+use crate::bridge::macros::{incoming, incoming_enums, outgoing};
+
+commands! {
+    CloseTarget = "Target.closeTarget" => Empty;
+    CreateBrowserContext = "Target.createBrowserContext" => CreatedBrowserContext;
+    CreateTarget = "Target.createTarget" => CreatedTarget;
+    DisposeBrowserContext = "Target.disposeBrowserContext" => Empty;
+    SetAutoAttach = "Target.setAutoAttach" => Empty;
+}
+
+outgoing! {
+    struct CloseTarget { target_id: TargetId }
+    struct CreateBrowserContext {}
+    struct CreateTarget { url: &'static str, new_window: bool }
+        optional { browser_context_id: BrowserContextId, background: bool }
+    struct DisposeBrowserContext { browser_context_id: BrowserContextId }
+    struct SetAutoAttach {
+        auto_attach: bool,
+        wait_for_debugger_on_start: bool,
+        flatten: bool,
+        filter: Vec<FilterEntry>,
+    }
+    struct FilterEntry { r#type: TargetType }
+}
+
+incoming! {
+    struct CreatedBrowserContext { browser_context_id: BrowserContextId }
+    struct CreatedTarget { target_id: TargetId }
+
+    struct AttachedToTarget { session_id: SessionId, target_info: TargetInfo }
+    struct DetachedFromTarget { session_id: SessionId }
+    struct TargetInfo {
+        target_id: TargetId,
+        r#type: TargetType,
+        browser_context_id: BrowserContextId,
+        parent_frame_id: Option<FrameId>,
+        opener_id: Option<TargetId>,
+        opener_frame_id: Option<FrameId>,
+    }
+}
+
+incoming_enums! {
+    #[derive(serde::Serialize)]
+    #[serde(rename_all = "snake_case")]
+    enum TargetType { Page, Iframe, Worker, ServiceWorker }
+}

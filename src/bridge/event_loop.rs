@@ -1,0 +1,88 @@
+//! The one task that runs everything in the bridge.
+//!
+//! After each message, from either side, it polls every job that can go on before it reads the next
+//! message. So commands reach Chrome in the order they came, and the code after an `await` sees the
+//! state as it was when Chrome replied.
+
+use std::pin::pin;
+use std::time::Duration;
+
+use futures_util::future::{BoxFuture, poll_immediate};
+use futures_util::stream::FuturesUnordered;
+use futures_util::{FutureExt, StreamExt};
+use tokio::io::AsyncRead;
+use tokio::task::coop::{self, Unconstrained};
+
+use super::browser::download;
+use super::cdp::connection::{Cdp, Incoming};
+use super::cdp::pipe::Reader;
+use super::ids::BROWSER;
+use super::state::Bridge;
+use super::{dispatch, goog, target};
+use crate::bidi::Link;
+
+/// How long commands are held back until the first tab is ready. Without the wait, a navigation
+/// would overtake the tab's set-up while its renderer starts.
+const FIRST_TAB_TIMEOUT: Duration = Duration::from_secs(20);
+
+type Jobs = FuturesUnordered<Unconstrained<BoxFuture<'static, ()>>>;
+
+pub async fn run(from_chrome: impl AsyncRead + Unpin, cdp: Cdp, Link { tx, mut rx }: Link) {
+    let bridge = Bridge::new(cdp, tx);
+    let decoder = bridge.clone();
+    let mut chrome = Reader::new(from_chrome, move |message: &[u8]| {
+        decoder.cdp.decode(message, |method| goog::is_forwarded(&decoder.state(), method))
+    });
+    let mut jobs = Jobs::new();
+    let mut first_tab_timeout = pin!(tokio::time::sleep(FIRST_TAB_TIMEOUT));
+    let mut takes_commands = false;
+    target::events::auto_attach(&bridge.cdp, &BROWSER);
+    download::enable_events(&bridge.cdp);
+    loop {
+        tokio::select! {
+            message = chrome.next() => match message {
+                Some(Ok(message)) => receive(&bridge, message),
+                Some(Err(reason)) => {
+                    tracing::warn!(%reason, "the browser sent something that is not JSON");
+                    break;
+                }
+                None => break,
+            },
+            command = rx.recv(), if takes_commands => match command {
+                Some(command) => bridge.state().spawn(|bridge| dispatch::command(bridge, command)),
+                None => return,
+            },
+            Some(()) = jobs.next() => {}
+            () = &mut first_tab_timeout, if !takes_commands => takes_commands = true,
+        }
+        run_until_stalled(&bridge, &mut jobs).await;
+        takes_commands = takes_commands || bridge.state().targets.values().any(|target| target.is_ready);
+        // Yield now and then, so that the client can drain the link while a page floods it.
+        coop::consume_budget().await;
+    }
+    bridge.cdp.fail_all();
+    while let Some(Some(())) = jobs.next().now_or_never() {}
+}
+
+fn receive(bridge: &Bridge, message: Incoming) {
+    match message {
+        Incoming::Reply { id, reply } => bridge.cdp.deliver(id, reply),
+        Incoming::Event(event) => dispatch::event(&mut bridge.state(), *event),
+        Incoming::Ignored => {}
+    }
+    bridge.notify_changed();
+}
+
+/// Starts the newly spawned jobs, and polls all of them until none can go on.
+async fn run_until_stalled(bridge: &Bridge, jobs: &mut Jobs) {
+    loop {
+        let spawned = bridge.state().take_jobs();
+        let is_idle = spawned.is_empty();
+        // A job that tokio's budget paused would fall behind the next message.
+        jobs.extend(spawned.into_iter().map(|job| coop::unconstrained(job(bridge.clone()))));
+        while let Some(Some(())) = poll_immediate(jobs.next()).await {}
+        if is_idle && !bridge.state().has_jobs() {
+            return;
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! Data collectors. The bodies stay in Chrome, which drops the oldest when its buffer is full;
+//! the bridge only remembers which session to ask.
+
+use std::sync::Arc;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::request::Request;
+use super::store::{Claim, Collected, Collector, DataType};
+use crate::bridge::blocking::run_if_large;
+use crate::bridge::cdp::connection::Reply;
+use crate::bridge::cdp::network::{self, Body, GetRequestPostData, GetResponseBody};
+use crate::bridge::error::{Code, Error, Result, invalid, not_found, refused_as};
+use crate::bridge::ids::{CollectorId, RequestId, SessionId};
+use crate::bridge::json::{empty, single_field, to_json, with_field};
+use crate::bridge::macros::outgoing;
+use crate::bridge::scope::{Scope, wait_until_applied};
+use crate::bridge::state::{Bridge, State};
+use crate::bridge::target::store::TargetKind;
+
+/// How many bytes of bodies Chrome keeps for a target that has a collector.
+const BUFFER_SIZE: u64 = 200_000_000;
+
+/// A request's body comes with its event up to this size.
+const MAX_INLINE_BODY: u64 = 64 << 10;
+
+/// How many finished requests are remembered.
+const MAX_COLLECTED: usize = 1000;
+
+/// Turns a session's network events on, with a buffer for bodies only if a collector wants them.
+pub fn enable_network(state: &State, session: &SessionId) -> Reply {
+    let tab = state.tab_of_session(session);
+    let collects = state.network.collectors.iter().any(|collector| collector.scope.covers(tab));
+    let size = if collects { BUFFER_SIZE } else { 0 };
+    let command = network::Enable {
+        max_total_buffer_size: size,
+        max_resource_buffer_size: size,
+        max_post_data_size: Some(MAX_INLINE_BODY),
+    };
+    state.cdp.send(session, command)
+}
+
+async fn update_buffers(bridge: &Bridge, scope: &Scope) -> Result<()> {
+    let replies: Vec<_> = {
+        let state = bridge.state();
+        let affected = state.targets.iter().filter(|(session, target)| {
+            target.kind != TargetKind::ServiceWorker && scope.covers(state.tab_of_session(session))
+        });
+        affected.map(|(session, _)| enable_network(&state, session)).collect()
+    };
+    Ok(wait_until_applied(replies).await?)
+}
+
+/// The claims of the collectors that want a request's bodies.
+fn claims(state: &State, request: &Request, response_size: u64) -> Vec<Claim> {
+    let tab = state.contexts.tab_of(&request.context);
+    // A request's body has no known size only if it was too large to come with its event.
+    let request_size = request.data.body_size.unwrap_or(MAX_INLINE_BODY);
+    let mut claims = Vec::new();
+    for collector in state.network.collectors.iter().filter(|collector| collector.scope.covers(tab)) {
+        for &data_type in &collector.data_types {
+            let fits = match data_type {
+                DataType::Request => (1..=collector.max_size).contains(&request_size),
+                DataType::Response => response_size <= collector.max_size,
+            };
+            if fits {
+                claims.push(Claim { data_type, collector: collector.id.clone() });
+            }
+        }
+    }
+    claims
+}
+
+/// Remembers where the bodies of a finished request are, if a collector wants them.
+pub fn remember(state: &mut State, request: &Request) {
+    let claims = claims(state, request, request.decoded_size);
+    if !claims.is_empty() {
+        let collected =
+            Collected { request: request.data.request.clone(), session: request.session.clone(), claims };
+        state.network.collected.truncate(MAX_COLLECTED - 1);
+        state.network.collected.push_front(collected);
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct AddCollector {
+    data_types: Vec<DataType>,
+    max_encoded_data_size: u64,
+    #[serde(flatten)]
+    scope: Scope,
+}
+
+outgoing! {
+    struct AddCollectorResult { collector: CollectorId }
+}
+
+pub async fn add_collector(bridge: &Bridge, params: AddCollector) -> Result<Value> {
+    let AddCollector { data_types, max_encoded_data_size: max_size, scope } = params;
+    if data_types.is_empty() || !(1..=BUFFER_SIZE).contains(&max_size) {
+        return Err(invalid(format!(
+            "a collector needs a data type, and a size from 1 to {BUFFER_SIZE} bytes"
+        )));
+    }
+    bridge.state().check_scope(&scope)?;
+    let id: CollectorId = bridge.state().new_id("collector");
+    let collector = Collector { id: id.clone(), data_types, max_size, scope: scope.clone() };
+    bridge.state().network.collectors.push(collector);
+    update_buffers(bridge, &scope).await?;
+    Ok(to_json(AddCollectorResult { collector: id }))
+}
+
+#[derive(Deserialize)]
+pub struct RemoveCollector {
+    collector: CollectorId,
+}
+
+pub async fn remove_collector(
+    bridge: &Bridge,
+    RemoveCollector { collector }: RemoveCollector,
+) -> Result<Value> {
+    let removed = {
+        let network = &mut bridge.state().network;
+        for collected in &mut network.collected {
+            collected.claims.retain(|claim| claim.collector != collector);
+        }
+        network.collectors.extract_if(.., |known| known.id == collector).next()
+    };
+    let removed = removed.ok_or_else(|| not_found(Code::NoSuchNetworkCollector, collector))?;
+    update_buffers(bridge, &removed.scope).await?;
+    empty()
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct GetData {
+    data_type: DataType,
+    request: RequestId,
+    collector: Option<CollectorId>,
+    #[serde(default)]
+    disown: bool,
+}
+
+impl GetData {
+    fn matches(&self, claim: &Claim) -> bool {
+        claim.data_type == self.data_type && self.collector.as_ref().is_none_or(|id| *id == claim.collector)
+    }
+}
+
+enum BodyLocation {
+    Bridge(Arc<Vec<u8>>),
+    Renderer(SessionId),
+}
+
+/// Finds a body, or returns `None` while the response is on its way.
+fn find_body(state: &State, wanted: &GetData) -> Option<Result<BodyLocation>> {
+    let is_claimed = |claims: &[Claim]| claims.iter().any(|claim| wanted.matches(claim));
+    let location = match state.network.requests.get(&wanted.request) {
+        Some(request) if !is_claimed(&claims(state, request, 0)) => None,
+        Some(_) if wanted.data_type == DataType::Response => return None,
+        Some(Request { body: Some(body), .. }) => Some(BodyLocation::Bridge(body.clone())),
+        Some(request) => Some(BodyLocation::Renderer(request.session.clone())),
+        None => {
+            let collected = state.network.collected.iter().find(|it| it.request == wanted.request);
+            collected.filter(|it| is_claimed(&it.claims)).map(|it| BodyLocation::Renderer(it.session.clone()))
+        }
+    };
+    Some(location.ok_or_else(|| {
+        Error::new(Code::NoSuchNetworkData, format!("no data was collected for request {}", wanted.request))
+    }))
+}
+
+/// Writes bytes as Chrome would: as text if they are UTF-8, and else in base64.
+fn encode_body(bytes: &[u8]) -> Body {
+    match str::from_utf8(bytes) {
+        Ok(text) => Body { body: text.into(), base64_encoded: false },
+        Err(_) => Body { body: BASE64_STANDARD.encode(bytes), base64_encoded: true },
+    }
+}
+
+outgoing! {
+    /// A `network.BytesValue`. The body is moved in as `value`.
+    struct BytesValue { r#type: &'static str }
+}
+
+pub async fn get_data(bridge: &Bridge, wanted: GetData) -> Result<Value> {
+    match &wanted.collector {
+        Some(id) if bridge.state().network.collectors.iter().all(|known| known.id != *id) => {
+            return Err(not_found(Code::NoSuchNetworkCollector, id));
+        }
+        None if wanted.disown => return Err(invalid("disown needs a collector")),
+        _ => {}
+    }
+    let Body { body, base64_encoded } = match bridge.wait_for(|state| find_body(state, &wanted)).await? {
+        BodyLocation::Bridge(bytes) => run_if_large(bytes.len(), move || encode_body(&bytes)).await,
+        BodyLocation::Renderer(session) => {
+            let request_id = wanted.request.clone();
+            let reply = match wanted.data_type {
+                DataType::Request => bridge.cdp.send(&session, GetRequestPostData { request_id }),
+                DataType::Response => bridge.cdp.send(&session, GetResponseBody { request_id }),
+            };
+            reply.await.map_err(refused_as(Code::UnavailableNetworkData))?
+        }
+    };
+    if wanted.disown {
+        for collected in bridge.state().network.collected.iter_mut().filter(|it| it.request == wanted.request)
+        {
+            collected.claims.retain(|claim| !wanted.matches(claim));
+        }
+    }
+    let encoding = if base64_encoded { "base64" } else { "string" };
+    Ok(single_field("bytes", with_field(BytesValue { r#type: encoding }, "value", body.into())))
+}

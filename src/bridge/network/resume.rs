@@ -1,0 +1,251 @@
+//! The commands that answer a request that an intercept has blocked.
+
+use serde::Deserialize;
+use serde_json::{Number, Value};
+
+use super::data::Header;
+use super::intercept;
+use super::request::{Pause, Phase, Request};
+use crate::bridge::cdp::connection::{Cdp, Reply};
+use crate::bridge::cdp::error::{ChromeError, Refusal};
+use crate::bridge::cdp::fetch::{self, AuthResponse, Body};
+use crate::bridge::cdp::network::HeaderEntry;
+use crate::bridge::error::{Code, Result, invalid, not_found, refused_as};
+use crate::bridge::ids::RequestId;
+use crate::bridge::json::{Bytes, empty};
+use crate::bridge::state::Bridge;
+
+/// Has `send` answer the request `id`, which must be blocked in one of `phases`.
+async fn resume(
+    bridge: &Bridge,
+    id: &RequestId,
+    phases: &[Phase],
+    send: impl FnOnce(&Request, &Pause) -> Reply,
+) -> Result<Value> {
+    let (reply, pause) = {
+        let mut state = bridge.state();
+        let request = state.network.requests.get_mut(id).filter(|request| request.pause.is_some());
+        let request = request.ok_or_else(|| not_found(Code::NoSuchRequest, id))?;
+        let pause = request.pause.take_if(|pause| phases.contains(&pause.phase));
+        let pause = pause.ok_or_else(|| invalid(format!("request {id} is blocked in another phase")))?;
+        (send(request, &pause), pause)
+    };
+    let reply = reply.await;
+    let mut state = bridge.state();
+    match reply {
+        Ok(_) => {
+            intercept::update_session(&mut state, &pause.session);
+            empty()
+        }
+        Err(ChromeError::Refused { reason: Refusal::PauseNotFound, .. }) => {
+            Err(not_found(Code::NoSuchRequest, id))
+        }
+        Err(error) => {
+            // Chrome refused the answer, such as for a faulty header, and waits for a better one.
+            if let Some(request) = state.network.requests.get_mut(id) {
+                request.pause = Some(pause);
+            }
+            Err(refused_as(Code::InvalidArgument)(error))
+        }
+    }
+}
+
+/// Replaces the headers called `name` with one for each of `values`.
+fn replace_header(headers: &mut Vec<HeaderEntry>, name: &str, values: impl IntoIterator<Item = String>) {
+    headers.retain(|header| !header.name.eq_ignore_ascii_case(name));
+    headers.extend(values.into_iter().map(|value| HeaderEntry { name: name.into(), value }));
+}
+
+fn to_cdp(headers: &[Header]) -> Vec<HeaderEntry> {
+    headers.iter().map(Header::to_cdp).collect()
+}
+
+#[derive(Deserialize)]
+pub struct ContinueRequest {
+    request: RequestId,
+    url: Option<String>,
+    method: Option<String>,
+    headers: Option<Vec<Header>>,
+    cookies: Option<Vec<Header>>,
+    body: Option<Bytes>,
+}
+
+pub async fn continue_request(bridge: &Bridge, params: ContinueRequest) -> Result<Value> {
+    let ContinueRequest { request, url, method, headers, cookies, body } = params;
+    if let Some(url) = &url {
+        url::Url::parse(url).map_err(|reason| invalid(format!("{url} is not a valid URL: {reason}")))?;
+    }
+    let send = |request: &Request, pause: &Pause| {
+        let mut headers = headers.as_deref().map(to_cdp);
+        if let Some(cookies) = cookies {
+            let pairs: Vec<_> =
+                cookies.iter().map(|it| format!("{}={}", it.name, it.value.to_text())).collect();
+            let headers = headers.get_or_insert_with(|| to_cdp(&request.data.header_list.headers));
+            replace_header(headers, "Cookie", [pairs.join("; ")]);
+        }
+        let request_id = pause.id.clone();
+        let command = fetch::ContinueRequest { request_id, url, method, headers, post_data: body.map(Body) };
+        bridge.cdp.send(&pause.session, command)
+    };
+    resume(bridge, &request, &[Phase::BeforeRequestSent], send).await
+}
+
+#[derive(Deserialize)]
+pub struct FailRequest {
+    request: RequestId,
+}
+
+pub async fn fail_request(bridge: &Bridge, FailRequest { request }: FailRequest) -> Result<Value> {
+    let send = |_: &Request, pause: &Pause| {
+        bridge
+            .cdp
+            .send(&pause.session, fetch::FailRequest { request_id: pause.id.clone(), error_reason: "Failed" })
+    };
+    resume(bridge, &request, &[Phase::BeforeRequestSent, Phase::ResponseStarted], send).await
+}
+
+#[derive(Deserialize)]
+struct Credentials {
+    username: String,
+    password: String,
+}
+
+impl From<Credentials> for AuthResponse {
+    fn from(Credentials { username, password }: Credentials) -> Self {
+        Self::ProvideCredentials { username, password }
+    }
+}
+
+fn answer_challenge(cdp: &Cdp, pause: &Pause, auth_challenge_response: AuthResponse) -> Reply {
+    cdp.send(
+        &pause.session,
+        fetch::ContinueWithAuth { request_id: pause.id.clone(), auth_challenge_response },
+    )
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "action", rename_all = "camelCase")]
+enum AuthAction {
+    Default,
+    Cancel,
+    ProvideCredentials { credentials: Credentials },
+}
+
+#[derive(Deserialize)]
+pub struct ContinueWithAuth {
+    request: RequestId,
+    #[serde(flatten)]
+    action: AuthAction,
+}
+
+pub async fn continue_with_auth(
+    bridge: &Bridge,
+    ContinueWithAuth { request, action }: ContinueWithAuth,
+) -> Result<Value> {
+    let response = match action {
+        AuthAction::Default => AuthResponse::Default,
+        AuthAction::Cancel => AuthResponse::CancelAuth,
+        AuthAction::ProvideCredentials { credentials } => credentials.into(),
+    };
+    resume(bridge, &request, &[Phase::AuthRequired], |_, pause| {
+        answer_challenge(&bridge.cdp, pause, response)
+    })
+    .await
+}
+
+/// A `network.SetCookieHeader`.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct SetCookieHeader {
+    name: String,
+    value: Bytes,
+    expiry: Option<String>,
+    max_age: Option<Number>,
+    domain: Option<String>,
+    path: Option<String>,
+    secure: Option<bool>,
+    http_only: Option<bool>,
+    same_site: Option<String>,
+}
+
+impl SetCookieHeader {
+    fn into_header_value(self) -> String {
+        let parts = [
+            Some(format!("{}={}", self.name, self.value.to_text())),
+            self.expiry.map(|date| format!("Expires={date}")),
+            self.max_age.map(|seconds| format!("Max-Age={seconds}")),
+            self.domain.map(|domain| format!("Domain={domain}")),
+            self.path.map(|path| format!("Path={path}")),
+            (self.secure == Some(true)).then(|| "Secure".into()),
+            (self.http_only == Some(true)).then(|| "HttpOnly".into()),
+            self.same_site.map(|policy| format!("SameSite={policy}")),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
+    }
+}
+
+/// The parameters of `continueResponse` and `provideResponse`.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ResponseParams {
+    request: RequestId,
+    status_code: Option<u16>,
+    reason_phrase: Option<String>,
+    headers: Option<Vec<Header>>,
+    cookies: Option<Vec<SetCookieHeader>>,
+    body: Option<Bytes>,
+    credentials: Option<Credentials>,
+}
+
+impl ResponseParams {
+    fn changes_nothing(&self) -> bool {
+        self.status_code.is_none()
+            && self.reason_phrase.is_none()
+            && self.headers.is_none()
+            && self.cookies.is_none()
+            && self.body.is_none()
+    }
+
+    fn send(self, cdp: &Cdp, request: &Request, pause: &Pause) -> Reply {
+        if pause.phase == Phase::AuthRequired {
+            return answer_challenge(cdp, pause, self.credentials.map_or(AuthResponse::Default, Into::into));
+        }
+        if self.changes_nothing() {
+            return cdp.send(&pause.session, fetch::ContinueRequest::unchanged(pause.id.clone()));
+        }
+        let has_response = pause.phase == Phase::ResponseStarted;
+        let original = if has_response { request.response.as_ref() } else { None };
+        let headers = self.headers.as_ref().or(original.map(|response| &response.header_list.headers));
+        let mut response_headers = headers.map(|headers| to_cdp(headers)).unwrap_or_default();
+        if let Some(cookies) = self.cookies {
+            let values = cookies.into_iter().map(SetCookieHeader::into_header_value);
+            replace_header(&mut response_headers, "Set-Cookie", values);
+        }
+        let head = fetch::ContinueResponse {
+            request_id: pause.id.clone(),
+            response_code: self.status_code.map(i64::from).or(original.map(|it| it.status)).unwrap_or(200),
+            response_phrase: self.reason_phrase,
+            response_headers,
+        };
+        match self.body {
+            None if has_response => cdp.send(&pause.session, head),
+            body => {
+                cdp.send(&pause.session, fetch::FulfillRequest { head, body: Body(body.unwrap_or_default()) })
+            }
+        }
+    }
+}
+
+pub async fn continue_response(bridge: &Bridge, params: ResponseParams) -> Result<Value> {
+    respond(bridge, &[Phase::AuthRequired, Phase::ResponseStarted], ResponseParams { body: None, ..params })
+        .await
+}
+
+pub async fn provide_response(bridge: &Bridge, params: ResponseParams) -> Result<Value> {
+    respond(bridge, &[Phase::BeforeRequestSent, Phase::AuthRequired, Phase::ResponseStarted], params).await
+}
+
+async fn respond(bridge: &Bridge, phases: &[Phase], params: ResponseParams) -> Result<Value> {
+    let id = params.request.clone();
+    resume(bridge, &id, phases, |request, pause| params.send(&bridge.cdp, request, pause)).await
+}

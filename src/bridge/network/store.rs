@@ -1,0 +1,100 @@
+//! The requests that are under way, and the client's intercepts and data collectors.
+
+use std::collections::{HashMap, VecDeque};
+
+use serde::Deserialize;
+
+use super::pattern::Pattern;
+use super::raw_headers::EarlyReports;
+use super::request::{Phase, Request};
+use crate::bridge::browsing_context::store::Context;
+use crate::bridge::cdp::fetch::RequestPaused;
+use crate::bridge::ids::{CollectorId, InterceptId, RequestId, SessionId};
+use crate::bridge::scope::Scope;
+
+/// Chrome never reports the end of some requests. Beyond this many, the oldest is given up.
+const MAX_REQUESTS: usize = 1000;
+
+#[derive(Default)]
+pub struct Network {
+    pub requests: HashMap<RequestId, Request>,
+    pub early_headers: EarlyReports,
+    pub intercepts: Intercepts,
+    pub collectors: Vec<Collector>,
+    /// Finished requests whose bodies a collector holds, newest first.
+    pub collected: VecDeque<Collected>,
+}
+
+impl Network {
+    pub fn add_request(&mut self, request: Request) {
+        if self.requests.len() >= MAX_REQUESTS {
+            let idle = self.requests.values().filter(|it| it.announced.is_some() && it.pause.is_none());
+            let oldest = idle.min_by(|a, b| a.started_at.total_cmp(&b.started_at));
+            if let Some(id) = oldest.map(|request| request.data.request.clone()) {
+                self.requests.remove(&id);
+            }
+        }
+        self.requests.insert(request.data.request.clone(), request);
+    }
+}
+
+pub struct Intercept {
+    pub id: InterceptId,
+    pub phases: Vec<Phase>,
+    /// An intercept without patterns matches every URL.
+    pub patterns: Vec<Pattern>,
+    pub scope: Scope,
+}
+
+#[derive(Default)]
+pub struct Intercepts {
+    pub all: Vec<Intercept>,
+    /// The phases at which each session pauses.
+    pub enabled: HashMap<SessionId, Vec<Phase>>,
+    /// Pauses that Chrome reported before their request, with the session that each came from.
+    pub early_pauses: HashMap<RequestId, (SessionId, RequestPaused)>,
+}
+
+impl Intercepts {
+    pub fn forget_session(&mut self, session: &SessionId) {
+        self.enabled.remove(session);
+        self.early_pauses.retain(|_, (paused_in, _)| paused_in != session);
+    }
+
+    pub fn matching(&self, tab: Option<&Context>, url: &str, phase: Phase) -> Vec<InterceptId> {
+        let mut candidates =
+            self.all.iter().filter(|it| it.phases.contains(&phase) && it.scope.covers(tab)).peekable();
+        // Most requests meet no intercept, and their URL need not be parsed.
+        let Some(url) = candidates.peek().and_then(|_| url::Url::parse(url).ok()) else { return Vec::new() };
+        let matching =
+            candidates.filter(|it| it.patterns.is_empty() || it.patterns.iter().any(|it| it.matches(&url)));
+        matching.map(|intercept| intercept.id.clone()).collect()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum DataType {
+    Request,
+    Response,
+}
+
+pub struct Collector {
+    pub id: CollectorId,
+    pub data_types: Vec<DataType>,
+    pub max_size: u64,
+    pub scope: Scope,
+}
+
+/// A collector's hold on one of a request's two bodies.
+pub struct Claim {
+    pub data_type: DataType,
+    pub collector: CollectorId,
+}
+
+pub struct Collected {
+    pub request: RequestId,
+    /// The session whose renderer has the bodies.
+    pub session: SessionId,
+    pub claims: Vec<Claim>,
+}

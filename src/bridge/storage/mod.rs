@@ -1,0 +1,4 @@
+//! The `storage` module: cookies.
+
+pub mod cookie;
+pub mod processor;

@@ -1,0 +1,32 @@
+//! What the bridge knows of a target that it is attached to.
+
+use crate::bridge::ids::{FrameId, SessionId};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TargetKind {
+    Tab,
+    Frame,
+    Worker,
+    /// Attached only so that it goes offline with its page.
+    ServiceWorker,
+}
+
+impl TargetKind {
+    pub fn has_document(self) -> bool {
+        matches!(self, Self::Tab | Self::Frame)
+    }
+}
+
+pub struct Target {
+    pub kind: TargetKind,
+    /// The frame at the target's root, or the frame that owns the worker.
+    pub context: FrameId,
+    /// The frame around [`Self::context`].
+    pub parent_frame: Option<FrameId>,
+    /// The session through which the target was attached.
+    pub parent_session: SessionId,
+    pub is_crashed: bool,
+    /// The renderer is set up, and its frames and realms are known.
+    pub is_ready: bool,
+    pub intercepts_file_dialog: bool,
+}
