@@ -28,6 +28,8 @@ pub struct Client {
     pub tab: String,
     /// Events that have come and that nothing has taken yet.
     events: watch::Sender<Vec<(String, Value)>>,
+    /// The name of the case that is running, if the scenario has several.
+    case: Mutex<String>,
     transcript: Mutex<Vec<String>>,
     ids: Mutex<Vec<String>>,
     _listening: Listening,
@@ -46,15 +48,31 @@ impl Client {
         });
         let tree = in_time("the first tab", bidi.send("browsingContext.getTree", json!({}))).await.unwrap();
         let tab = tree["contexts"][0].text("context").into();
-        Self { bidi, site, tab, events, transcript: Mutex::default(), ids: Mutex::default(), _listening }
+        Self {
+            bidi,
+            site,
+            tab,
+            events,
+            case: Mutex::default(),
+            transcript: Mutex::default(),
+            ids: Mutex::default(),
+            _listening,
+        }
     }
 
     pub fn transcript(&self) -> Vec<String> {
         self.transcript.locked().clone()
     }
 
+    /// Starts a named case. The name heads each later line of the transcript, and a failed test's
+    /// output ends with the case that was running.
+    pub fn case(&self, name: &str) {
+        println!("case: {name}");
+        *self.case.locked() = format!("[{name}] ");
+    }
+
     pub fn record(&self, what: &str, value: &Value) {
-        let line = format!("{what} {}", self.normalize("", value));
+        let line = format!("{}{what} {}", self.case.locked(), self.normalize("", value));
         println!("{line}");
         self.transcript.locked().push(line);
     }

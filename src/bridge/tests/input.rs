@@ -39,33 +39,48 @@ async fn keys_arrive_alike() {
             .await;
         client.eval("document.querySelector('textarea').focus()").await;
         let keyboard = json!({"type": "key", "id": "keys"});
+        client.case("single keys");
         let keys =
             ["a", "Z", "1", "?", " ", "é", "😀", "\u{E006}", "\u{E003}", "\u{E012}", "\u{E032}", "\u{E051}"];
         perform(client, keyboard.clone(), strokes(&keys)).await;
         seen(client).await;
         client.observe("document.activeElement.value").await;
+        client.case("a shortcut");
         let down = |key| json!({"type": "keyDown", "value": key});
         perform(client, keyboard.clone(), json!([down("\u{E009}"), down("a")])).await;
         client.send("input.releaseActions", json!({"context": client.tab})).await;
+        client.case("a repeat, then Shift");
         perform(client, keyboard.clone(), json!([down("x"), down("x"), down("\u{E008}"), down("B")])).await;
         client.send("input.releaseActions", json!({"context": client.tab})).await;
         seen(client).await;
         client.observe("document.activeElement.value").await;
+        client.case("several characters as one key");
         perform(client, keyboard, strokes(&["two"])).await;
     })
     .await;
 }
 
 #[tokio::test]
-async fn a_joined_emoji_is_one_key_and_shift_changes_what_is_typed() {
+async fn a_grapheme_of_several_characters_is_one_key() {
     on_the_bridge(async |client| {
         client.open("<input>").await;
         client.eval("document.querySelector('input').focus()").await;
         let keyboard = json!({"type": "key", "id": "keys"});
-        perform(client, keyboard.clone(), strokes(&["👩‍👩‍👧", "e\u{301}"])).await;
+        perform(client, keyboard, strokes(&["👩‍👩‍👧", "e\u{301}"])).await;
+        assert_eq!(client.eval("document.activeElement.value").await["value"], "👩‍👩‍👧e\u{301}");
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn shift_changes_what_is_typed() {
+    on_the_bridge(async |client| {
+        client.open("<input>").await;
+        client.eval("document.querySelector('input').focus()").await;
+        let keyboard = json!({"type": "key", "id": "keys"});
         perform(client, keyboard.clone(), json!([{"type": "keyDown", "value": "\u{E008}"}])).await;
         perform(client, keyboard, strokes(&["a", "1"])).await;
-        assert_eq!(client.eval("document.activeElement.value").await["value"], "👩‍👩‍👧e\u{301}A!");
+        assert_eq!(client.eval("document.activeElement.value").await["value"], "A!");
     })
     .await;
 }
@@ -85,25 +100,35 @@ async fn pointers_and_wheels_arrive_alike() {
         );
         let to = |x, y, origin: Value| json!({"type": "pointerMove", "x": x, "y": y, "origin": origin});
         let mouse = json!({"type": "pointer", "id": "mouse"});
+        client.case("a double click");
         perform(
             client,
             mouse.clone(),
             json!([to(20, 30, "viewport".into()), down(0), up(0), down(0), up(0)]),
         )
         .await;
+        seen(client).await;
+        client.case("a click, then the middle button nearby");
         perform(client, mouse.clone(), json!([down(0), up(0), to(5, -5, "pointer".into()), down(1), up(1)]))
             .await;
+        seen(client).await;
+        client.case("a press on an element, then released");
         perform(client, mouse.clone(), json!([to(1, 2, element), down(0)])).await;
         client.send("input.releaseActions", json!({"context": client.tab})).await;
+        seen(client).await;
+        client.case("out of bounds");
         perform(client, mouse, json!([to(-1, 0, "viewport".into())])).await;
+        client.case("the wheel");
         let scroll = json!([{"type": "scroll", "x": 10, "y": 10, "deltaX": 0, "deltaY": 70}]);
         perform(client, json!({"type": "wheel", "id": "wheel"}), scroll).await;
         seen(client).await;
+        client.case("a tap");
         client.eval("void (self.tapped = new Promise((done) => addEventListener('click', done)))").await;
         let finger = json!({"type": "pointer", "id": "finger", "parameters": {"pointerType": "touch"}});
         perform(client, finger, json!([to(40, 40, "viewport".into()), down(0), up(0)])).await;
         client.observe("tapped.then((click) => click.pointerType)").await;
         seen(client).await;
+        client.case("a source that changes its type");
         perform(client, json!({"type": "key", "id": "finger"}), json!([])).await;
     })
     .await;
@@ -119,9 +144,11 @@ async fn drag_and_drop_carries_its_data() {
         let to = |y| json!({"type": "pointerMove", "x": 50, "y": y});
         let (down, up) =
             (json!({"type": "pointerDown", "button": 0}), json!({"type": "pointerUp", "button": 0}));
-        for actions in
-            [json!([to(50), down, to(150), up]), json!([to(50), down, to(60), to(140), to(150), up])]
-        {
+        for (case, actions) in [
+            ("one move", json!([to(50), down, to(150), up])),
+            ("several moves", json!([to(50), down, to(60), to(140), to(150), up])),
+        ] {
+            client.case(case);
             client.open(page).await;
             client.quietly("input.performActions", client.mouse(&client.tab, actions)).await;
             assert_eq!(client.eval("dropped").await["value"], "cargo");
@@ -161,15 +188,20 @@ async fn files_are_chosen_alike() {
         let (input, text) =
             (client.eval("document.body.children[0]").await, client.eval("document.body.children[1]").await);
         let manifest = concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml");
-        for (element, files) in
-            [(&input, vec![manifest]), (&input, vec![manifest; 2]), (&text, vec![manifest]), (&input, vec![])]
-        {
+        for (case, element, files) in [
+            ("one file", &input, vec![manifest]),
+            ("too many files", &input, vec![manifest; 2]),
+            ("no file input", &text, vec![manifest]),
+            ("no files", &input, vec![]),
+        ] {
+            client.case(case);
             client
                 .send("input.setFiles", json!({"context": client.tab, "element": element, "files": files}))
                 .await;
             client.observe("[...document.body.children[0].files].map((file) => file.name).join()").await;
             seen(client).await;
         }
+        client.case("the dialog");
         client.click(&client.tab, 15, 15).await.unwrap();
         client.events_until("input.fileDialogOpened").await;
     })

@@ -2,6 +2,7 @@
 //! transcripts of results, errors and events must be equal. Where chromedriver departs from the
 //! specification or hangs, a scenario runs on the bridge alone and states what it expects.
 
+mod capture;
 mod client;
 mod contexts;
 mod endpoint;
@@ -9,7 +10,10 @@ mod fields;
 mod input;
 mod navigation;
 mod network;
+mod pipe;
+mod prompts;
 mod script;
+mod session;
 mod settings;
 mod site;
 

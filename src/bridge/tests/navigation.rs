@@ -20,26 +20,31 @@ async fn listen(client: &Client) {
 }
 
 #[tokio::test]
-async fn loads_redirects_and_reloads_are_told_alike() {
+async fn navigations_are_told_alike() {
     compare(async |client| {
         listen(client).await;
         let redirect =
             client.site.url("/", &[("status", "302"), ("location", &client.site.foreign_page("there"))]);
-        for url in [
-            &client.site.page("plain"),
-            &redirect,
-            "data:text/html,data",
-            "about:blank",
-            &client.site.page("last"),
+        for (case, url) in [
+            ("a page", client.site.page("plain").as_str()),
+            ("a redirect", redirect.as_str()),
+            ("a data URL", "data:text/html,data"),
+            ("a blank page", "about:blank"),
+            ("a page after a blank one", client.site.page("last").as_str()),
         ] {
+            client.case(case);
             client.send("browsingContext.navigate", to(client, url)).await;
             client.events_until(LOAD).await;
         }
+        client.case("a reload");
         client.send("browsingContext.reload", json!({"context": client.tab, "wait": "complete"})).await;
         client.events_until(LOAD).await;
+        client.case("by script");
         client.eval("void setTimeout(() => location = '/next')").await;
         client.events_until(LOAD).await;
+        client.case("a bad URL");
         client.send("browsingContext.navigate", to(client, "http://[")).await;
+        client.case("an unknown tab");
         client.send("browsingContext.navigate", json!({"context": "nowhere", "url": "about:blank"})).await;
     })
     .await;
@@ -49,17 +54,23 @@ async fn loads_redirects_and_reloads_are_told_alike() {
 async fn moves_within_a_document_are_told_alike() {
     compare(async |client| {
         listen(client).await;
+        client.case("to a fragment by command");
         client.send("browsingContext.navigate", to(client, &(client.site.page("first") + "#a"))).await;
         client.events_until("browsingContext.fragmentNavigated").await;
+        client.case("to a fragment by script");
         client.eval("location.hash = 'b'").await;
         client.events_until("browsingContext.fragmentNavigated").await;
+        client.case("back");
         client.send("browsingContext.traverseHistory", json!({"context": client.tab, "delta": -1})).await;
         client.events_until("browsingContext.fragmentNavigated").await;
+        client.case("to a fragment by link");
         client.eval("Object.assign(document.createElement('a'), {href: '#c'}).click()").await;
         client.events_until("browsingContext.fragmentNavigated").await;
+        client.case("pushState");
         client.eval("history.pushState(null, '', '/pushed')").await;
         client.events_until("browsingContext.historyUpdated").await;
         client.send("browsingContext.getTree", json!({})).await;
+        client.case("beyond the history");
         client.send("browsingContext.traverseHistory", json!({"context": client.tab, "delta": 9})).await;
     })
     .await;
@@ -69,17 +80,20 @@ async fn moves_within_a_document_are_told_alike() {
 async fn failures_are_told_alike() {
     compare(async |client| {
         listen(client).await;
+        client.case("no content");
         client
             .send("browsingContext.navigate", to(client, &client.site.url("/", &[("status", "204")])))
             .await;
         client.events_until(FAILED).await;
 
+        client.case("superseded before it commits");
         let stuck = client.attempt("browsingContext.navigate", to(client, &client.site.url("/never", &[])));
         client.events_until(STARTED).await;
         client.send("browsingContext.navigate", to(client, &client.site.page("instead"))).await;
         client.record("superseded", &stuck.await.is_err().into());
         client.events_until(LOAD).await;
 
+        client.case("superseded while it loads");
         let loading =
             client.attempt("browsingContext.navigate", to(client, &client.site.page("<img src=/never>")));
         client.events_until("browsingContext.domContentLoaded").await;
@@ -87,6 +101,7 @@ async fn failures_are_told_alike() {
         client.record("aborted", &loading.await.is_err().into());
         client.events_until(LOAD).await;
 
+        client.case("an unknown host");
         client.send("browsingContext.navigate", to(client, "http://unknown.invalid/")).await;
         client.events_until(LOAD).await;
     })
@@ -122,11 +137,17 @@ async fn a_navigation_that_comes_to_nothing_ends() {
         client.subscribe(&[FAILED]).await;
         let forbidden =
             "<meta http-equiv=content-security-policy content=\"form-action 'none'\"><form><button>send";
-        for page in ["<a href='/?status=204'>a link</a>", "<a href=unknown:thing>a link</a>", forbidden] {
+        for (case, page) in [
+            ("no content", "<a href='/?status=204'>a link</a>"),
+            ("an unknown scheme", "<a href=unknown:thing>a link</a>"),
+            ("a forbidden form", forbidden),
+        ] {
+            client.case(case);
             client.open(page).await;
             client.click(&client.tab, 15, 15).await.unwrap();
             client.event(FAILED).await;
         }
+        client.case("stopped by the page");
         let stopped = client.site.page("<img src=/never><script>setTimeout(stop)</script>");
         let _ = client.attempt("browsingContext.navigate", to(client, &stopped)).await;
         assert_eq!(client.eval("document.readyState").await["value"], "complete");
@@ -172,7 +193,10 @@ async fn a_page_from_the_back_forward_cache_works_with_its_frames() {
 #[tokio::test]
 async fn a_frame_with_a_fragment_is_reloaded() {
     on_the_bridge(async |client| {
-        for url in [client.site.page(""), client.site.foreign_page("")] {
+        for (case, url) in
+            [("the same site", client.site.page("")), ("another site", client.site.foreign_page(""))]
+        {
+            client.case(case);
             client.open(&format!("<iframe src='{url}#part'></iframe>")).await;
             let frame = client.frames(&client.tab).await.remove(0);
             client.eval_in(&frame, "self.old = 1").await;

@@ -33,6 +33,7 @@ fn answer(event: &Value, mut params: Value) -> Value {
 async fn requests_are_told_alike() {
     compare(async |client| {
         listen(client).await;
+        client.case("a response");
         let options = "{method: 'POST', headers: {'x-test': 'yes'}, body: 'hello'}";
         fetch(client, &format!("'/echo?status=404&set-cookie=a%3D1', {options}")).await;
         let done = client.events_until(COMPLETED).await;
@@ -43,6 +44,7 @@ async fn requests_are_told_alike() {
             );
         }
         client.record("body size", &done["request"]["bodySize"]);
+        client.case("an unknown host");
         fetch(client, "'http://unknown.invalid/'").await;
         client.events_until("network.fetchError").await;
     })
@@ -96,15 +98,21 @@ async fn blocked_requests_are_answered_alike() {
             .send("network.addIntercept", json!({"phases": ["beforeRequestSent"], "urlPatterns": patterns}))
             .await;
         let headers = json!([{"name": "x-test", "value": text("changed")}]);
-        for (method, params) in [
-            ("network.continueRequest", json!({})),
-            ("network.continueRequest", json!({"method": "PUT", "headers": headers, "body": text("new")})),
+        for (case, method, params) in [
+            ("continued", "network.continueRequest", json!({})),
             (
+                "changed",
+                "network.continueRequest",
+                json!({"method": "PUT", "headers": headers, "body": text("new")}),
+            ),
+            (
+                "answered",
                 "network.provideResponse",
                 json!({"statusCode": 201, "headers": headers, "body": text("made up")}),
             ),
-            ("network.failRequest", json!({})),
+            ("failed", "network.failRequest", json!({})),
         ] {
+            client.case(case);
             fetch(client, "'/echo'").await;
             let blocked = client.event(SENT).await;
             client.record(SENT, &blocked);
@@ -112,10 +120,13 @@ async fn blocked_requests_are_answered_alike() {
             client.send(method, answer(&blocked, params)).await;
             client.observe("got").await;
         }
+        client.case("an unknown request");
         client.send("network.failRequest", json!({"request": "none"})).await;
+        client.case("a request that does not match");
         fetch(client, "'/free'").await;
         client.record("free", &client.event(SENT).await["isBlocked"]);
 
+        client.case("answered after the intercept is removed");
         fetch(client, "'/echo'").await;
         let blocked = client.event(SENT).await;
         client.send("network.removeIntercept", intercept.clone()).await;
@@ -127,6 +138,7 @@ async fn blocked_requests_are_answered_alike() {
             .await;
         client.observe("got").await;
         client.send("network.removeIntercept", intercept).await;
+        client.case("a wildcard");
         let wildcard = json!({
             "phases": ["beforeRequestSent"],
             "urlPatterns": [{"type": "string", "pattern": "http://a/*"}],
@@ -137,15 +149,20 @@ async fn blocked_requests_are_answered_alike() {
 }
 
 #[tokio::test]
-async fn responses_and_challenges_are_answered_alike() {
+async fn blocked_responses_are_answered_alike() {
     compare(async |client| {
         listen(client).await;
         let intercept = client.send("network.addIntercept", json!({"phases": ["responseStarted"]})).await;
-        for (method, params) in [
-            ("network.continueResponse", json!({})),
-            ("network.continueResponse", json!({"statusCode": 418, "reasonPhrase": "Teapot", "headers": []})),
-            ("network.provideResponse", json!({"statusCode": 200, "body": text("other")})),
+        for (case, method, params) in [
+            ("continued", "network.continueResponse", json!({})),
+            (
+                "changed",
+                "network.continueResponse",
+                json!({"statusCode": 418, "reasonPhrase": "Teapot", "headers": []}),
+            ),
+            ("replaced", "network.provideResponse", json!({"statusCode": 200, "body": text("other")})),
         ] {
+            client.case(case);
             fetch(client, "'/echo'").await;
             let blocked = client.event(STARTED).await;
             client.record("blocked", &json!([blocked["isBlocked"], blocked["response"]["status"]]));
@@ -153,11 +170,21 @@ async fn responses_and_challenges_are_answered_alike() {
             client.observe("got").await;
         }
         client.send("network.removeIntercept", intercept).await;
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn challenges_are_answered_alike() {
+    compare(async |client| {
+        listen(client).await;
         client.send("network.addIntercept", json!({"phases": ["authRequired"]})).await;
         let credentials = json!({"type": "password", "username": "ada", "password": "secret"});
-        for params in
-            [json!({"action": "cancel"}), json!({"action": "provideCredentials", "credentials": credentials})]
-        {
+        for (case, params) in [
+            ("cancelled", json!({"action": "cancel"})),
+            ("with credentials", json!({"action": "provideCredentials", "credentials": credentials})),
+        ] {
+            client.case(case);
             fetch(client, "'/private'").await;
             let blocked = client.event("network.authRequired").await;
             client.record("blocked", &blocked["isBlocked"]);
@@ -174,11 +201,13 @@ async fn bodies_are_collected_alike() {
         listen(client).await;
         let wanted = json!({"dataTypes": ["request", "response"], "maxEncodedDataSize": 1000});
         let collector = client.send("network.addDataCollector", wanted).await;
+        client.case("a request and its response");
         fetch(client, "'/echo', {method: 'POST', body: 'hello'}").await;
         let done = client.event(COMPLETED).await;
         for kind in ["request", "response"] {
             client.send("network.getData", answer(&done, json!({"dataType": kind}))).await;
         }
+        client.case("a document that is disowned");
         client.open("a document").await;
         let document = client.event(COMPLETED).await;
         let last = answer(
@@ -187,6 +216,7 @@ async fn bodies_are_collected_alike() {
         );
         client.send("network.getData", last.clone()).await;
         client.send("network.getData", last.clone()).await;
+        client.case("a removed collector");
         client.send("network.removeDataCollector", collector).await;
         client.send("network.getData", last).await;
     })

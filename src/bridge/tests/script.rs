@@ -24,32 +24,41 @@ async fn values_come_out_alike() {
     compare(async |client| {
         client.open("<p id=a class=b>text<b></b></p><div></div><iframe></iframe>").await;
         client.eval("document.querySelector('div').attachShadow({mode: 'open'}).innerHTML = '<i></i>'").await;
-        for expression in [
-            "[undefined, null, 'é😀', 1.5, NaN, -0, -Infinity, true, 10n, Symbol(), () => 1]",
-            "({a: new Map([[{}, 1], ['k', 2]]), b: new Set([1]), c: new Date(0)})",
-            "[/a/gi, new Error('x'), location]",
-            "[new WeakMap, new Proxy({}, {}), Promise.resolve(), new Uint8Array(1), new ArrayBuffer(1)]",
-            "{ const loop = {}; loop.self = loop; loop }",
-            "[document.querySelector('p'), document.querySelectorAll('b')]",
-            "[document.querySelector('div'), document]",
-            "[window, frames[0]]",
-            "Promise.resolve(7)",
-            "Promise.reject(new TypeError('no'))",
-            "throw 'plain'",
-            "throw {code: 7}",
-            "1 +",
+        for (case, expression) in [
+            ("primitives", "[undefined, null, 'é😀', 1.5, NaN, -0, -Infinity, true, 10n, Symbol(), () => 1]"),
+            ("collections", "({a: new Map([[{}, 1], ['k', 2]]), b: new Set([1]), c: new Date(0)})"),
+            ("other built-ins", "[/a/gi, new Error('x'), location]"),
+            (
+                "objects without contents",
+                "[new WeakMap, new Proxy({}, {}), Promise.resolve(), new Uint8Array(1), new ArrayBuffer(1)]",
+            ),
+            ("a cycle", "{ const loop = {}; loop.self = loop; loop }"),
+            ("nodes", "[document.querySelector('p'), document.querySelectorAll('b')]"),
+            ("a shadow host and a document", "[document.querySelector('div'), document]"),
+            ("windows", "[window, frames[0]]"),
+            ("a promise", "Promise.resolve(7)"),
+            ("a rejection", "Promise.reject(new TypeError('no'))"),
+            ("a thrown string", "throw 'plain'"),
+            ("a thrown object", "throw {code: 7}"),
+            ("a syntax error", "1 +"),
         ] {
+            client.case(case);
             client.send("script.evaluate", client.script(&client.tab, expression)).await;
         }
         let nested = client.script(&client.tab, "[[[1]], document.body]");
-        for options in
-            [json!({"maxObjectDepth": 1}), json!({"maxDomDepth": null, "includeShadowTree": "open"})]
-        {
+        for (case, options) in [
+            ("a depth limit", json!({"maxObjectDepth": 1})),
+            ("no limit on the DOM", json!({"maxDomDepth": null, "includeShadowTree": "open"})),
+        ] {
+            client.case(case);
             client.send("script.evaluate", with(nested.clone(), "serializationOptions", options)).await;
         }
+        client.case("a promise that is not awaited");
         let pending = with(client.script(&client.tab, "new Promise(() => {})"), "awaitPromise", false.into());
         client.send("script.evaluate", pending).await;
+        client.case("an unknown tab");
         client.send("script.evaluate", client.script("nowhere", "1")).await;
+        client.case("bad parameters");
         client.send("script.evaluate", json!({"expression": 1})).await;
     })
     .await;
@@ -63,6 +72,7 @@ async fn arguments_go_in_alike() {
         let owned = with(client.script(&client.tab, "({n: 1})"), "resultOwnership", "root".into());
         let handle = json!({"handle": client.send("script.evaluate", owned).await["result"]["handle"]});
         let one = json!({"type": "number", "value": 1});
+        client.case("every type");
         let arguments = json!([
             {"type": "undefined"}, {"type": "null"},
             {"type": "number", "value": "-0"}, {"type": "bigint", "value": "9"},
@@ -73,20 +83,31 @@ async fn arguments_go_in_alike() {
             {"type": "map", "value": [["key", {"type": "array", "value": [{"type": "undefined"}]}]]},
         ]);
         client.send("script.callFunction", call(client, "(...all) => all", arguments)).await;
+        client.case("a handle as this");
         let method = call(client, "function (p) { return this.n + p.textContent }", json!([node]));
         client.send("script.callFunction", with(method.clone(), "this", handle.clone())).await;
 
         // The bridge asks in another way once a function has returned a string.
         let text = json!({"type": "string", "value": "text"});
         let list = json!({"type": "array", "value": [node]});
-        for argument in [&text, &text, &one, &list, &text, &json!({"type": "colour"})] {
+        for (case, argument) in [
+            ("a string", &text),
+            ("a string again", &text),
+            ("a number after a string", &one),
+            ("a node in a list", &list),
+            ("a string after a list", &text),
+            ("an unknown type", &json!({"type": "colour"})),
+        ] {
+            client.case(case);
             client.send("script.callFunction", call(client, "(a) => a", json!([argument]))).await;
         }
 
+        client.case("a disowned handle");
         client
             .send("script.disown", json!({"handles": [handle["handle"]], "target": {"context": client.tab}}))
             .await;
         client.send("script.callFunction", call(client, "(a) => a", json!([handle]))).await;
+        client.case("a node of an earlier document");
         client.open("another").await;
         client.send("script.callFunction", method).await;
     })
@@ -94,32 +115,24 @@ async fn arguments_go_in_alike() {
 }
 
 #[tokio::test]
-async fn sandboxes_preload_scripts_and_channels_work_alike() {
+async fn preload_scripts_run_alike() {
     compare(async |client| {
-        client.subscribe(&["script.message"]).await;
-        let channel = json!([{"type": "channel", "value": {"channel": "news"}}]);
         let preload = json!({"functionDeclaration": "() => { self.early = 2 }", "sandbox": "box"});
         let script = client.send("script.addPreloadScript", preload).await;
 
-        let in_page = json!({
-            "functionDeclaration": "(post) => { self.early = 1; self.post = post }",
-            "arguments": channel,
-        });
+        let in_page = json!({"functionDeclaration": "() => { self.early = 1 }"});
         client.send("script.addPreloadScript", in_page).await;
+        client.case("in the page");
         client.open("<script>self.seen = self.early</script><p>").await;
         client.observe("seen").await;
+        client.case("in a sandbox");
         let target = json!({"context": client.tab, "sandbox": "box"});
         let boxed = |source: &str| with(client.script("", source), "target", target.clone());
         client.send("script.evaluate", boxed("[early, typeof seen]")).await;
-        for source in ["post('100%d')", "post({p: document.querySelector('p'), list: [[1]]})"] {
-            client.eval(source).await;
-            client.events_until("script.message").await;
-        }
-        client.quietly("script.callFunction", call(client, "(post) => post('x'.repeat(1e6))", channel)).await;
-        client.record("length", &client.event("script.message").await["data"].text("value").len().into());
         let realms = client.quietly("script.getRealms", json!({"context": client.tab})).await;
         client.record("realms", &realms["realms"]);
 
+        client.case("removed");
         client.send("script.removePreloadScript", script.clone()).await;
         client.send("script.removePreloadScript", script).await;
         client.open("again").await;
@@ -129,19 +142,44 @@ async fn sandboxes_preload_scripts_and_channels_work_alike() {
 }
 
 #[tokio::test]
+async fn channels_carry_messages_alike() {
+    compare(async |client| {
+        client.subscribe(&["script.message"]).await;
+        let channel = json!([{"type": "channel", "value": {"channel": "news"}}]);
+        let preload = json!({"functionDeclaration": "(post) => { self.post = post }", "arguments": channel});
+        client.send("script.addPreloadScript", preload).await;
+        client.open("<p>").await;
+        for (case, source) in [
+            ("a format specifier", "post('100%d')"),
+            ("an object", "post({p: document.querySelector('p'), list: [[1]]})"),
+        ] {
+            client.case(case);
+            client.eval(source).await;
+            client.events_until("script.message").await;
+        }
+        client.case("a long string");
+        client.quietly("script.callFunction", call(client, "(post) => post('x'.repeat(1e6))", channel)).await;
+        client.record("length", &client.event("script.message").await["data"].text("value").len().into());
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn the_log_reads_alike() {
     compare(async |client| {
         client.subscribe(&["log"]).await;
         client.open("").await;
-        for source in [
-            "console.log('a', 1, null, undefined, {b: [2]}, [1, 2], new Map, /x/g, document.head.firstChild)",
-            "console.warn('%s has %d %o', 'x', 2.5, {a: 'b'})",
-            "console.assert(false, 'so')",
-            "console.debug(0)",
-            "console.group('g')",
-            "void setTimeout(() => { throw new RangeError('late') })",
-            "void Promise.reject(new Error('unheard'))",
+        for (case, source) in [
+            ("primitives", "console.log('a', 1, null, undefined)"),
+            ("objects", "console.log({b: [2]}, [1, 2], new Map, /x/g, document.head.firstChild)"),
+            ("a template", "console.warn('%s has %d %o', 'x', 2.5, {a: 'b'})"),
+            ("an assertion", "console.assert(false, 'so')"),
+            ("debug", "console.debug(0)"),
+            ("a group", "console.group('g')"),
+            ("an uncaught error", "void setTimeout(() => { throw new RangeError('late') })"),
+            ("an unhandled rejection", "void Promise.reject(new Error('unheard'))"),
         ] {
+            client.case(case);
             client.eval(source).await;
             client.events_until("log.entryAdded").await;
         }
@@ -209,6 +247,7 @@ async fn a_pending_call_fails_when_its_document_goes() {
         let frames =
             format!("<iframe srcdoc=a></iframe><iframe src='{}'></iframe>", client.site.foreign_page(""));
         client.open(&frames).await;
+        client.case("its frame is removed");
         for frame in client.frames(&client.tab).await {
             let pending = client
                 .attempt("script.evaluate", client.script(&frame, "new Promise((it) => self.keep = it)"));
@@ -216,7 +255,11 @@ async fn a_pending_call_fails_when_its_document_goes() {
             client.eval("document.querySelector('iframe').remove()").await;
             assert!(pending.await.is_err());
         }
-        for next in [client.site.page("same site"), client.site.foreign_page("another site")] {
+        for (case, next) in [
+            ("its tab navigates", client.site.page("same site")),
+            ("its tab changes process", client.site.foreign_page("another site")),
+        ] {
+            client.case(case);
             let pending = client.attempt(
                 "script.evaluate",
                 client.script(&client.tab, "new Promise((it) => self.keep = it)"),

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::fields::Fields;
-use super::{compare, on_the_bridge};
+use super::{Client, compare, on_the_bridge};
 
 #[tokio::test]
 async fn cookies_are_kept_alike() {
@@ -11,32 +11,43 @@ async fn cookies_are_kept_alike() {
         client.open("").await;
         let value = json!({"type": "string", "value": "1"});
         let site = json!({"topLevelSite": "https://top.example", "hasCrossSiteAncestor": true});
-        for cookie in [
-            json!({"name": "plain", "value": value, "domain": "127.0.0.1", "sameSite": "lax"}),
-            json!({"name": "full", "value": {"type": "base64", "value": "Mg=="}, "domain": ".example.com",
+        for (case, cookie) in [
+            ("plain", json!({"name": "plain", "value": value, "domain": "127.0.0.1", "sameSite": "lax"})),
+            (
+                "every attribute",
+                json!({"name": "full", "value": {"type": "base64", "value": "Mg=="}, "domain": ".example.com",
                    "path": "/a", "httpOnly": true, "secure": true, "sameSite": "strict"}),
-            json!({
-                "name": "partitioned",
-                "value": value,
-                "domain": "example.com",
-                "secure": true,
-                "sameSite": "none",
-                "goog:partitionKey": site,
-            }),
-            json!({"name": "bad;name", "value": value, "domain": "example.com"}),
+            ),
+            (
+                "partitioned",
+                json!({
+                    "name": "partitioned",
+                    "value": value,
+                    "domain": "example.com",
+                    "secure": true,
+                    "sameSite": "none",
+                    "goog:partitionKey": site,
+                }),
+            ),
+            ("a bad name", json!({"name": "bad;name", "value": value, "domain": "example.com"})),
         ] {
+            client.case(case);
             client.send("storage.setCookie", json!({"cookie": cookie})).await;
             let found = client.send("storage.getCookies", json!({"filter": {"name": cookie["name"]}})).await;
             client.record("partition", &found["cookies"][0]["goog:partitionKey"]);
         }
+        client.case("as the page sees them");
         client.observe("document.cookie").await;
+        client.case("another user context");
         let user = client.quietly("browser.createUserContext", json!({})).await.take_field("userContext");
         client
             .send("storage.getCookies", json!({"partition": {"type": "storageKey", "userContext": user}}))
             .await;
+        client.case("an unknown user context");
         client
             .send("storage.getCookies", json!({"partition": {"type": "storageKey", "userContext": "nobody"}}))
             .await;
+        client.case("deleted by a filter");
         client.send("storage.deleteCookies", json!({"filter": {"secure": true}})).await;
         client
             .send("storage.getCookies", json!({"partition": {"type": "context", "context": client.tab}}))
@@ -64,10 +75,12 @@ async fn settings_reach_tabs_old_and_new_alike() {
             ("network.setExtraHeaders", "headers", json!([header])),
         ];
         client.open("").await;
+        client.case("an open tab");
         for (method, key, value) in &settings {
             client.send(method, json!({"userContexts": ["default"], *key: value})).await;
         }
         client.observe(report).await;
+        client.case("the position");
         let permission = json!({
             "descriptor": {"name": "geolocation"},
             "state": "granted",
@@ -77,6 +90,7 @@ async fn settings_reach_tabs_old_and_new_alike() {
         let position = "new Promise((done) => navigator.geolocation.getCurrentPosition(done))";
         client.observe(&format!("{position}.then((it) => it.coords.toJSON())")).await;
 
+        client.case("a new tab with a zone of its own");
         let tab = client.quietly("browsingContext.create", json!({"type": "tab"})).await.take_text("context");
         client
             .quietly(
@@ -86,12 +100,14 @@ async fn settings_reach_tabs_old_and_new_alike() {
             .await;
         client.send("emulation.setTimezoneOverride", json!({"contexts": [tab], "timezone": "+02:00"})).await;
         client.record("new tab", &client.eval_in(&tab, report).await);
+        client.case("an unknown zone");
         client
             .send("emulation.setTimezoneOverride", json!({"contexts": [tab], "timezone": "Nowhere/Land"}))
             .await;
         client.quietly("browsingContext.close", json!({"context": tab})).await;
 
-        for conditions in [json!({"type": "offline"}), json!(null)] {
+        for (case, conditions) in [("offline", json!({"type": "offline"})), ("online again", json!(null))] {
+            client.case(case);
             client
                 .send(
                     "emulation.setNetworkConditions",
@@ -100,11 +116,13 @@ async fn settings_reach_tabs_old_and_new_alike() {
                 .await;
             client.observe(report).await;
         }
+        client.case("cleared");
         for (method, key, _) in &settings[1..4] {
             client.send(method, json!({"userContexts": ["default"], *key: null})).await;
         }
         client.send("network.setExtraHeaders", json!({"userContexts": ["default"], "headers": []})).await;
         client.observe(report).await;
+        client.case("the cache");
         client.send("network.setCacheBehavior", json!({"cacheBehavior": "bypass"})).await;
     })
     .await;
@@ -114,12 +132,13 @@ async fn settings_reach_tabs_old_and_new_alike() {
 async fn devices_are_emulated_alike() {
     compare(async |client| {
         let orientation = json!({"natural": "portrait", "type": "landscape-primary"});
-        for (method, key, value) in [
-            ("emulation.setScreenOrientationOverride", "screenOrientation", orientation),
-            ("emulation.setTouchOverride", "maxTouchPoints", json!(3)),
-            ("emulation.setUserAgentOverride", "userAgent", json!("Tourist")),
-            ("emulation.setScriptingEnabled", "enabled", json!(false)),
+        for (case, method, key, value) in [
+            ("orientation", "emulation.setScreenOrientationOverride", "screenOrientation", orientation),
+            ("touch", "emulation.setTouchOverride", "maxTouchPoints", json!(3)),
+            ("user agent", "emulation.setUserAgentOverride", "userAgent", json!("Tourist")),
+            ("scripting", "emulation.setScriptingEnabled", "enabled", json!(false)),
         ] {
+            client.case(case);
             for value in [value, json!(null)] {
                 client.send(method, json!({"contexts": [client.tab], key: value})).await;
                 client.open("<script>ran = true</script>").await;
@@ -162,15 +181,20 @@ async fn a_time_zone_outlives_the_tab_that_first_had_it() {
     .await;
 }
 
+/// Opens a page, and waits until a service worker passes its requests on.
+async fn install_service_worker(client: &Client) {
+    let worker = "oninstall = () => skipWaiting(); onactivate = () => clients.claim(); \
+            onfetch = (event) => event.respondWith(fetch(event.request))";
+    let worker = client.site.url("/script", &[("body", worker), ("content-type", "text/javascript")]);
+    client.open("").await;
+    let controlled = "new Promise((done) => navigator.serviceWorker.oncontrollerchange = () => done(1))";
+    client.eval(&format!("navigator.serviceWorker.register(\"{worker}\"); {controlled}")).await;
+}
+
 #[tokio::test]
 async fn a_service_worker_goes_offline_with_its_page() {
     on_the_bridge(async |client| {
-        let worker = "oninstall = () => skipWaiting(); onactivate = () => clients.claim(); \
-            onfetch = (event) => event.respondWith(fetch(event.request))";
-        let worker = client.site.url("/script", &[("body", worker), ("content-type", "text/javascript")]);
-        client.open("").await;
-        let controlled = "new Promise((done) => navigator.serviceWorker.oncontrollerchange = () => done(1))";
-        client.eval(&format!("navigator.serviceWorker.register(\"{worker}\"); {controlled}")).await;
+        install_service_worker(client).await;
         for (conditions, outcome) in [(json!({"type": "offline"}), "failed"), (json!(null), "fetched")] {
             client.quietly("emulation.setNetworkConditions", json!({"networkConditions": conditions})).await;
             assert_eq!(
@@ -178,6 +202,14 @@ async fn a_service_worker_goes_offline_with_its_page() {
                 outcome
             );
         }
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_stopped_service_worker_starts_again() {
+    on_the_bridge(async |client| {
+        install_service_worker(client).await;
         let session =
             client.quietly("goog:cdp.getSession", json!({"context": client.tab})).await["session"].take();
         for method in ["ServiceWorker.enable", "ServiceWorker.stopAllWorkers"] {
