@@ -17,6 +17,7 @@ use crate::bridge::macros::{incoming, incoming_enums, outgoing};
 commands! {
     EmulateNetworkConditions = "Network.emulateNetworkConditions" => Empty;
     Enable = "Network.enable" => Empty;
+    GetCookies = "Network.getCookies" => Empty;
     GetRequestPostData = "Network.getRequestPostData" => Body;
     GetResponseBody = "Network.getResponseBody" => Body;
     SetCacheDisabled = "Network.setCacheDisabled" => Empty;
@@ -35,6 +36,7 @@ outgoing! {
     #[derive(Default)]
     struct Enable { max_total_buffer_size: u64, max_resource_buffer_size: u64 }
         optional { max_post_data_size: u64 }
+    struct GetCookies { urls: &'static [&'static str] }
     struct GetRequestPostData { request_id: RequestId }
     struct GetResponseBody { request_id: RequestId }
     struct SetCacheDisabled { cache_disabled: bool }

@@ -151,6 +151,19 @@ fn swap_and_send(
     sessions.filter_map(|session| send(state, session, setting)).collect()
 }
 
+/// Waits until Chrome's network process has read what was sent to it for a scope. Chrome acknowledges
+/// network conditions before then, so a page's next request could overtake them.
+async fn wait_for_network_process(bridge: &Bridge, scope: &Scope) {
+    // The network process holds the cookies, so asking for some makes a round trip to it.
+    let ask = |tab: &Context| {
+        bridge.cdp.send(&tab.session, network::GetCookies { urls: &["http://none.invalid/"] })
+    };
+    let replies: Vec<_> =
+        bridge.state().contexts.tabs().filter(|tab| scope.covers(Some(tab))).map(ask).collect();
+    // The conditions hold even if a tab cannot answer this.
+    let _ = wait_until_applied(replies).await;
+}
+
 /// Gives `setting` the value that it has in `new`, where `None` removes it. A value that Chrome
 /// refuses is not kept.
 pub async fn set(bridge: &Bridge, scope: &Scope, setting: Setting, new: Settings) -> Result<Value> {
@@ -158,6 +171,10 @@ pub async fn set(bridge: &Bridge, scope: &Scope, setting: Setting, new: Settings
     let mut values: Vec<_> = owners_of(scope).into_iter().map(|owner| (owner, new.clone())).collect();
     let replies = swap_and_send(&mut bridge.state(), scope, setting, &mut values);
     match wait_until_applied(replies).await {
+        Ok(()) if setting == Setting::Offline => {
+            wait_for_network_process(bridge, scope).await;
+            empty()
+        }
         // A process has one time zone, and the first of its targets to set it has set it for all.
         Ok(()) | Err(ChromeError::Refused { reason: Refusal::TimezoneAlreadySet, .. }) => empty(),
         Err(error) => {
