@@ -26,10 +26,11 @@ test-firefox:
 	scripts/setup.sh test
 	cargo test --locked --test suite firefox
 
-# The .deb, the tarball and `cargo install`, from unoptimized binaries.
+# The .deb, the tarball and `cargo install`, from unoptimized binaries. With `--test`, cargo reuses those
+# that the tests ran; without it, a dependency has other features and the library is compiled again.
 test-packages:
 	scripts/setup.sh packages
-	cargo build --locked
+	cargo build --locked --bins --test suite
 	packaging/build.sh debug
 	tests/packages/run.sh
 
