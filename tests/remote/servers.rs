@@ -138,7 +138,7 @@ fn a_grid_is_used_within_its_limits() {
     let home = remote_home(&format!("[pool]\nmax_browsers = 1\n[remote]\nurl = '{url}'\nkeepalive = '1s'"));
     let browsers = || grid.nodes.each_ref().map(Server::browsers);
     log_in(&home, &site);
-    let its_node = browsers().iter().position(|&count| count == 1).unwrap();
+    let its_node = grid.busy_node();
 
     home.case("sessions go to different nodes", || {
         home.ok(&["start", "--session", "second", "--timeout", "90s"]);
@@ -160,7 +160,7 @@ fn a_grid_is_used_within_its_limits() {
 
     home.case("a session on a dead node is restored on the other", || {
         let loads = site.requests("/").len();
-        grid.nodes[its_node].signal(SIGKILL);
+        its_node.signal(SIGKILL);
         eventually("the page is loaded on the other node", || site.requests("/").len() > loads);
         let restored = home.run(&["eval", STATE]);
         assert_eq!(restored.stdout, "user=ann,plums,/", "{restored:?}");

@@ -154,4 +154,15 @@ impl Grid {
         });
         grid
     }
+
+    /// The node that has a session. Its processes would not tell: a node that is slow to start a
+    /// browser gives the request back to the hub, and leaves that browser running.
+    pub fn busy_node(&self) -> &Server {
+        let uri = await_some("the hub knows of a session", || {
+            let nodes = self.hub.request("/status", Value::Null)["nodes"].take();
+            let busy = nodes.as_array()?.iter().find(|node| !node["slots"][0]["session"].is_null());
+            Some(busy?["uri"].clone())
+        });
+        self.nodes.iter().find(|node| uri == node.url("http", "")).unwrap()
+    }
 }
