@@ -1,19 +1,25 @@
 //! Vibium as a system service. The binaries are the product; this library is not an API.
 
 mod bidi;
+mod blocking;
 mod bridge;
 mod browser;
 mod client;
 mod command;
 mod daemon;
+mod driver;
+mod events;
+mod files;
+mod handlers;
 mod http;
 mod injected;
 mod lock;
 mod mcp;
 mod metrics;
+mod model;
 mod os;
-mod page;
 mod paths;
+mod persist;
 mod record;
 mod runtime;
 mod sdk;

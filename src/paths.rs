@@ -117,7 +117,7 @@ impl Paths {
     }
 
     /// One record for each session that we hold on a WebDriver server.
-    pub fn hired(&self) -> PathBuf {
+    pub fn remote_sessions(&self) -> PathBuf {
         self.host.join("remote")
     }
 }

@@ -2,8 +2,8 @@
 
 use crate::wire::{Code, Error, Result};
 
-/// One thread is enough, since the browsers do the work; it keeps the service small, saves every
-/// command a hop between threads, and makes the main thread the parent of every keeper.
+/// One thread is enough, since the browsers do the work; it keeps the service small, and saves every
+/// command a hop between threads. Whatever could hold it up goes through `blocking`.
 pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(8).build();
     let runtime = runtime.map_err(|reason| Error::new(Code::Internal, format!("cannot start: {reason}")))?;

@@ -81,7 +81,7 @@ pub struct Layers(pub BTreeMap<&'static str, (Value, String)>);
 
 impl Settings {
     /// Whether a session with these launch options gets a remote browser.
-    pub fn sends_away(&self, launch: &LaunchRequest) -> bool {
+    pub fn is_remote(&self, launch: &LaunchRequest) -> bool {
         launch.connect_url.is_some() || self.launch.connect_url.is_some()
     }
 

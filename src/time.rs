@@ -9,10 +9,20 @@ pub fn epoch_ms() -> f64 {
     SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as f64
 }
 
-/// Formats a time as `2030-01-31T09:00:00.000Z`. One beyond the year 9999 is clamped.
+/// Formats a time as `2030-01-31T09:00:00.000Z`.
 pub fn iso(epoch_ms: f64) -> String {
+    format!("{:.3}", timestamp(epoch_ms))
+}
+
+/// The time now, for a file's name: `20300131-090000`, in UTC.
+pub fn stamp() -> String {
+    timestamp(epoch_ms()).strftime("%Y%m%d-%H%M%S").to_string()
+}
+
+/// A time beyond the year 9999 is clamped.
+fn timestamp(epoch_ms: f64) -> Timestamp {
     let limit = if epoch_ms < 0.0 { Timestamp::MIN } else { Timestamp::MAX };
-    format!("{:.3}", Timestamp::from_millisecond(epoch_ms as i64).unwrap_or(limit))
+    Timestamp::from_millisecond(epoch_ms as i64).unwrap_or(limit)
 }
 
 #[cfg(test)]

@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::blocking;
+
 /// Below serde_json's own limit of 128.
 const MAX_DEPTH: usize = 120;
 
@@ -9,6 +11,25 @@ const MAX_DEPTH: usize = 120;
 /// whatever is nested too deeply becomes `null`.
 pub fn parse(bytes: &[u8]) -> serde_json::Result<Value> {
     serde_json::from_slice(bytes).or_else(|_| serde_json::from_str(&String::from_utf8_lossy(&repair(bytes))))
+}
+
+/// [`parse`], on the blocking pool if the text is large.
+pub async fn parse_aside(bytes: impl AsRef<[u8]> + Send + 'static) -> serde_json::Result<Value> {
+    blocking::if_large(bytes.as_ref().len(), move || parse(bytes.as_ref())).await
+}
+
+/// About how many bytes of memory `value` takes.
+pub fn weight(value: &Value) -> usize {
+    const FIELD_OVERHEAD: usize = 64;
+    size_of::<Value>()
+        + match value {
+            Value::String(text) => text.len(),
+            Value::Array(items) => items.iter().map(weight).sum(),
+            Value::Object(fields) => {
+                fields.iter().map(|(key, field)| FIELD_OVERHEAD + key.len() + weight(field)).sum()
+            }
+            _ => 0,
+        }
 }
 
 fn repair(bytes: &[u8]) -> Vec<u8> {

@@ -1,17 +1,20 @@
-//! WebDriver BiDi: the connection to an endpoint, and the subset of the protocol that we read.
+//! WebDriver BiDi: the typed protocol, the connection to an endpoint, and each vendor's quirks.
 //! Nothing above this module knows which endpoint it has.
 
+mod channel;
 mod connection;
-mod devtools;
 mod error;
-mod firefox;
+mod event;
 pub mod json;
-pub mod types;
+mod link;
+pub mod protocol;
 mod vendor;
 pub mod websocket;
 
-pub use connection::{Connection, Event, Link, Listening};
-pub use error::Error;
-pub use vendor::{CRASHED, Vendor, brings_error_page, is_error_page, is_network_failure};
-
-pub const DEFAULT_USER_CONTEXT: &str = "default";
+pub use channel::Listening;
+pub use connection::{Connection, Vendor};
+pub use error::{Error, ErrorCode};
+pub use event::{Event, EventData};
+pub use link::Link;
+pub use protocol::ids::{ContextId, DownloadId, NavigationId, PreloadScriptId, UserContextId};
+pub use vendor::{NetworkFailure, brings_error_page, is_error_page};

@@ -7,7 +7,9 @@ use tokio_tungstenite::tungstenite::client::IntoClientRequest;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{self, Message};
 
-use super::{Link, json};
+use super::json;
+use super::link::Link;
+use crate::blocking;
 
 /// A full-page screenshot arrives as one frame, far above tungstenite's default limit.
 const MAX_MESSAGE: usize = 512 << 20;
@@ -33,7 +35,8 @@ pub fn carry<S: AsyncRead + AsyncWrite + Unpin + Send + 'static>(socket: WebSock
     let (mut sink, mut stream) = socket.split();
     let write = async move {
         while let Some(message) = rx.recv().await {
-            if sink.send(Message::text(message.to_string())).await.is_err() {
+            let text = blocking::if_large(json::weight(&message), move || message.to_string()).await;
+            if sink.send(Message::text(text)).await.is_err() {
                 return;
             }
         }
@@ -42,7 +45,7 @@ pub fn carry<S: AsyncRead + AsyncWrite + Unpin + Send + 'static>(socket: WebSock
     let read = async move {
         while let Some(Ok(message)) = stream.next().await {
             let Message::Text(text) = message else { continue };
-            if !json::parse(text.as_bytes()).is_ok_and(|message| tx.send(message).is_ok()) {
+            if !json::parse_aside(text).await.is_ok_and(|message| tx.send(message).is_ok()) {
                 return;
             }
         }

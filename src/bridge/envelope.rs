@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use super::error::{Error, Result, invalid};
+use super::error::{Code, Error, Result, invalid};
 use super::json::{to_json, with_field};
 use super::macros::outgoing;
 
@@ -27,7 +27,7 @@ outgoing! {
     #[serde(tag = "type", rename = "success")]
     struct SuccessHeader { id: Option<u64> }
     #[serde(tag = "type", rename = "error")]
-    struct ErrorAnswer { id: Option<u64>, error: &'static str, message: String }
+    struct ErrorAnswer { id: Option<u64>, error: Code, message: String }
     #[serde(tag = "type", rename = "event")]
     struct EventHeader<'a> { method: &'a str }
 }
@@ -37,7 +37,7 @@ pub fn success(id: Option<u64>, result: Value) -> Value {
 }
 
 pub fn error(id: Option<u64>, error: &Error) -> Value {
-    to_json(ErrorAnswer { id, error: error.code().name(), message: error.to_string() })
+    to_json(ErrorAnswer { id, error: error.code(), message: error.to_string() })
 }
 
 pub fn event(method: &str, params: Value) -> Value {

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use super::cdp::error::ChromeError;
+pub use crate::bidi::ErrorCode as Code;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -15,60 +16,6 @@ pub enum Error {
     Chrome(#[from] ChromeError),
 }
 
-/// The error codes of the specification that the bridge uses.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Code {
-    InvalidArgument,
-    InvalidSelector,
-    MoveTargetOutOfBounds,
-    NoSuchAlert,
-    NoSuchClientWindow,
-    NoSuchFrame,
-    NoSuchHandle,
-    NoSuchHistoryEntry,
-    NoSuchIntercept,
-    NoSuchNetworkCollector,
-    NoSuchNetworkData,
-    NoSuchNode,
-    NoSuchRequest,
-    NoSuchScript,
-    NoSuchUserContext,
-    UnableToCaptureScreen,
-    UnableToSetCookie,
-    UnableToSetFileInput,
-    UnavailableNetworkData,
-    UnknownError,
-    UnsupportedOperation,
-}
-
-impl Code {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::InvalidArgument => "invalid argument",
-            Self::InvalidSelector => "invalid selector",
-            Self::MoveTargetOutOfBounds => "move target out of bounds",
-            Self::NoSuchAlert => "no such alert",
-            Self::NoSuchClientWindow => "no such client window",
-            Self::NoSuchFrame => "no such frame",
-            Self::NoSuchHandle => "no such handle",
-            Self::NoSuchHistoryEntry => "no such history entry",
-            Self::NoSuchIntercept => "no such intercept",
-            Self::NoSuchNetworkCollector => "no such network collector",
-            Self::NoSuchNetworkData => "no such network data",
-            Self::NoSuchNode => "no such node",
-            Self::NoSuchRequest => "no such request",
-            Self::NoSuchScript => "no such script",
-            Self::NoSuchUserContext => "no such user context",
-            Self::UnableToCaptureScreen => "unable to capture screen",
-            Self::UnableToSetCookie => "unable to set cookie",
-            Self::UnableToSetFileInput => "unable to set file input",
-            Self::UnavailableNetworkData => "unavailable network data",
-            Self::UnknownError => "unknown error",
-            Self::UnsupportedOperation => "unsupported operation",
-        }
-    }
-}
-
 impl Error {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         Self::Bidi { code, message: message.into() }
@@ -76,7 +23,7 @@ impl Error {
 
     pub fn code(&self) -> Code {
         match self {
-            Self::Bidi { code, .. } => *code,
+            Self::Bidi { code, .. } => code.clone(),
             Self::Chrome(ChromeError::TargetClosed) => Code::NoSuchFrame,
             Self::Chrome(_) => Code::UnknownError,
         }
@@ -99,14 +46,14 @@ pub fn failed(message: impl Into<String>) -> Error {
 
 /// The error for an unknown id. `code` is one of the `NoSuch…` codes.
 pub fn not_found(code: Code, id: impl Display) -> Error {
-    let kind = code.name().trim_start_matches("no such ");
+    let kind = code.as_str().trim_start_matches("no such ").to_owned();
     Error::new(code, format!("{kind} {id} was not found"))
 }
 
 /// Gives Chrome's refusal of a command the code that the specification has for it.
 pub fn refused_as(code: Code) -> impl Fn(ChromeError) -> Error {
     move |error| match error {
-        ChromeError::Refused { message, .. } => Error::new(code, message),
+        ChromeError::Refused { message, .. } => Error::new(code.clone(), message),
         other => other.into(),
     }
 }

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::blocking::json_size;
 use super::browsing_context::store::ContextParams;
 use super::cdp::command::Command;
 use super::error::Result;
@@ -12,6 +11,7 @@ use super::ids::{BROWSER, FrameId, SessionId};
 use super::json::{to_json, with_field};
 use super::macros::outgoing;
 use super::state::{Bridge, State};
+use crate::blocking::json_size;
 
 outgoing! {
     struct GetSessionResult<'a> { session: &'a SessionId }

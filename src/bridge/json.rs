@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
 use super::error::{Result, invalid};
-pub use crate::bidi::types::Bytes;
+pub use crate::bidi::protocol::network::Bytes;
 
 /// Reads the parameters of a BiDi command. Strings are moved, not copied.
 pub fn parse<T: DeserializeOwned>(params: Value) -> Result<T> {

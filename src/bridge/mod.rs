@@ -8,7 +8,6 @@
 //! 3. Each module's commands and event handlers.
 //! 4. `dispatch`, which routes messages to those, and `event_loop`, which keeps them in order.
 
-mod blocking;
 mod browser;
 mod browsing_context;
 mod cdp;

@@ -9,6 +9,7 @@ use super::claim::Claim;
 use super::diagnose::failed;
 use super::options::{Driver, Local};
 use super::tree::Tree;
+use crate::bidi::protocol::session::{New, Status};
 use crate::bidi::{Connection, Vendor, websocket};
 use crate::wire::Result;
 
@@ -65,7 +66,7 @@ pub fn spawn(options: &Local, profile: &Path, claim: Claim) -> Result<(Tree, pip
 
 pub async fn connect(from_chrome: pipe::Receiver, to_chrome: pipe::Sender) -> Result<Connection> {
     let bidi = Connection::new(crate::bridge::start(from_chrome, to_chrome), Vendor::Bridge);
-    bidi.send("session.status", json!({})).await.map_err(failed)?;
+    bidi.send(Status {}).await.map_err(failed)?;
     Ok(bidi)
 }
 
@@ -74,7 +75,7 @@ pub fn spawn_driver(driver: &Path, options: &Local, profile: &Path, claim: Claim
     let (env, mut flags) = (options.environment(&claim), flags(options, profile, &claim));
     // chromedriver loses the frames of a page that wakes from that cache.
     flags.push("--disable-back-forward-cache".into());
-    let mut capabilities = super::session_capabilities();
+    let mut capabilities = super::capabilities::required();
     capabilities["goog:chromeOptions"] =
         json!({"binary": options.program, "args": flags, "excludeSwitches": ["enable-logging"]});
     let args = vec![driver_port_flag(), "--enable-chrome-logs".into()];
@@ -93,9 +94,9 @@ pub async fn connect_driver(tree: &Tree, capabilities: Value) -> Result<(Connect
         .line(|line| line.split_once("successfully on port ")?.1.trim_end_matches('.').parse::<u16>().ok());
     let link = websocket::connect(format!("ws://127.0.0.1:{}/session", port.await)).await.map_err(failed)?;
     let bidi = Connection::new(link, Vendor::Chromedriver);
-    let wanted = json!({"capabilities": {"alwaysMatch": capabilities}});
-    let session = bidi.send("session.new", wanted).await.map_err(failed)?;
-    Ok((bidi, session["capabilities"]["goog:processID"].as_i64().map(|pid| pid as i32)))
+    let session =
+        bidi.send(New { capabilities: json!({"alwaysMatch": capabilities}) }).await.map_err(failed)?;
+    Ok((bidi, session.capabilities.process_id))
 }
 
 fn flags(options: &Local, profile: &Path, claim: &Claim) -> Vec<String> {

@@ -2,9 +2,12 @@
 
 use std::path::Path;
 
-use crate::wire::{Code, Error};
+use crate::wire::{Cause, Code, Error};
 
 const SHOWN_LINES: usize = 8;
+
+const SANDBOX_CLUES: &[&str] =
+    &["No usable sandbox", "SUID sandbox", "Failed to move to new namespace", "--no-sandbox"];
 
 /// Words in the output, and what to do about them. The first match wins.
 const REMEDIES: &[(&[&str], &str)] = &[
@@ -13,7 +16,7 @@ const REMEDIES: &[(&[&str], &str)] = &[
         "install the missing library; `sudo apt install chromium` brings all that Chrome needs",
     ),
     (
-        &["No usable sandbox", "SUID sandbox", "Failed to move to new namespace", "--no-sandbox"],
+        SANDBOX_CLUES,
         "Chrome's sandbox cannot start: install chromium-sandbox or allow unprivileged user namespaces; \
          in a container that is itself the sandbox, set VIBIUM_CHROME_ARGS=--no-sandbox",
     ),
@@ -51,5 +54,10 @@ pub fn launch_failure(program: &Path, what: &str, last_words: &[String]) -> Erro
     }
     let remedy =
         known.map_or("install the browser again, or choose another with VIBIUM_ENGINE_PATH", |known| known.1);
-    Error::new(Code::LaunchFailed, format!("{message}\nRemedy: {remedy}"))
+    let error = Error::new(Code::LaunchFailed, format!("{message}\nRemedy: {remedy}"));
+    if known.is_some_and(|(clues, _)| *clues == SANDBOX_CLUES) {
+        error.caused_by(Cause::Sandbox)
+    } else {
+        error
+    }
 }

@@ -8,6 +8,8 @@ use super::claim::Claim;
 use super::diagnose::failed;
 use super::options::Local;
 use super::tree::Tree;
+use crate::bidi::protocol::browsing_context::{Close, Create, CreateType};
+use crate::bidi::protocol::session::New;
 use crate::bidi::{Connection, Vendor, websocket};
 use crate::wire::{Error, Result};
 
@@ -56,15 +58,15 @@ pub async fn connect(tree: &Tree) -> Result<Connection> {
     let url =
         tree.line(|line| Some(format!("{}/session", line.split_once("WebDriver BiDi listening on ")?.1)));
     let bidi = Connection::new(websocket::connect(url.await).await.map_err(failed)?, Vendor::Firefox);
-    let capabilities = json!({"alwaysMatch": super::session_capabilities()});
-    bidi.send("session.new", json!({"capabilities": capabilities})).await.map_err(failed)?;
+    let capabilities = json!({"alwaysMatch": super::capabilities::required()});
+    bidi.send(New { capabilities }).await.map_err(failed)?;
     replace_first_tab(&bidi).await.map_err(failed)?;
     Ok(bidi)
 }
 
 /// In the tab that Firefox starts with, the address bar keeps the focus, and keys operate no button.
 async fn replace_first_tab(bidi: &Connection) -> Result<(), crate::bidi::Error> {
-    let first = bidi.probe().await?["contexts"][0]["context"].take();
-    bidi.send("browsingContext.create", json!({"type": "tab"})).await?;
-    bidi.send("browsingContext.close", json!({"context": first})).await.map(drop)
+    let first = bidi.probe().await?.contexts.into_iter().next().unwrap_or_default();
+    bidi.send(Create { kind: CreateType::Tab, user_context: None, background: None }).await?;
+    bidi.send(Close { context: first.context }).await.map(drop)
 }

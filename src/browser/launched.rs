@@ -2,19 +2,19 @@
 
 use std::time::Duration;
 
-use serde_json::json;
+use async_trait::async_trait;
 use tokio::net::unix::pipe;
 use tokio::time::timeout;
 
+use super::instance::{Instance, Pids};
 use super::tree::Tree;
 use super::{Driver, Local, Profile, chrome, claim, diagnose, firefox};
 use crate::bidi::Connection;
+use crate::bidi::protocol::browser::Close;
 use crate::os::Reaping;
 use crate::paths::Paths;
 use crate::wire::{Notice, NoticeKind, Result};
 
-/// It exists from its first process on, so that a launch which is
-/// given up can still be closed properly.
 pub struct Launched {
     options: Local,
     tree: Tree,
@@ -43,15 +43,6 @@ impl Handshake {
     }
 }
 
-/// The processes of a running browser.
-#[derive(Clone, Copy, Debug)]
-pub struct Pids {
-    pub keeper: i32,
-    /// The keeper's child: the driver if there is one, else the browser.
-    pub leader: i32,
-    pub browser: i32,
-}
-
 impl Launched {
     pub fn spawn(options: Local, profile: &Profile, paths: &Paths, reaping: Reaping) -> Result<Self> {
         let profile = profile.prepare(&options.program, paths)?;
@@ -71,16 +62,20 @@ impl Launched {
         };
         Ok(Self { options, tree, handshake: Some(handshake), bidi: None, pid: None })
     }
+}
 
-    /// Waits until the browser answers. If it does not, ends it and says why.
-    pub async fn connect(&mut self, patience: Duration) -> Result<Connection> {
+#[async_trait]
+impl Instance for Launched {
+    /// Ends a browser that does not answer.
+    async fn connect(&mut self, patience: Duration) -> Result<Connection> {
         let Some(handshake) = self.handshake.take() else {
             return self.bidi.clone().ok_or_else(|| crate::bidi::Error::Closed.into());
         };
         let what = tokio::select! {
             result = timeout(patience, handshake.complete(&self.tree)) => match result {
                 Ok(Ok((bidi, pid))) => {
-                    (self.bidi, self.pid) = (Some(bidi.clone()), pid);
+                    self.bidi = Some(bidi.clone());
+                    self.pid = pid;
                     return Ok(bidi);
                 }
                 // The pipe closes a moment before the keeper can say how the browser ended.
@@ -96,12 +91,12 @@ impl Launched {
         Err(diagnose::launch_failure(&self.options.program, &what, &self.tree.last_words().await))
     }
 
-    pub fn pids(&self) -> Option<Pids> {
+    fn pids(&self) -> Option<Pids> {
         let leader = self.tree.leader()?;
         Some(Pids { keeper: self.tree.keeper_pid(), leader, browser: self.pid.unwrap_or(leader) })
     }
 
-    pub fn warning(&self) -> Option<Notice> {
+    fn warning(&self) -> Option<Notice> {
         let exposed = if self.options.is_firefox() {
             Some(firefox::OPEN_PORT)
         } else {
@@ -110,22 +105,20 @@ impl Launched {
         exposed.map(|message| Notice::new(NoticeKind::OpenPort, message))
     }
 
-    /// Waits until the browser or its driver has ended, and says how.
-    pub async fn ended(&self) -> String {
+    async fn ended(&self) -> String {
         let who =
             if matches!(self.options.driver, Driver::Chromedriver(_)) { "the driver" } else { "the browser" };
         format!("{who} {}", self.tree.ended().await)
     }
 
-    /// Asks the browser to quit and gives it `grace` to save its profile, kills what remains of its
-    /// tree, and sweeps what escaped. Returns how many processes had to be killed.
-    pub async fn close(mut self, grace: Duration) -> usize {
+    /// Asks the browser to quit, kills what remains of its tree, and sweeps what escaped.
+    async fn close(mut self: Box<Self>, grace: Duration) -> usize {
         if let Some(bidi) = self.bidi.take() {
-            let asked = bidi.send("browser.close", json!({}));
+            let asked = bidi.send(Close {});
             if !grace.is_zero() {
                 let quit = async {
                     let _ = asked.await;
-                    while self.pids().is_some_and(|pids| !crate::os::is_doomed(pids.browser)) {
+                    while self.pids().is_some_and(|pids| !crate::os::is_exiting(pids.browser)) {
                         tokio::time::sleep(Duration::from_millis(10)).await;
                     }
                 };

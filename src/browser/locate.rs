@@ -53,15 +53,15 @@ impl Search {
         }
     }
 
-    pub fn browser(&self, wish: &LaunchRequest) -> Result<PathBuf> {
-        if let Some(named) = &wish.engine_path {
+    pub fn browser(&self, launch: &LaunchRequest) -> Result<PathBuf> {
+        if let Some(named) = &launch.engine_path {
             return self.named(
                 named,
                 "browser",
                 "correct VIBIUM_ENGINE_PATH, or engine_path in the settings",
             );
         }
-        if wish.is_firefox() {
+        if launch.is_firefox() {
             return self
                 .of_system(FIREFOX_ON_PATH, FIREFOX_APPS)
                 .ok_or_else(|| missing("Firefox", SYSTEM_FIREFOX));

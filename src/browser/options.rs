@@ -1,8 +1,9 @@
-//! The options of one launch: the client's wish over the settings, with the browser found.
+//! The options of one launch: the client's request over the settings, with the browser found.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use super::capabilities::split_args;
 use super::claim::Claim;
 use super::locate;
 use super::remote::Endpoint;
@@ -41,18 +42,18 @@ pub struct Local {
 }
 
 impl Options {
-    pub fn resolve(wish: &LaunchRequest, settings: &Settings, paths: &Paths) -> Result<Self> {
-        match Endpoint::resolve(wish, settings)? {
+    pub fn resolve(launch: &LaunchRequest, settings: &Settings, paths: &Paths) -> Result<Self> {
+        match Endpoint::resolve(launch, settings)? {
             Some(endpoint) => Ok(Self::Remote(endpoint)),
-            None => Local::resolve(wish, settings, paths).map(Self::Local),
+            None => Local::resolve(launch, settings, paths).map(Self::Local),
         }
     }
 
-    /// The first thing that `wish` explicitly asks for and this browser is not.
-    pub fn conflict(&self, wish: &LaunchRequest) -> Option<String> {
+    /// The first thing that `launch` explicitly asks for and this browser is not.
+    pub fn conflict(&self, launch: &LaunchRequest) -> Option<String> {
         match self {
-            Self::Local(local) => local.conflict(wish),
-            Self::Remote(endpoint) => endpoint.conflict(wish),
+            Self::Local(local) => local.conflict(launch),
+            Self::Remote(endpoint) => endpoint.conflict(launch),
         }
     }
 
@@ -61,23 +62,30 @@ impl Options {
         matches!(self, Self::Local(local) if !local.headless)
     }
 
+    /// Options that lead to no browser.
+    #[cfg(test)]
+    pub fn of_nothing() -> Self {
+        let (program, args, env) = Default::default();
+        Self::Local(Local { program, args, driver: Driver::Bridge, headless: true, env })
+    }
+
     pub fn remote(&self) -> Option<&Endpoint> {
         if let Self::Remote(endpoint) = self { Some(endpoint) } else { None }
     }
 }
 
 impl Local {
-    pub fn resolve(wish: &LaunchRequest, settings: &Settings, paths: &Paths) -> Result<Self> {
-        let mut wish = wish.clone().over(&settings.launch);
+    pub fn resolve(launch: &LaunchRequest, settings: &Settings, paths: &Paths) -> Result<Self> {
+        let mut launch = launch.clone().over(&settings.launch);
         if let Some(other) =
-            wish.engine.as_ref().filter(|engine| !matches!(engine.as_str(), "chrome" | "firefox"))
+            launch.engine.as_ref().filter(|engine| !matches!(engine.as_str(), "chrome" | "firefox"))
         {
             return Err(Error::invalid(format!("unknown engine {other:?}: use chrome or firefox")));
         }
-        let search = locate::Search::new(&mut wish.env, paths);
-        let program = search.browser(&wish)?;
-        let driver = match wish.driver.as_deref() {
-            _ if wish.is_firefox() => Driver::Firefox { preferences: settings.firefox_prefs.clone() },
+        let search = locate::Search::new(&mut launch.env, paths);
+        let program = search.browser(&launch)?;
+        let driver = match launch.driver.as_deref() {
+            _ if launch.is_firefox() => Driver::Firefox { preferences: settings.firefox_prefs.clone() },
             Some("chromedriver") => {
                 Driver::Chromedriver(search.driver(settings.driver_path.as_deref(), &program)?)
             }
@@ -87,21 +95,23 @@ impl Local {
             }
         };
         let has_display = cfg!(target_os = "macos")
-            || ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|key| wish.env.contains_key(*key));
-        let headless = wish.headless.unwrap_or(!has_display);
+            || ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|key| launch.env.contains_key(*key));
+        let headless = launch.headless.unwrap_or(!has_display);
         if headless {
-            wish.env.retain(|key, _| !LaunchRequest::DISPLAY_VARIABLES.contains(&key.as_str()));
+            launch.env.retain(|key, _| !LaunchRequest::DISPLAY_VARIABLES.contains(&key.as_str()));
         }
         Ok(Self {
             program,
-            args: split(wish.chrome_args.as_deref().filter(|_| !wish.is_firefox()).unwrap_or_default()),
+            args: split_args(
+                launch.chrome_args.as_deref().filter(|_| !launch.is_firefox()).unwrap_or_default(),
+            ),
             driver,
             headless,
-            env: wish.env,
+            env: launch.env,
         })
     }
 
-    fn conflict(&self, wish: &LaunchRequest) -> Option<String> {
+    fn conflict(&self, launch: &LaunchRequest) -> Option<String> {
         let driver = if self.driver == Driver::Bridge { "bridge" } else { "chromedriver" };
         let is_other_program = |path: &PathBuf| {
             if path.is_absolute() {
@@ -110,13 +120,13 @@ impl Local {
                 !self.program.ends_with(path)
             }
         };
-        if wish.headless.is_some_and(|headless| headless != self.headless) {
+        if launch.headless.is_some_and(|headless| headless != self.headless) {
             Some(if self.headless { "headless" } else { "with a window" }.into())
-        } else if wish.engine.is_some() && wish.is_firefox() != self.is_firefox() {
+        } else if launch.engine.is_some() && launch.is_firefox() != self.is_firefox() {
             Some(if self.is_firefox() { "on Firefox" } else { "on Chrome" }.into())
-        } else if wish.connect_url.is_some() {
+        } else if launch.connect_url.is_some() {
             Some("on a local browser".into())
-        } else if wish
+        } else if launch
             .engine_path
             .as_ref()
             .is_some_and(|path| *path != self.program && is_other_program(path))
@@ -124,9 +134,9 @@ impl Local {
             Some(format!("on {}", self.program.display()))
         } else if self.is_firefox() {
             None
-        } else if wish.driver.as_ref().is_some_and(|wished| wished != driver) {
+        } else if launch.driver.as_ref().is_some_and(|wanted| wanted != driver) {
             Some(format!("with the driver {driver}"))
-        } else if wish.chrome_args.as_ref().is_some_and(|args| split(args) != self.args) {
+        } else if launch.chrome_args.as_ref().is_some_and(|args| split_args(args) != self.args) {
             Some("with other browser flags than VIBIUM_CHROME_ARGS now gives".into())
         } else {
             None
@@ -154,9 +164,4 @@ impl Local {
         env.insert("DBUS_SESSION_BUS_ADDRESS".into(), "disabled:".into());
         env
     }
-}
-
-/// Splits as a shell does; with an unpaired quote, at white space.
-pub(super) fn split(args: &str) -> Vec<String> {
-    shlex::split(args).unwrap_or_else(|| args.split_whitespace().map(String::from).collect())
 }

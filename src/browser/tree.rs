@@ -35,12 +35,12 @@ pub struct Tree {
     keeper: Child,
     keeper_pid: i32,
     /// The keeper ends the tree when this closes.
-    leash: Option<std::io::PipeWriter>,
-    news: watch::Receiver<News>,
+    lifeline: Option<std::io::PipeWriter>,
+    status: watch::Receiver<TreeStatus>,
 }
 
 #[derive(Default)]
-struct News {
+struct TreeStatus {
     leader: Option<i32>,
     ended: Option<String>,
     reaped: usize,
@@ -64,35 +64,35 @@ impl Tree {
             claim: claim.clone(),
         })?;
         let mut keepers = KEEPERS.locked();
-        let (mut keeper, leash) = spawn_keeper(&plan, &claim, env, pipes).map_err(|reason| {
+        let (mut keeper, lifeline) = spawn_keeper(&plan, &claim, env, pipes).map_err(|reason| {
             claim.sweep(None);
             Error::new(Code::LaunchFailed, format!("cannot start a process for the browser: {reason}"))
         })?;
         let keeper_pid = keeper.id().unwrap_or_default() as i32;
         keepers.insert(keeper_pid);
-        let (sender, news) = watch::channel(News::default());
+        let (sender, status) = watch::channel(TreeStatus::default());
         let (reports, output) = (keeper.stdout.take(), keeper.stderr.take());
         tokio::spawn(async move {
             let reports = async {
-                each_line(reports, &sender, |news, line| match serde_json::from_str(&line) {
-                    Ok(Report::Started(pid)) => news.leader = Some(pid),
-                    Ok(Report::Ended(how)) => news.ended = Some(how),
-                    Ok(Report::Reaped(count)) => news.reaped = count,
+                each_line(reports, &sender, |status, line| match serde_json::from_str(&line) {
+                    Ok(Report::Started(pid)) => status.leader = Some(pid),
+                    Ok(Report::Ended(how)) => status.ended = Some(how),
+                    Ok(Report::Reaped(count)) => status.reaped = count,
                     Err(_) => {}
                 })
                 .await;
-                sender.send_modify(|news| {
-                    news.keeper_gone = true;
-                    news.ended.get_or_insert_with(|| "lost its keeper process".into());
+                sender.send_modify(|status| {
+                    status.keeper_gone = true;
+                    status.ended.get_or_insert_with(|| "lost its keeper process".into());
                 });
             };
-            let output = each_line(output, &sender, |news, line| {
-                news.output.push_back(line);
-                news.output.drain(..news.output.len().saturating_sub(KEPT_LINES));
+            let output = each_line(output, &sender, |status, line| {
+                status.output.push_back(line);
+                status.output.drain(..status.output.len().saturating_sub(KEPT_LINES));
             });
             tokio::join!(reports, output);
         });
-        Ok(Self { claim, keeper, keeper_pid, leash: Some(leash), news })
+        Ok(Self { claim, keeper, keeper_pid, lifeline: Some(lifeline), status })
     }
 
     pub fn keeper_pid(&self) -> i32 {
@@ -101,17 +101,17 @@ impl Tree {
 
     /// The pid of the program itself, once it runs.
     pub fn leader(&self) -> Option<i32> {
-        self.news.borrow().leader
+        self.status.borrow().leader
     }
 
     /// Waits for a line of output from which `pick` takes something. Pends if none ever comes.
     pub async fn line<T>(&self, pick: impl Fn(&str) -> Option<T>) -> T {
         let mut found = None;
         let _ = self
-            .news
+            .status
             .clone()
-            .wait_for(|news| {
-                found = news.output.iter().find_map(|line| pick(line));
+            .wait_for(|status| {
+                found = status.output.iter().find_map(|line| pick(line));
                 found.is_some()
             })
             .await;
@@ -123,28 +123,29 @@ impl Tree {
 
     /// Waits for the program to end, and says how it did.
     pub async fn ended(&self) -> String {
-        let mut news = self.news.clone();
-        let _ = news.wait_for(|news| news.ended.is_some()).await;
-        news.borrow().ended.clone().unwrap_or_default()
+        let mut status = self.status.clone();
+        let _ = status.wait_for(|status| status.ended.is_some()).await;
+        status.borrow().ended.clone().unwrap_or_default()
     }
 
     /// What the tree last printed. Whole only after [`Self::end`].
     pub async fn last_words(&self) -> Vec<String> {
-        let _ = timeout(Duration::from_secs(1), self.news.clone().wait_for(|_| false)).await;
-        self.news.borrow().output.iter().cloned().collect()
+        let _ = timeout(Duration::from_secs(1), self.status.clone().wait_for(|_| false)).await;
+        self.status.borrow().output.iter().cloned().collect()
     }
 
     /// Kills what remains of the tree, then sweeps whatever escaped the keeper, or the keeper itself.
     /// Returns how many processes had to be killed.
     pub async fn end(&mut self) -> usize {
-        if self.leash.take().is_none() {
+        if self.lifeline.take().is_none() {
             return 0;
         }
         let _ = kill(Pid::from_raw(self.keeper_pid), Signal::SIGCONT);
-        let finished = timeout(Duration::from_secs(3), self.news.clone().wait_for(|news| news.keeper_gone))
-            .await
-            .is_ok();
-        let mut reaped = self.news.borrow().reaped;
+        let finished =
+            timeout(Duration::from_secs(3), self.status.clone().wait_for(|status| status.keeper_gone))
+                .await
+                .is_ok();
+        let mut reaped = self.status.borrow().reaped;
         // The keeper's last act is to remove the record.
         let unswept = self.claim.file.exists() || self.claim.scratch.exists();
         if unswept || !finished {
@@ -167,7 +168,7 @@ fn spawn_keeper(
     env: &BTreeMap<String, String>,
     pipes: Option<[OwnedFd; 2]>,
 ) -> std::io::Result<(Child, std::io::PipeWriter)> {
-    let (input, mut leash) = std::io::pipe()?;
+    let (input, mut lifeline) = std::io::pipe()?;
     let mut command = Command::new(os::own_program());
     command
         .arg0(keeper::NAME.to_string_lossy().as_ref())
@@ -196,19 +197,19 @@ fn spawn_keeper(
     }
     let keeper = command.spawn()?;
     drop(command);
-    leash.write_all(plan)?;
-    Ok((keeper, leash))
+    lifeline.write_all(plan)?;
+    Ok((keeper, lifeline))
 }
 
 async fn each_line(
     stream: Option<impl AsyncRead + Unpin>,
-    news: &watch::Sender<News>,
-    note: impl Fn(&mut News, String),
+    status: &watch::Sender<TreeStatus>,
+    note: impl Fn(&mut TreeStatus, String),
 ) {
     let Some(mut stream) = stream.map(|stream| BufReader::with_capacity(1024, stream)) else { return };
     let mut line = Vec::new();
     while let Ok(1..) = (&mut stream).take(MAX_LINE).read_until(b'\n', &mut line).await {
-        news.send_modify(|news| note(news, String::from_utf8_lossy(&line).trim_end().into()));
+        status.send_modify(|status| note(status, String::from_utf8_lossy(&line).trim_end().into()));
         line.clear();
     }
 }

@@ -9,6 +9,7 @@ mod actions;
 mod activity;
 mod capture;
 mod emulation;
+pub mod library;
 mod local;
 mod moment;
 mod navigation;
@@ -50,7 +51,7 @@ use define::flag;
 pub const LEADING_URL: &str = "open_url";
 
 domains! {
-    /// A command that `page/` carries out.
+    /// A command on a page or on what it stores.
     enum PageCommand {
         Navigation,
         Reading,
@@ -109,6 +110,16 @@ pub fn parse(name: &str, args: &Args) -> Result<(&'static Spec, Command)> {
         .find(|spec| spec.name == name)
         .zip(command)
         .ok_or_else(|| Error::new(Code::UnknownCommand, format!("unknown command {name:?}")))
+}
+
+/// [`parse`], for the service. It also refuses an option that it does not know: a newer client may
+/// have sent it, and would take silence for success.
+pub fn check(name: &str, args: &Args) -> Result<(&'static Spec, Command)> {
+    let (spec, command) = parse(name, args)?;
+    match args.keys().find(|key| !spec.takes(key)) {
+        Some(key) => Err(Error::unknown_to_service(format_args!("the option {key:?}"))),
+        None => Ok((spec, command)),
+    }
 }
 
 /// Whether `text` starts like a URL, which no CSS selector does (`a:hover` is not one).

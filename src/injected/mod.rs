@@ -4,7 +4,8 @@
 //! file of `standalone/` is a bundle of its own, and is sent only when it is needed. `make bundle` writes
 //! them all to `dist/`, which is checked in so that a build needs no Node.
 
-use std::borrow::Cow;
+/// The name of the realm in which our scripts run, out of the page's reach.
+pub const SANDBOX: &str = "vibium";
 
 pub const ABRIDGE: &str = include_str!("dist/abridge.js");
 pub const CLOCK: &str = include_str!("dist/clock.js");
@@ -23,4 +24,4 @@ pub const ENTER: &str =
     "(...args) => globalThis[Symbol.for('vibium')] ? globalThis[Symbol.for('vibium')](...args) : false";
 
 /// Installs the sandbox bundle in the document, and then does what [`ENTER`] does.
-pub static INSTALL_AND_ENTER: Cow<str> = Cow::Borrowed(include_str!("dist/sandbox.js"));
+pub const INSTALL_AND_ENTER: &str = include_str!("dist/sandbox.js");

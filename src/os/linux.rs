@@ -57,7 +57,7 @@ pub fn process(pid: i32) -> Option<Process> {
 }
 
 /// Whether `pid` is dead, exiting or has SIGKILL pending. This is cheap enough to ask before every command.
-pub fn is_doomed(pid: i32) -> bool {
+pub fn is_exiting(pid: i32) -> bool {
     process(pid).is_none_or(|process| matches!(process.status, Status::Dying | Status::Zombie))
 }
 

@@ -18,7 +18,7 @@ pub fn process(pid: i32) -> Option<Process> {
 }
 
 /// Whether `pid` is gone. A dying process is not noticed, as `ps` is too slow to run before every command.
-pub fn is_doomed(pid: i32) -> bool {
+pub fn is_exiting(pid: i32) -> bool {
     kill(Pid::from_raw(pid), None).is_err()
 }
 

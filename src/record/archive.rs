@@ -4,12 +4,22 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::Path;
 
+use serde_json::Value;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
 use super::secrets::Secrets;
-use super::spool::{Contents, NETWORK, RESOURCES, TRACE};
-use crate::page::files::{self, Readers};
+use super::writer::{NETWORK, RESOURCES, TRACE, Written};
+use crate::files::{self, Readers};
+
+/// What an archive needs besides the files.
+pub struct Chunk {
+    /// What its entries are called, less their endings.
+    pub stem: String,
+    /// Lines that end what is still open.
+    pub closing: Vec<Value>,
+    pub secrets: Secrets,
+}
 
 /// Finds out at the start what would otherwise fail only at the stop.
 pub fn check_destination(path: &Path) -> io::Result<()> {
@@ -20,14 +30,14 @@ pub fn check_destination(path: &Path) -> io::Result<()> {
 }
 
 /// Secrets are masked here, at the end: a page may log a password before it is known to be one.
-pub fn write(path: &Path, contents: &Contents, secrets: &Secrets) -> io::Result<()> {
-    let spool = contents.directory.path();
+pub fn write(path: &Path, written: &Written, Chunk { stem, closing, secrets }: &Chunk) -> io::Result<()> {
+    let spool = written.directory.path();
     let mut zip = ZipWriter::new(BufWriter::new(files::create(path, Readers::Owner)?));
     let packed = SimpleFileOptions::default().compression_method(CompressionMethod::Deflated);
     for (name, length, closing) in
-        [(TRACE, contents.trace_length, &contents.closing[..]), (NETWORK, contents.network_length, &[])]
+        [(TRACE, written.trace_length, &closing[..]), (NETWORK, written.network_length, &[])]
     {
-        zip.start_file(format!("{}.{name}", contents.stem), packed)?;
+        zip.start_file(format!("{stem}.{name}"), packed)?;
         for line in BufReader::new(File::open(spool.join(name))?.take(length)).lines() {
             writeln!(zip, "{}", secrets.mask_line(line?))?;
         }

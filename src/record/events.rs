@@ -2,190 +2,119 @@
 //! the comings and goings of pages.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 use std::time::Instant;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
-use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::task::JoinHandle;
 
-use super::secrets::MASK;
-use super::{Recorder, Recording, page_id};
-use crate::bidi::types::Bytes;
-use crate::bidi::{Connection, Event, Listening};
-use crate::page::{Message, Pages};
-use crate::text::cut;
-use crate::time::{epoch_ms, iso};
+use super::har;
+use super::spool::Spool;
+use super::trace::{page_id, page_text};
+use super::writer::Write;
+use crate::bidi::protocol::ids::RequestId;
+use crate::bidi::protocol::log::LogEntry;
+use crate::bidi::protocol::network::NetworkEvent;
+use crate::bidi::{Event, EventData};
+use crate::driver::{BodyCollector, Browser};
+use crate::events::{ConsoleMessage, Level};
+use crate::time::epoch_ms;
 
 const MAX_OPEN_REQUESTS: usize = 1000;
 const MAX_BODY_BYTES: usize = 2 << 20;
-const MAX_CHARS: usize = 4000;
 
-/// A header whose name holds one of these carries a login.
-const SECRET_HEADERS: &[&str] = &["cookie", "authorization", "token", "api-key", "secret", "password"];
-
-/// The recording's hold on one browser.
-pub struct Following {
-    bidi: Connection,
-    _listening: Listening,
+#[derive(Default)]
+pub struct EventTracer {
+    /// Whether every event gets a line, and not only those of tabs and frames.
+    traces_all: bool,
     /// When the requests that have not ended began, oldest first.
-    open: VecDeque<(String, Instant)>,
-    /// Gives the parameters that remove the collector of response bodies.
-    collector: Option<JoinHandle<Option<Value>>>,
+    open: VecDeque<((RequestId, u64), Instant)>,
+    collector: Option<BodyCollector>,
     bodies: u64,
 }
 
-impl Drop for Following {
-    fn drop(&mut self) {
-        if let (Some(collector), Ok(runtime)) = (self.collector.take(), tokio::runtime::Handle::try_current())
-        {
-            let bidi = self.bidi.clone();
-            runtime.spawn(async move {
-                bidi.send("network.removeDataCollector", collector.await.ok()??).await.ok()
-            });
+impl EventTracer {
+    pub fn new(traces_all: bool) -> Self {
+        Self { traces_all, ..Self::default() }
+    }
+
+    /// Keeps the styles, images and fonts that `browser` loads, which DOM snapshots need to be drawn.
+    pub fn collect_bodies(&mut self, browser: &Browser) {
+        self.collector = Some(browser.collect_bodies(MAX_BODY_BYTES));
+    }
+
+    /// `event` came at the time `at`.
+    pub fn trace(&mut self, spool: &Spool, event: &Event, at: Instant) {
+        let time = spool.time_of(at);
+        match &event.data {
+            EventData::LogEntry(entry) => spool.write(Write::Detail(log_line(entry, time))),
+            EventData::BeforeRequestSent(request) => self.began(request, at),
+            EventData::ResponseCompleted(request) | EventData::FetchError(request) => {
+                self.ended(spool, request, at)
+            }
+            _ => {}
+        }
+        if self.traces_all || event.method.starts_with("browsingContext.") {
+            // The rest of an event can hold headers, storage or the answer to a prompt.
+            let params = json!({"context": event.context(), "url": event.url().map(page_text)});
+            spool.write(Write::Detail(event_line(&event.method, params, time)));
         }
     }
-}
 
-impl Recorder {
-    /// Listens to the browser of `pages` instead of any earlier one, if a recording is on.
-    pub fn follow(&self, pages: &Pages) {
-        let _ = self.with(|recording| {
-            let bidi = pages.bidi().clone();
-            let (directory, weak) = (self.directory.clone(), Arc::downgrade(&self.active));
-            let _listening = bidi.listen(move |event| {
-                if let Some(active) = weak.upgrade() {
-                    Self { directory: directory.clone(), active }.absorb(event);
-                }
-            });
-            let collector = recording.options.snapshots.then(|| {
-                let params = json!({"dataTypes": ["response"], "maxEncodedDataSize": MAX_BODY_BYTES});
-                let added = bidi.send("network.addDataCollector", params);
-                tokio::spawn(async { added.await.ok() })
-            });
-            recording.following =
-                Some(Following { bidi, _listening, open: VecDeque::new(), collector, bodies: 0 });
-        });
+    fn began(&mut self, event: &NetworkEvent, at: Instant) {
+        if event.request.url.starts_with("data:") {
+            return;
+        }
+        if self.open.len() == MAX_OPEN_REQUESTS {
+            self.open.pop_front();
+        }
+        self.open.push_back((event.hop(), at));
     }
 
-    fn absorb(&self, Event { method, params }: &Event) {
-        let _ = self.with(|recording| {
-            match method.as_str() {
-                "log.entryAdded" => recording.logged(params),
-                "network.beforeRequestSent" => recording.began(params),
-                "network.responseCompleted" | "network.fetchError" => self.ended(recording, params),
-                _ => {}
-            }
-            if recording.options.bidi || method.starts_with("browsingContext.") {
-                // The rest of an event can hold headers, storage or the answer to a prompt.
-                let url = params["url"].as_str().or(params["request"]["url"].as_str());
-                let params = json!({"context": params["context"], "url": url.map(|url| cut(url, MAX_CHARS))});
-                recording.event(method, params);
-            }
-        });
+    fn ended(&mut self, spool: &Spool, event: &NetworkEvent, at: Instant) {
+        let hop = event.hop();
+        let index = self.open.iter().rposition(|(open, _)| *open == hop);
+        let began = match index.and_then(|index| self.open.remove(index)) {
+            Some((_, began)) => began,
+            // chromedriver may report only the end of the hop that follows a redirect.
+            None if event.redirect_count > 0 => at,
+            None => return,
+        };
+        let mut entry = har::entry(event, began, at, spool.time_of(began));
+        if let Some(name) = self.keep_body(spool, event) {
+            entry["response"]["content"]["_sha1"] = name.into();
+        }
+        spool.write(Write::Network(json!({"type": "resource-snapshot", "snapshot": entry})));
     }
 
-    fn ended(&self, recording: &mut Recording, event: &Value) {
-        let Some(following) = &mut recording.following else { return };
-        let id = request_id(event);
-        let index = following.open.iter().rposition(|(open, _)| *open == id);
-        let Some((_, began)) = index.and_then(|index| following.open.remove(index)) else { return };
-        let mut entry = har_entry(event, began, recording.spool.time_of(began));
-        // Snapshots need these to be drawn. No other body is kept: those hold the user's data.
-        let kind = event["response"]["mimeType"].as_str().unwrap_or_default();
+    /// Returns the name of the body's file. Only what is drawn is kept: other bodies hold the user's data.
+    fn keep_body(&mut self, spool: &Spool, event: &NetworkEvent) -> Option<String> {
+        let kind = &event.response.as_ref()?.mime_type;
         let is_drawn = kind == "text/css" || kind.starts_with("image/") || kind.contains("font");
-        if is_drawn && following.collector.is_some() {
-            following.bodies += 1;
-            let name = format!("body-{}-{}", epoch_ms(), following.bodies);
-            entry["response"]["content"]["_sha1"] = name.as_str().into();
-            let params = json!({"dataType": "response", "request": event["request"]["request"]});
-            let (body, recorder) = (following.bidi.send("network.getData", params), self.clone());
-            tokio::spawn(async move {
-                let bytes = match Bytes::deserialize(&body.await.ok()?["bytes"]).ok()? {
-                    Bytes::String(text) => text.into_bytes(),
-                    Bytes::Base64(encoded) => BASE64_STANDARD.decode(encoded).ok()?,
-                };
-                recorder.with(|recording| recording.spool.resource(&name, &bytes)).ok()
-            });
-        }
-        recording.spool.network(json!({"type": "resource-snapshot", "snapshot": entry}));
+        let body = self.collector.as_ref().filter(|_| is_drawn)?.body(event.request.request.clone());
+        self.bodies += 1;
+        let name = format!("body-{}-{}", epoch_ms(), self.bodies);
+        spool.write_when_ready(name.clone(), body);
+        Some(name)
     }
 }
 
-impl Recording {
-    fn event(&mut self, method: &str, params: Value) {
-        let time = self.spool.now();
-        self.spool.detail(json!({"type": "event", "class": "BrowserContext", "method": method, "params": params, "time": time}));
-    }
-
-    fn logged(&mut self, event: &Value) {
-        let Message { level, kind, text, .. } = Message::new(event);
-        if kind == "exception" {
-            return self.event(
-                "pageError",
-                json!({"error": {"error": {"name": "Error", "message": text, "stack": ""}}}),
-            );
-        }
-        let frame = &event["stackTrace"]["callFrames"][0];
-        let number = |key: &str| frame[key].as_u64().unwrap_or(0);
-        let url = cut(frame["url"].as_str().unwrap_or_default(), MAX_CHARS);
-        self.spool.detail(json!({
-            "type": "console", "messageType": if level == "warn" { "warning" } else { level }, "text": text,
-            "location": {"url": url, "lineNumber": number("lineNumber"), "columnNumber": number("columnNumber")},
-            "pageId": page_id(event["source"]["context"].as_str().unwrap_or_default()), "time": self.spool.now(),
-        }));
-    }
-
-    fn began(&mut self, event: &Value) {
-        let is_inline = event["request"]["url"].as_str().is_none_or(|url| url.starts_with("data:"));
-        let Some(Following { open, .. }) = self.following.as_mut().filter(|_| !is_inline) else { return };
-        if open.len() == MAX_OPEN_REQUESTS {
-            open.pop_front();
-        }
-        open.push_back((request_id(event), Instant::now()));
-    }
+fn event_line(method: &str, params: Value, time: f64) -> Value {
+    json!({"type": "event", "class": "BrowserContext", "method": method, "params": params, "time": time})
 }
 
-fn request_id(event: &Value) -> String {
-    format!("{}/{}", event["request"]["request"], event["redirectCount"])
-}
-
-/// A request that has ended, as an entry of an HTTP Archive.
-fn har_entry(event: &Value, began: Instant, time: f64) -> Value {
-    let (request, response) = (&event["request"], &event["response"]);
-    let text = |value: &Value| cut(value.as_str().unwrap_or_default(), MAX_CHARS);
-    let size = |value: &Value| value.as_i64().unwrap_or(-1);
-    let (duration, version) = (began.elapsed().as_millis() as f64, text(&response["protocol"]));
-    let mut entry = json!({
-        "_frameref": page_id(event["context"].as_str().unwrap_or_default()), "_monotonicTime": time,
-        "startedDateTime": iso(epoch_ms() - duration), "time": duration, "cache": {},
-        "timings": {"send": 0, "wait": duration, "receive": 0},
-        "request": {
-            "method": text(&request["method"]), "url": text(&request["url"]), "httpVersion": version,
-            "headers": headers(&request["headers"]), "cookies": [], "queryString": [],
-            "headersSize": size(&request["headersSize"]), "bodySize": size(&request["bodySize"]),
+fn log_line(entry: &LogEntry, time: f64) -> Value {
+    let message = ConsoleMessage::new(entry);
+    if message.is_exception() {
+        let error = json!({"error": {"error": {"name": "Error", "message": message.text, "stack": ""}}});
+        return event_line("pageError", error, time);
+    }
+    let frame = entry.stack_trace.call_frames.first().cloned().unwrap_or_default();
+    let level = if message.level == Level::Warn { "warning" } else { message.level.name() };
+    json!({
+        "type": "console", "messageType": level, "text": message.text,
+        "location": {
+            "url": page_text(&frame.url),
+            "lineNumber": frame.line_number.max(0), "columnNumber": frame.column_number.max(0),
         },
-        "response": {
-            "status": size(&response["status"]), "statusText": text(&response["statusText"]), "httpVersion": version,
-            "headers": headers(&response["headers"]), "cookies": [], "redirectURL": "",
-            "headersSize": size(&response["headersSize"]), "bodySize": size(&response["bodySize"]),
-            "content": {"size": size(&response["content"]["size"]), "mimeType": text(&response["mimeType"])},
-        },
-    });
-    if let Some(failure) = event.get("errorText") {
-        entry["response"]["_failureText"] = text(failure).into();
-    }
-    entry
-}
-
-fn headers(listed: &Value) -> Vec<Value> {
-    let header = |header: &Value| {
-        let name = header["name"].as_str().unwrap_or_default();
-        let is_secret = SECRET_HEADERS.iter().any(|word| name.to_ascii_lowercase().contains(word));
-        let value = Bytes::deserialize(&header["value"]).unwrap_or_default().to_text();
-        json!({"name": name, "value": if is_secret { MASK.into() } else { cut(&value, MAX_CHARS) }})
-    };
-    listed.as_array().into_iter().flatten().map(header).collect()
+        "pageId": page_id(entry.source.context.as_ref()), "time": time,
+    })
 }

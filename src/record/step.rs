@@ -5,84 +5,25 @@ use std::time::Instant;
 use serde_json::json;
 
 use super::pictures::{self, DomSnapshot};
+use super::recorder::{Recorder, Recording};
 use super::secrets::MASK;
-use super::{Recorder, Recording, page_id};
-use crate::command::{Effect, Group, Spec};
-use crate::page::{Aim, AimNote, Pages};
-use crate::wire::{Args, Code, Error, Outcome, Result};
+use super::step_info::StepInfo;
+use super::trace::{capitalized, page_id};
+use super::writer::Write;
+use crate::bidi::ContextId;
+use crate::driver::{Aim, AimSlot, Tab};
+use crate::wire::{Code, Error, Outcome, Result};
 
 /// Of a parameter or a result.
 const MAX_CHARS: usize = 2000;
-
-/// Vibium's names for the commands whose own words differ from them.
-const METHODS: &[(&str, &str)] = &[
-    ("go", "navigate"),
-    ("select", "selectOption"),
-    ("upload", "setFiles"),
-    ("content", "setContent"),
-    ("wait url", "waitForURL"),
-    ("wait load", "waitForLoad"),
-    ("wait fn", "waitForFunction"),
-    ("screenshot image", "screenshot"),
-    ("pdf data", "pdf"),
-];
-
-pub struct Action {
-    /// Such as `element.click`.
-    pub method: String,
-    pub params: Args,
-    /// The parameter that holds keystrokes, which are masked unless they went into an open field.
-    pub typed: Option<&'static str>,
-    /// The parameters that are always masked.
-    pub hidden: &'static [&'static str],
-    /// Whether its result may hold a login.
-    pub hides_result: bool,
-    /// Whether the page is worth a picture afterwards.
-    pub shows: bool,
-}
-
-impl Action {
-    pub fn of_command(spec: &Spec, args: &Args) -> Self {
-        let class = if args.contains_key("selector") { "element" } else { "page" };
-        let renamed =
-            METHODS.iter().find(|(name, _)| *name == spec.name).map(|(_, method)| method.to_string());
-        let name = renamed.unwrap_or_else(|| {
-            let mut words = spec.name.split([' ', '-']);
-            words.next().into_iter().map(String::from).chain(words.map(capitalized)).collect()
-        });
-        let family = spec.name.split(' ').next().unwrap_or_default();
-        Self {
-            method: format!("{class}.{name}"),
-            params: args.clone(),
-            typed: match family {
-                "fill" | "type" => Some("text"),
-                "press" => Some("key"),
-                "keys" => Some("keys"),
-                _ => None,
-            },
-            hidden: match family {
-                "cookies" => &["value"],
-                "dialog" => &["text"],
-                _ => &[],
-            },
-            hides_result: matches!(family, "cookies" | "storage" | "dialog" | "value"),
-            shows: spec.effect == Effect::Changes || spec.group == Group::Wait,
-        }
-    }
-}
-
-fn capitalized(word: &str) -> String {
-    let mut letters = word.chars();
-    letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()
-}
 
 /// A step under way. All its lines are written when it is dropped, so that a cancelled one is on
 /// record too, and no chunk holds half of one.
 struct Step<'a> {
     recorder: &'a Recorder,
-    aim: AimNote,
-    action: Action,
-    tab: String,
+    aim: AimSlot,
+    info: StepInfo,
+    tab: ContextId,
     group: Option<String>,
     began: Instant,
     ended: Option<(Instant, Result<String>)>,
@@ -91,38 +32,39 @@ struct Step<'a> {
 }
 
 impl Recorder {
-    /// Runs `work`, as a step if a recording is on and `action` gives one. It should
-    /// set its deadline when first polled.
+    /// Runs `work`, as a step if a recording is on and `info` gives one. `tab` gives the tab that the step
+    /// is about, before and after it. `work` should set its deadline when first polled, and note its aim
+    /// in `aim`.
     pub async fn step(
         &self,
-        pages: &Pages,
-        action: impl FnOnce() -> Option<Action>,
+        info: impl FnOnce() -> Option<StepInfo>,
+        tab: impl Fn() -> Tab,
+        aim: &AimSlot,
         work: impl Future<Output = Result<Outcome>>,
     ) -> Result<Outcome> {
-        let on = self.with(|on| Some((action()?, on.groups.last().cloned(), on.options.snapshots)));
-        let Ok(Some((action, group, snapshots))) = on else { return work.await };
-        let (shows, tab) = (action.shows, pictures::current_tab(pages).tab());
-        let before = if shows && snapshots { pictures::dom(pages).await } else { Vec::new() };
-        let began = Instant::now();
+        let on = self.with(|on| Some((info()?, on.groups.last().cloned(), on.options.snapshots)));
+        let Ok(Some((info, group, has_snapshots))) = on else { return work.await };
+        let dom =
+            async |tab: &Tab| if has_snapshots { Box::pin(pictures::dom(tab)).await } else { Vec::new() };
+        let (shows, first_tab) = (info.shows, tab());
+        let before = if shows { dom(&first_tab).await } else { Vec::new() };
         let mut step = Step {
             recorder: self,
-            aim: AimNote::default(),
-            action,
-            tab,
+            aim: aim.clone(),
+            info,
+            tab: first_tab.id().clone(),
             group,
-            began,
+            began: Instant::now(),
             ended: None,
             before,
             after: Vec::new(),
         };
-        let result = step.aim.keep_during(work).await;
-        step.ended = Some((
-            Instant::now(),
-            result.as_ref().map(|outcome| clipped(&outcome.text)).map_err(Error::clone),
-        ));
+        let result = work.await;
+        let answer = result.as_ref().map(|outcome| clipped(&outcome.text)).map_err(Error::clone);
+        step.ended = Some((Instant::now(), answer));
         if shows || result.is_err() {
-            let after = async { if snapshots { pictures::dom(pages).await } else { Vec::new() } };
-            (step.after, ()) = tokio::join!(after, self.take_frame(pages));
+            let tab = tab();
+            (step.after, ()) = tokio::join!(dom(&tab), Box::pin(self.take_frame(&tab)));
         }
         result
     }
@@ -130,7 +72,7 @@ impl Recorder {
 
 impl Drop for Step<'_> {
     fn drop(&mut self) {
-        let aim = self.aim.last();
+        let aim = self.aim.get();
         let _ = self.recorder.with(|recording| self.write(recording, aim));
     }
 }
@@ -140,23 +82,23 @@ impl Step<'_> {
         let cancelled = || (Instant::now(), Err(Error::new(Code::SessionEnded, "the command was cancelled")));
         let (ended, mut result) = self.ended.take().unwrap_or_else(cancelled);
         let is_masked = self.mask(recording, aim.as_ref(), result.is_err());
-        if is_masked || self.action.hides_result {
+        if is_masked || self.info.hides_result {
             result = result.map(|_| MASK.into());
         }
         let call = recording.next_call();
         let Recording { spool, secrets, .. } = recording;
-        let (class, name) = self.action.method.split_once('.').unwrap_or(("page", &self.action.method));
+        let (class, name) = self.info.method.split_once('.').unwrap_or(("page", &self.info.method));
         let class = capitalized(class);
         let (before, after) = (format!("before@{call}"), format!("after@{call}"));
         spool.steps += 1;
         spool.trace(json!({
             "type": "before", "title": format!("{class}.{name}"), "callId": call, "parentId": self.group,
-            "startTime": spool.time_of(self.began), "class": class, "method": format!("vibium:{}", self.action.method),
-            "pageId": page_id(&self.tab), "params": self.action.params,
+            "startTime": spool.time_of(self.began), "class": class, "method": format!("vibium:{}", self.info.method),
+            "pageId": page_id(Some(&self.tab)), "params": self.info.params,
             "beforeSnapshot": (!self.before.is_empty()).then_some(&before),
         }));
-        if let Some(Aim { place: Some(((x, y), bounds)), .. }) = aim {
-            spool.trace(json!({"type": "input", "callId": call, "point": {"x": x, "y": y}, "box": bounds}));
+        if let Some(Aim { place: Some((point, bounds)), .. }) = aim {
+            spool.trace(json!({"type": "input", "callId": call, "point": point, "box": bounds}));
         }
         spool.trace(json!({
             "type": "after", "callId": call, "endTime": spool.time_of(ended),
@@ -168,14 +110,14 @@ impl Step<'_> {
             for snapshot in snapshots.drain(..) {
                 snapshot.passwords.iter().for_each(|password| secrets.add_from_page(password));
                 let time = spool.time_of(snapshot.taken);
-                spool.detail(snapshot.into_line(&call, &name, time));
+                spool.write(Write::Detail(snapshot.into_line(&call, &name, time)));
             }
         }
     }
 
     /// Makes the parameters fit to be kept. Returns whether the step typed something secret.
     fn mask(&mut self, recording: &mut Recording, aim: Option<&Aim>, has_failed: bool) -> bool {
-        let Action { params, typed, hidden, .. } = &mut self.action;
+        let StepInfo { params, typed, hidden, .. } = &mut self.info;
         let mut is_masked = false;
         for (key, value) in params.iter_mut() {
             let text = value.as_str().map_or_else(|| value.to_string(), String::from);
@@ -187,7 +129,8 @@ impl Step<'_> {
             if is_typed && (is_astray || is_secret) {
                 // Tabs spread a text over several fields.
                 text.split('\t').filter(|_| is_secret).for_each(|part| recording.secrets.add(part));
-                (*value, is_masked) = (MASK.into(), true);
+                *value = MASK.into();
+                is_masked = true;
             } else if hidden.contains(&key.as_str()) {
                 *value = MASK.into();
             } else if value.is_string() {

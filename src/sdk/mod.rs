@@ -1,7 +1,9 @@
 //! Front ends for programs. Each has a half that meets its client, and a half in the service that
 //! speaks the client's protocol with a leased session.
 
+mod outbox;
 mod pipe;
+mod pipe_events;
 pub mod serve;
 mod serve_events;
 mod serve_gate;
@@ -12,17 +14,17 @@ use std::sync::Arc;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
-use crate::bidi::Link;
+use crate::service::Stream;
 use crate::session::Session;
 use crate::wire::Request;
 
-/// Talks with the client at the other end of `link`. The session ends when this does.
-pub fn streams(request: Request, session: Arc<Session>, link: Link) -> BoxFuture<'static, ()> {
+/// Talks with the client at the other end of `stream`. The session ends when this does.
+pub fn streams(request: Request, session: Arc<Session>, stream: Stream) -> BoxFuture<'static, ()> {
     async move {
-        match session.start(&request).await {
-            Ok(pages) if request.command == "pipe" => pipe::run(request, session, pages, link).await,
-            Ok(pages) => serve_session::run(pages.bidi(), link).await,
-            Err(_) => {}
+        if request.command == "pipe" {
+            pipe::run(&request, &session, stream).await;
+        } else {
+            serve_session::run(&request, &session, stream).await;
         }
     }
     .boxed()

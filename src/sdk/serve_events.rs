@@ -5,12 +5,11 @@ use std::collections::HashMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::bidi::Error;
+use crate::bidi::protocol::browsing_context::ContextInfo;
+use crate::bidi::protocol::ids::SubscriptionId;
+use crate::bidi::{ContextId, Error, ErrorCode, Event, EventData, UserContextId};
 
 pub const CREATED: &str = "browsingContext.contextCreated";
-
-/// The names of the channels on which the service's own scripts report begin so.
-const OWN_CHANNELS: &str = "vibium:";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -19,16 +18,19 @@ struct Subscription {
     id: String,
     /// The browser's id for it.
     #[serde(skip)]
-    real: Value,
+    real: Option<SubscriptionId>,
+    /// The sequence number, in the session's log, of the first event that it covers.
+    #[serde(skip)]
+    since: u64,
     /// Events and whole modules.
     events: Vec<String>,
     /// Events that were taken out of those modules later.
     #[serde(skip)]
     except: Vec<String>,
     #[serde(default)]
-    contexts: Vec<String>,
+    contexts: Vec<ContextId>,
     #[serde(default)]
-    user_contexts: Vec<String>,
+    user_contexts: Vec<UserContextId>,
 }
 
 #[derive(Deserialize)]
@@ -44,7 +46,7 @@ fn includes(name: &str, method: &str) -> bool {
 }
 
 fn invalid(reason: impl ToString) -> Error {
-    Error::remote("invalid argument", reason.to_string())
+    Error::remote(ErrorCode::InvalidArgument, reason.to_string())
 }
 
 impl Subscription {
@@ -63,67 +65,67 @@ pub struct Filter {
     subscriptions: Vec<Subscription>,
     last_id: u64,
     /// The tab and the user context of each context.
-    places: HashMap<String, (String, String)>,
+    places: HashMap<ContextId, (ContextId, UserContextId)>,
 }
 
 impl Filter {
-    pub fn learn(&mut self, info: &Value) {
-        let text = |key: &str| info[key].as_str().unwrap_or_default().to_owned();
-        let place =
-            self.places.get(&text("parent")).cloned().unwrap_or((text("context"), text("userContext")));
-        self.places.insert(text("context"), place);
+    pub fn learn(&mut self, info: &ContextInfo) {
+        let of_parent = info.parent.as_ref().and_then(|parent| self.places.get(parent)).cloned();
+        let own = || (info.context.clone(), info.user_context.clone().unwrap_or_default());
+        self.places.insert(info.context.clone(), of_parent.unwrap_or_else(own));
     }
 
-    fn forget(&mut self, info: &Value) {
-        self.places.remove(info["context"].as_str().unwrap_or_default());
-        info["children"].as_array().into_iter().flatten().for_each(|child| self.forget(child));
+    fn forget(&mut self, info: &ContextInfo) {
+        self.places.remove(&info.context);
+        info.children.iter().for_each(|child| self.forget(child));
     }
 
     /// Follows the contexts, and says whether the client wants the event.
-    pub fn observe(&mut self, method: &str, params: &Value) -> bool {
-        if method == CREATED {
-            self.learn(params);
+    pub fn observe(&mut self, event: &Event, sequence: u64) -> bool {
+        match &event.data {
+            EventData::ChannelMessage(message) if message.is_ours() => return false,
+            EventData::ContextCreated(info) => self.learn(info),
+            _ => {}
         }
-        let wanted = self.wants(method, params);
-        if method == "browsingContext.contextDestroyed" {
-            self.forget(params);
+        // A client can subscribe to events that we do not decode.
+        let named = || event.params["context"].as_str().map(ContextId::from);
+        let is_wanted = self.wants(&event.method, event.context().cloned().or_else(named).as_ref(), sequence);
+        if let EventData::ContextDestroyed(info) = &event.data {
+            self.forget(info);
         }
-        wanted
+        is_wanted
     }
 
-    pub fn wants(&self, method: &str, params: &Value) -> bool {
-        if params["channel"].as_str().is_some_and(|channel| channel.starts_with(OWN_CHANNELS)) {
-            return false;
-        }
-        let context = params["context"].as_str().or(params["source"]["context"].as_str());
+    pub fn wants(&self, method: &str, context: Option<&ContextId>, sequence: u64) -> bool {
         let place = context.and_then(|context| self.places.get(context));
-        self.subscriptions.iter().filter(|it| it.names(method)).any(|it| {
+        self.subscriptions.iter().filter(|it| it.since <= sequence && it.names(method)).any(|it| {
             it.is_global()
                 || place
                     .is_none_or(|(tab, user)| it.contexts.contains(tab) || it.user_contexts.contains(user))
         })
     }
 
-    pub fn subscribe(&mut self, params: &Value) -> Result<String, Error> {
+    pub fn subscribe(&mut self, params: &Value, since: u64) -> Result<String, Error> {
         let mut subscription = Subscription::deserialize(params).map_err(invalid)?;
         for context in &mut subscription.contexts {
-            let unknown = || Error::remote("no such frame", format!("context {context} was not found"));
+            let unknown =
+                || Error::remote(ErrorCode::NoSuchFrame, format!("context {context} was not found"));
             *context = self.places.get(context).ok_or_else(unknown)?.0.clone();
         }
         self.last_id += 1;
         let id = format!("subscription-{}", self.last_id);
-        self.subscriptions.push(Subscription { id: id.clone(), ..subscription });
+        self.subscriptions.push(Subscription { id: id.clone(), since, ..subscription });
         Ok(id)
     }
 
-    pub fn confirm(&mut self, id: &str, real: Value) {
+    pub fn confirm(&mut self, id: &str, real: SubscriptionId) {
         if let Some(subscription) = self.subscriptions.iter_mut().find(|it| it.id == id) {
-            subscription.real = real;
+            subscription.real = Some(real);
         }
     }
 
     /// Returns the browser's ids of the subscriptions that have ended.
-    pub fn unsubscribe(&mut self, params: &Value) -> Result<Vec<Value>, Error> {
+    pub fn unsubscribe(&mut self, params: &Value) -> Result<Vec<SubscriptionId>, Error> {
         let all = &mut self.subscriptions;
         match Unsubscribe::deserialize(params).map_err(invalid)? {
             Unsubscribe::Ids { subscriptions: ids } => {
@@ -147,10 +149,6 @@ impl Filter {
                 }
             }
         }
-        Ok(all
-            .extract_if(.., |it| it.events.is_empty())
-            .map(|it| it.real)
-            .filter(|real| !real.is_null())
-            .collect())
+        Ok(all.extract_if(.., |it| it.events.is_empty()).filter_map(|it| it.real).collect())
     }
 }

@@ -1,126 +1,151 @@
 //! The BiDi session that a client of `serve` sees. It shares the browser's real session with the
 //! service, so the `session` module is answered here, and every other command is passed on.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
+use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
+use super::outbox::{self, Outbox, Outgoing, answer_message, event_message};
 use super::serve_events::{CREATED, Filter};
-use crate::bidi::{Connection, Error, Event, Link};
+use crate::bidi::protocol::Command;
+use crate::bidi::protocol::browsing_context::{
+    ContextInfo, GetTree, HandleUserPrompt, PromptType, UserPrompt,
+};
+use crate::bidi::protocol::script::{Evaluate, EvaluateOptions, Evaluated};
+use crate::bidi::protocol::session::{Subscribe, Subscribed, Unsubscribe};
+use crate::bidi::{Error, ErrorCode, EventData};
+use crate::service::Stream;
+use crate::session::{Operation, Session};
 use crate::sync::Locked;
+use crate::wire::Request;
 
 type Answer = Result<Value, Error>;
 
-struct Guest {
-    bidi: Connection,
-    client: mpsc::UnboundedSender<Value>,
+struct Guest<'a> {
+    request: &'a Request,
+    session: &'a Session,
     filter: Mutex<Filter>,
     /// What `session.new` agreed on. A client may also do without it.
     capabilities: Mutex<Option<Value>>,
+    /// The dialogs that the client's rule has us answer.
+    dialog_answers: mpsc::UnboundedSender<HandleUserPrompt>,
 }
 
 /// Returns when the client ends the session, or the browser is gone.
-pub async fn run(bidi: &Connection, Link { tx, mut rx }: Link) {
-    let guest = Arc::new(Guest {
-        bidi: bidi.clone(),
-        client: tx,
-        filter: Mutex::default(),
-        capabilities: Mutex::default(),
-    });
-    let listener = guest.clone();
-    let _listening = bidi.listen(move |event| listener.hear(event));
-    if guest.contexts().await.is_err() {
-        return;
-    }
-    let mut in_flight = FuturesUnordered::new();
-    loop {
-        let mut command = tokio::select! {
-            biased;
-            Some((id, answer)) = in_flight.next() => {
-                guest.answer(id, answer);
-                continue;
-            }
-            () = bidi.closed() => return,
-            command = rx.recv() => match command {
-                Some(command) => command,
-                None => return,
-            },
-        };
-        let params = command.get_mut("params").map(Value::take).filter(Value::is_object);
-        let (Some(id), Some(method), Some(params)) =
-            (command["id"].as_u64(), command["method"].as_str(), params)
-        else {
-            let rule = "a command needs a number `id`, a string `method` and an object `params`";
-            guest.answer(command["id"].as_u64(), Err(Error::remote("invalid argument", rule)));
-            continue;
-        };
-        let answer = match method {
-            "session.end" | "browser.close" => return guest.answer(Some(id), Ok(json!({}))),
-            "session.status" => Ok(guest.status()),
-            "session.new" => guest.begin(&params["capabilities"]).await,
-            "session.subscribe" => guest.subscribe(params).await,
-            "session.unsubscribe" => guest.unsubscribe(&params),
-            _ => {
-                let answer = bidi.send(method, params);
-                in_flight.push(async move { (Some(id), answer.await) });
-                continue;
-            }
-        };
-        guest.answer(Some(id), answer);
+pub async fn run(request: &Request, session: &Session, Stream { commands, client }: Stream) {
+    let (outbox, mut delivery) = outbox::open(&session.log, client);
+    let (dialog_answers, mut dialogs) = mpsc::unbounded_channel();
+    let guest =
+        Guest { request, session, filter: Mutex::default(), capabilities: Mutex::default(), dialog_answers };
+    let answer_commands = async {
+        guest.answer_all(commands, outbox).await;
+        // The last answers have yet to go out.
+        std::future::pending().await
+    };
+    let answer_dialogs = async {
+        while let Some(answer) = dialogs.recv().await {
+            let _ = guest.send(answer).await;
+        }
+    };
+    tokio::select! {
+        biased;
+        () = answer_commands => {}
+        () = answer_dialogs => {}
+        _ = delivery.run(|outgoing| guest.translate(outgoing)) => {}
     }
 }
 
-impl Guest {
-    fn answer(&self, id: Option<u64>, answer: Answer) {
-        let failure =
-            |code: &str, message: &str| json!({"type": "error", "id": id, "error": code, "message": message});
-        let _ = self.client.send(match answer {
-            Ok(result) => {
-                Value::from_iter([("type", "success".into()), ("id", id.into()), ("result", result)])
-            }
-            Err(Error::Remote { code, message }) => failure(&code, &message),
-            Err(other) => failure("unknown error", &other.to_string()),
-        });
-    }
-
-    fn tell(&self, method: &str, params: &Value) {
-        let _ = self.client.send(json!({"type": "event", "method": method, "params": params}));
-    }
-
-    fn hear(&self, Event { method, params }: &Event) {
-        let wanted = self.filter.locked().observe(method, params);
-        if method == "browsingContext.userPromptOpened" {
-            return self.prompted(method, params.clone(), wanted);
-        }
-        if wanted {
-            self.tell(method, params);
-        }
-    }
-
-    /// The real session leaves every prompt open, so the client's own rule is applied here.
-    fn prompted(&self, method: &str, mut prompt: Value, wanted: bool) {
-        let rule = self
-            .capabilities
-            .locked()
-            .as_ref()
-            .map_or("ignore".into(), |it| it["unhandledPromptBehavior"].clone());
-        let (key, otherwise) = match prompt["type"].as_str().unwrap_or_default() {
-            "beforeunload" => ("beforeUnload", "accept"),
-            kind => (kind, "dismiss"),
+impl Guest<'_> {
+    async fn answer_all(&self, mut commands: mpsc::Receiver<Value>, outbox: Outbox) -> Option<()> {
+        self.contexts().await.ok()?;
+        let reply = |id: Option<u64>, answer: Answer| {
+            outbox.send(answer_message(id.into(), answer.map_err(Error::into_parts)))
         };
-        let chosen = [&rule, &rule[key], &rule["default"]].into_iter().find_map(Value::as_str);
+        let mut in_flight = FuturesUnordered::new();
+        loop {
+            let mut command = tokio::select! {
+                biased;
+                Some((id, answer)) = in_flight.next() => {
+                    reply(Some(id), answer).await;
+                    continue;
+                }
+                command = commands.recv() => command?,
+            };
+            let params = command.get_mut("params").map(Value::take).filter(Value::is_object);
+            let (Some(id), Some(method), Some(params)) =
+                (command["id"].as_u64(), command["method"].as_str(), params)
+            else {
+                let rule = "a command needs a number `id`, a string `method` and an object `params`";
+                reply(command["id"].as_u64(), Err(Error::remote(ErrorCode::InvalidArgument, rule))).await;
+                continue;
+            };
+            let answer = match method {
+                "session.end" | "browser.close" => return Some(reply(Some(id), Ok(json!({}))).await),
+                "session.status" => Ok(self.status()),
+                "session.new" => self.begin(&params["capabilities"]).await,
+                "session.subscribe" => self.subscribe(params, &outbox).await,
+                "session.unsubscribe" => self.unsubscribe(&params).await,
+                _ => {
+                    let method = method.to_owned();
+                    in_flight.push(async move { (id, self.pass_on(method, params).await) });
+                    continue;
+                }
+            };
+            reply(Some(id), answer).await;
+        }
+    }
+
+    async fn execute(&self, operation: Operation) -> Answer {
+        Ok(self.session.execute(self.request, operation).await.into_result()?.data.unwrap_or_default())
+    }
+
+    async fn pass_on(&self, method: String, params: Value) -> Answer {
+        self.execute(Operation::Bidi { method, params, keeps_a_tab: false }).await
+    }
+
+    async fn send<C: Command>(&self, command: C) -> Answer {
+        self.pass_on(C::METHOD.into(), json!(command)).await
+    }
+
+    fn translate(&self, Outgoing { event, sequence, .. }: Outgoing) -> Option<Value> {
+        let is_wanted = self.filter.locked().observe(event, sequence);
+        let handler = match &event.data {
+            EventData::UserPromptOpened(prompt) => Some(self.apply_prompt_rule(prompt)),
+            _ => None,
+        };
+        let mut params = is_wanted.then(|| event.params.clone())?;
+        if let Some(handler) = handler {
+            params["handler"] = handler.into();
+        }
+        Some(event_message(&event.method, params))
+    }
+
+    /// The real session leaves every prompt open, so the client's own rule is applied here. Returns what
+    /// that rule says: `accept`, `dismiss` or `ignore`.
+    fn apply_prompt_rule(&self, prompt: &UserPrompt) -> String {
+        let capabilities = self.capabilities.locked();
+        let Some(rule) = capabilities.as_ref().map(|it| &it["unhandledPromptBehavior"]) else {
+            return "ignore".into();
+        };
+        let (key, otherwise) = match &prompt.kind {
+            PromptType::BeforeUnload => ("beforeUnload", "accept"),
+            kind => (kind.as_str(), "dismiss"),
+        };
+        let chosen = [rule, &rule[key], &rule["default"]].into_iter().find_map(Value::as_str);
         let handler = chosen.unwrap_or(otherwise).trim_end_matches(" and notify");
-        prompt["handler"] = handler.into();
-        if wanted {
-            self.tell(method, &prompt);
-        }
         if handler != "ignore" {
-            let answer = json!({"context": prompt["context"], "accept": handler == "accept"});
-            drop(self.bidi.send("browsingContext.handleUserPrompt", answer));
+            let answer = HandleUserPrompt {
+                context: prompt.context.clone(),
+                accept: handler == "accept",
+                user_text: None,
+            };
+            let _ = self.dialog_answers.send(answer);
         }
+        handler.into()
     }
 
     fn status(&self) -> Value {
@@ -130,28 +155,27 @@ impl Guest {
         }
     }
 
-    /// The browser already runs, so of the wishes only those can be met that need no launch.
-    async fn begin(&self, wishes: &Value) -> Answer {
-        let refuse = |reason: String| Error::remote("session not created", reason);
+    /// The browser already runs, so only those capabilities can be met that need no launch.
+    async fn begin(&self, requested: &Value) -> Answer {
+        let refuse = |reason: String| Error::remote(ErrorCode::SessionNotCreated, reason);
         if self.capabilities.locked().is_some() {
             return Err(refuse("this connection already has a session".into()));
         }
-        let wish = |key: &str| wishes["alwaysMatch"].get(key).or(wishes["firstMatch"][0].get(key)).cloned();
-        if wish("proxy").is_some() {
+        let wanted =
+            |key: &str| requested["alwaysMatch"].get(key).or(requested["firstMatch"][0].get(key)).cloned();
+        if wanted("proxy").is_some() {
             return Err(refuse(
                 "a proxy is set where `vibium serve` starts, with the proxy variables".into(),
             ));
         }
-        let insecure = wish("acceptInsecureCerts") == Some(true.into());
+        let insecure = wanted("acceptInsecureCerts") == Some(true.into());
         if insecure {
-            self.bidi
-                .accept_insecure_certs()
-                .await
-                .map_err(|error| refuse(format!("acceptInsecureCerts: {error}")))?;
+            let accepted = self.execute(Operation::AcceptInsecureCerts).await;
+            accepted.map_err(|error| refuse(format!("acceptInsecureCerts: {error}")))?;
         }
         let mut capabilities = self.describe_browser().await?;
         capabilities["acceptInsecureCerts"] = insecure.into();
-        capabilities["unhandledPromptBehavior"] = wish("unhandledPromptBehavior")
+        capabilities["unhandledPromptBehavior"] = wanted("unhandledPromptBehavior")
             .unwrap_or(json!({"default": "dismiss", "beforeUnload": "accept"}));
         *self.capabilities.locked() = Some(capabilities.clone());
         Ok(json!({"sessionId": format!("serve-{}", crate::time::epoch_ms()), "capabilities": capabilities}))
@@ -159,11 +183,12 @@ impl Guest {
 
     /// Asks a page, as that works with every endpoint.
     async fn describe_browser(&self) -> Answer {
-        let tab = self.contexts().await?.first().map(|tab| tab["context"].clone());
-        let ask =
-            json!({"expression": "navigator.userAgent", "target": {"context": tab}, "awaitPromise": false});
-        let answer = self.bidi.send("script.evaluate", ask).await?;
-        let agent = answer["result"]["value"].as_str().unwrap_or_default();
+        let tab = self.contexts().await?.into_iter().next().unwrap_or_default().0.context;
+        let options = EvaluateOptions { await_promise: false, ..EvaluateOptions::in_page(&tab) };
+        let answer =
+            self.send(Evaluate { expression: "navigator.userAgent".into(), user_activation: None, options });
+        let evaluated = Evaluated::deserialize(answer.await?).ok().and_then(|it| it.into_result().ok());
+        let agent = evaluated.and_then(|value| value.into_string()).unwrap_or_default();
         let (name, mark) =
             if agent.contains("Firefox/") { ("firefox", "Firefox/") } else { ("chrome", "Chrome/") };
         let version = agent.split_once(mark).and_then(|(_, rest)| rest.split(' ').next());
@@ -176,47 +201,51 @@ impl Guest {
         }))
     }
 
-    /// Every context as `contextCreated` would tell of it, parents first.
-    async fn contexts(&self) -> Result<Vec<Value>, Error> {
-        let tree = self.bidi.send("browsingContext.getTree", json!({})).await?;
-        let mut contexts = tree["contexts"].as_array().cloned().unwrap_or_default();
-        let mut next = 0;
-        while let Some(Value::Object(context)) = contexts.get_mut(next) {
-            let (id, children) =
-                (context.get("context").cloned(), context.insert("children".into(), Value::Null));
-            for mut child in
-                children.iter().filter_map(Value::as_array).flatten().filter_map(Value::as_object).cloned()
-            {
-                child.insert("parent".into(), id.clone().into());
-                contexts.push(child.into());
+    /// Every context, parents first, with the parameters that `contextCreated` would have for it.
+    async fn contexts(&self) -> Result<Vec<(ContextInfo, Value)>, Error> {
+        let mut tree = self.send(GetTree { root: None, max_depth: None }).await?;
+        let take_list =
+            |list: &mut Value| if let Value::Array(items) = list.take() { items } else { Vec::new() };
+        let mut waiting = std::collections::VecDeque::from(take_list(&mut tree["contexts"]));
+        let mut contexts = Vec::new();
+        while let Some(mut params) = waiting.pop_front().filter(Value::is_object) {
+            for mut child in take_list(&mut params["children"]).into_iter().filter(Value::is_object) {
+                child["parent"] = params["context"].clone();
+                waiting.push_back(child);
             }
-            next += 1;
+            let info = ContextInfo::deserialize(&params).unwrap_or_default();
+            self.filter.locked().learn(&info);
+            contexts.push((info, params));
         }
-        contexts.iter().for_each(|context| self.filter.locked().learn(context));
         Ok(contexts)
     }
 
-    async fn subscribe(&self, params: Value) -> Answer {
-        let existing = self.contexts().await?;
-        let missed: Vec<_> =
-            existing.iter().filter(|context| !self.filter.locked().wants(CREATED, context)).collect();
-        // Noted first, since the browser tells of the realms that exist before it answers.
-        let id = self.filter.locked().subscribe(&params)?;
+    async fn subscribe(&self, params: Value, outbox: &Outbox) -> Answer {
+        let mut missed = self.contexts().await?;
+        let head = self.session.log.head();
+        let is_wanted = |info: &ContextInfo| self.filter.locked().wants(CREATED, Some(&info.context), head);
+        missed.retain(|(info, _)| !is_wanted(info));
+        // Note it first, since the browser tells of the realms that exist before it answers.
+        let id = self.filter.locked().subscribe(&params, head)?;
+        missed.retain(|(info, _)| is_wanted(info));
         // The service subscribed to this event long ago, so the browser will not repeat it.
-        for context in missed.into_iter().filter(|context| self.filter.locked().wants(CREATED, context)) {
-            self.tell(CREATED, context);
+        for (_, params) in missed {
+            outbox.send(event_message(CREATED, params)).await;
         }
-        match self.bidi.send("session.subscribe", params).await {
-            Ok(mut real) => self.filter.locked().confirm(&id, real["subscription"].take()),
-            Err(error) => return self.unsubscribe(&json!({"subscriptions": [id]})).and(Err(error)),
+        match self.pass_on(Subscribe::METHOD.into(), params).await {
+            Ok(real) => self
+                .filter
+                .locked()
+                .confirm(&id, Subscribed::deserialize(real).unwrap_or_default().subscription),
+            Err(error) => return self.unsubscribe(&json!({"subscriptions": [id]})).await.and(Err(error)),
         }
         Ok(json!({"subscription": id}))
     }
 
-    fn unsubscribe(&self, params: &Value) -> Answer {
-        let ended = self.filter.locked().unsubscribe(params)?;
-        if !ended.is_empty() {
-            drop(self.bidi.send("session.unsubscribe", json!({"subscriptions": ended})));
+    async fn unsubscribe(&self, params: &Value) -> Answer {
+        let subscriptions = self.filter.locked().unsubscribe(params)?;
+        if !subscriptions.is_empty() {
+            let _ = self.send(Unsubscribe { subscriptions }).await;
         }
         Ok(json!({}))
     }

@@ -2,15 +2,22 @@
 
 use std::sync::Arc;
 
+use serde_json::Value;
 use tokio::io::AsyncWriteExt;
 use tokio::net::UnixStream;
 use tokio::net::unix::{ReadHalf, WriteHalf};
+use tokio::sync::mpsc;
 
-use super::{Service, handler};
-use crate::bidi::{self, Link};
+use super::handler;
+use super::state::{Service, Stream};
+use crate::bidi::json;
+use crate::blocking;
 use crate::sync::Locked;
 use crate::wire::frame::{self, Lines, MAX_REQUEST};
-use crate::wire::{Code, Error, Reply, Request, Result};
+use crate::wire::{Code, Error, Outcome, Reply, Request, Result};
+
+/// How many lines of a stream may wait on their way in, and on their way out. Those going out can be large.
+const STREAM_BUFFERS: (usize, usize) = (1024, 2);
 
 /// Keeps the count of clients right even if a command panics.
 struct Counted(Arc<Service>);
@@ -27,32 +34,34 @@ pub async fn serve(service: Arc<Service>, mut stream: UnixStream) {
     converse(&service, Reader { read, lines: Lines::default() }, write).await;
     drop(counted);
     if !service.is_needed() {
-        *service.farewell.locked() = Some(stream);
+        *service.last_connection.locked() = Some(stream);
     }
 }
 
 async fn converse(service: &Arc<Service>, mut reader: Reader<'_>, mut write: WriteHalf<'_>) -> Option<()> {
     loop {
         let line = service.stopping.run_until_cancelled(reader.line()).await?.transpose()?;
-        let request = line.and_then(|line| {
-            serde_json::from_slice::<Request>(&line)
-                .map_err(|reason| Error::new(Code::BadRequest, format!("malformed request: {reason}")))
-        });
+        let request = match line {
+            Ok(line) => blocking::if_large(line.len(), move || decode(&line)).await,
+            Err(error) => Err(error),
+        };
         let request = match request {
             Ok(request) => request,
-            Err(error) => return send(&mut write, &Reply::from(Err(error))).await,
+            Err(error) => return send_reply(&mut write, Err(error).into()).await,
         };
         let (reply, lease) = tokio::select! {
             biased;
             answer = handler::answer(service, &request) => answer,
             () = reader.hung_up() => return None,
         };
-        send(&mut write, &reply).await?;
+        send_reply(&mut write, reply).await?;
         if let Some(lease) = lease {
-            let (near, far) = Link::pair();
+            let ((to_session, commands), (client, to_client)) =
+                (mpsc::channel(STREAM_BUFFERS.0), mpsc::channel(STREAM_BUFFERS.1));
+            let speak = (service.streams)(request, lease.session(), Stream { commands, client });
             tokio::select! {
-                _ = async { tokio::join!((service.streams)(request, lease.session(), far), write_all(near.rx, write)) } => {}
-                _ = read_all(reader, near.tx) => {}
+                _ = async { tokio::join!(speak, write_all(to_client, write)) } => {}
+                _ = read_all(reader, to_session) => {}
             }
             lease.end().await;
             return None;
@@ -60,26 +69,40 @@ async fn converse(service: &Arc<Service>, mut reader: Reader<'_>, mut write: Wri
     }
 }
 
-async fn send(write: &mut WriteHalf<'_>, message: &impl serde::Serialize) -> Option<()> {
-    write.write_all(&frame::encode(message).ok()?).await.ok()
+fn decode(line: &[u8]) -> Result<Request> {
+    serde_json::from_slice(line)
+        .map_err(|reason| Error::new(Code::BadRequest, format!("malformed request: {reason}")))
 }
 
-async fn write_all(
-    mut messages: tokio::sync::mpsc::UnboundedReceiver<serde_json::Value>,
-    mut write: WriteHalf<'_>,
+async fn send_reply(write: &mut WriteHalf<'_>, reply: Reply) -> Option<()> {
+    let Outcome { text, data, image, .. } = &reply.outcome;
+    let bytes = text.len()
+        + data.as_ref().map_or(0, blocking::json_size)
+        + image.as_ref().map_or(0, |it| it.base64.len());
+    send(write, reply, bytes).await
+}
+
+/// `bytes` is about how large the message is.
+async fn send(
+    write: &mut WriteHalf<'_>,
+    message: impl serde::Serialize + Send + 'static,
+    bytes: usize,
 ) -> Option<()> {
+    write.write_all(&blocking::if_large(bytes, move || frame::encode(&message)).await.ok()?).await.ok()
+}
+
+async fn write_all(mut messages: mpsc::Receiver<Value>, mut write: WriteHalf<'_>) -> Option<()> {
     loop {
-        send(&mut write, &messages.recv().await?).await?;
+        let message = messages.recv().await?;
+        let bytes = blocking::json_size(&message);
+        send(&mut write, message, bytes).await?;
     }
 }
 
-/// A line that is not JSON arrives as `null`, for the stream's own protocol to refuse.
-async fn read_all(
-    mut reader: Reader<'_>,
-    messages: tokio::sync::mpsc::UnboundedSender<serde_json::Value>,
-) -> Option<()> {
+async fn read_all(mut reader: Reader<'_>, messages: mpsc::Sender<Value>) -> Option<()> {
     loop {
-        let _ = messages.send(bidi::json::parse(&reader.line().await.ok()??).unwrap_or_default());
+        let message = json::parse_aside(reader.line().await.ok()??).await.unwrap_or_default();
+        let _ = messages.send(message).await;
     }
 }
 

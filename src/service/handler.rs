@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::pool::Lease;
-use super::{Service, offline, report};
+use super::state::Service;
+use super::{offline, report};
 use crate::command::{self, Command, Pooled, Spec};
-use crate::os;
-use crate::session::{Order, Session, State, Terms};
+use crate::session::{Operation, Order, Session, State, Terms};
 use crate::wire::{Code, Error, Outcome, PROTOCOL, Reply, Request, Result, check_session_name};
+use crate::{blocking, os};
 
 /// The spare starts this long after a session has opened, so as not to slow that session's reply.
 const SPARE_DELAY: Duration = Duration::from_millis(50);
@@ -20,8 +21,7 @@ pub async fn answer(service: &Arc<Service>, request: &Request) -> (Reply, Option
         Ok(checked) => checked,
         Err(error) => return (Err(error).into(), None),
     };
-    let started = Instant::now();
-    let (reply, lease) = match command {
+    match command {
         _ if service.stopping.is_cancelled() => (Reply { leaving: true, ..Reply::default() }, None),
         Command::Pooled(command @ (Pooled::Start { .. } | Pooled::DaemonStart { .. })) => {
             in_session(service, request, spec, Command::Pooled(command)).await
@@ -29,55 +29,26 @@ pub async fn answer(service: &Arc<Service>, request: &Request) -> (Reply, Option
         Command::Local(_) if !request.stream => {
             (Err(Error::invalid("this command is the client's own")).into(), None)
         }
-        Command::Pooled(command) => return (on_pool(service, request, command).await, None),
+        Command::Pooled(command) => (on_pool(service, request, command).await, None),
         command => in_session(service, request, spec, command).await,
-    };
-    let (label, metrics) = ([("command", spec.name)], &service.host.metrics);
-    metrics.command_duration.get_or_create(&label).observe(started.elapsed().as_secs_f64());
-    if reply.error.is_some() {
-        metrics.command_errors.get_or_create(&label).inc();
     }
-    // Only the name and the code: arguments and messages may hold typed text or a URL's query.
-    let code = reply.error.as_ref().map(|error| error.code);
-    tracing::debug!(
-        session = request.session,
-        ?code,
-        ms = started.elapsed().as_millis() as u64,
-        "{}",
-        spec.name
-    );
-    (reply, lease)
 }
 
-/// A newer client may know commands and options that this service would otherwise ignore.
 fn check(request: &Request) -> Result<(&'static Spec, Command)> {
-    let mismatch = |what: String| {
-        let advice = "`vibium service restart` starts the client's version and keeps the sessions";
-        Error::new(
-            Code::VersionMismatch,
-            format!("the running service (v{}) does not know {what}; {advice}", crate::VERSION),
-        )
-    };
     if request.protocol != PROTOCOL {
-        return Err(mismatch(format!("protocol {}", request.protocol)));
+        return Err(Error::unknown_to_service(format_args!("protocol {}", request.protocol)));
     }
     check_session_name(&request.session)?;
-    match command::parse(&request.command, &request.args) {
-        Err(error) if error.code == Code::UnknownCommand => {
-            Err(mismatch(format!("the command {:?}", request.command)))
-        }
-        Ok((spec, command)) => match request.args.keys().find(|key| !spec.takes(key)) {
-            Some(key) => Err(mismatch(format!("the option {key:?}"))),
-            None => Ok((spec, command)),
-        },
-        error => error,
-    }
+    command::check(&request.command, &request.args).map_err(|error| match error.code {
+        Code::UnknownCommand => Error::unknown_to_service(format_args!("the command {:?}", request.command)),
+        _ => error,
+    })
 }
 
 async fn in_session(
     service: &Arc<Service>,
     request: &Request,
-    spec: &Spec,
+    spec: &'static Spec,
     command: Command,
 ) -> (Reply, Option<Lease>) {
     static LEASES: AtomicU64 = AtomicU64::new(1);
@@ -100,15 +71,15 @@ async fn in_session(
         let owner = if is_leased { Some(std::process::id() as i32) } else { request.owner };
         let owner = owner
             .map(|pid| os::process(pid).map_or(os::Identity { pid, started: String::new() }, |it| it.id));
-        service.pool.create(&name, Terms { owner, pinned: is_leased, persist })
+        service.pool.create(&name, Terms { owner, is_leased, persist })
     });
     let mut lease = is_leased.then(|| Lease::new(session.clone()));
     let reply = match command {
         Command::Pooled(_) if persist && !session.store.persistent => {
             Err(session.conflict("without --persist")).into()
         }
-        Command::Pooled(_) | Command::Local(_) => start(service, &session, request, is_new).await,
-        command => session.run(request, spec, command).await,
+        Command::Pooled(_) | Command::Local(_) => start(service, &session, request, spec, is_new).await,
+        command => session.execute(request, Operation::Command(spec, command)).await,
     };
     let has_browser = session.summary().state == State::Ready;
     if let Some(lease) = lease.take_if(|_| !request.stream || reply.error.is_some()) {
@@ -117,28 +88,35 @@ async fn in_session(
         session.finished().await;
     }
     if is_new && has_browser {
-        let (host, wish) = (service.host.clone(), request.launch.clone());
+        let (host, launch) = (service.host.clone(), request.launch.clone());
         tokio::spawn(async move {
             tokio::time::sleep(SPARE_DELAY).await;
-            host.warm_spare(&wish);
+            host.warm_spare(&launch).await;
         });
     }
     (reply, lease)
 }
 
-async fn start(service: &Service, session: &Session, request: &Request, is_new: bool) -> Reply {
+async fn start(
+    service: &Service,
+    session: &Session,
+    request: &Request,
+    spec: &'static Spec,
+    is_new: bool,
+) -> Reply {
     let was_running = matches!(session.summary().state, State::Ready | State::Recovering);
-    let started = session.start(request).await.map(|_| {
+    let mut reply = session.execute(request, Operation::Start(spec)).await;
+    if reply.error.is_none() {
         let engine = request.launch.clone().over(&service.host.settings().launch).engine.unwrap_or_default();
-        let text = match request.command.as_str() {
+        let text = match spec.name {
             "daemon start" if is_new => format!("Daemon started (pid {})", std::process::id()),
             "daemon start" => "Daemon is already running.".into(),
             _ if was_running => "Browser already running".into(),
             _ => format!("Browser launched ({engine}, headless: {})", session.summary().headless),
         };
-        Outcome::new(text, serde_json::json!({"session": session.name, "created": is_new}))
-    });
-    Reply::new(started, session.take_notices())
+        reply.outcome = Outcome::new(text, serde_json::json!({"session": session.name, "created": is_new}));
+    }
+    reply
 }
 
 async fn on_pool(service: &Arc<Service>, request: &Request, command: Pooled) -> Reply {
@@ -151,7 +129,10 @@ async fn on_pool(service: &Arc<Service>, request: &Request, command: Pooled) -> 
         .into(),
         Pooled::Remove { name } => match service.pool.find(&name).await {
             Some(session) => session.end(Order::Remove).await.map(|()| report::removed(&name)),
-            None => offline::remove(paths, &name),
+            None => {
+                let paths = paths.clone();
+                blocking::run(move || offline::remove(&paths, &name)).await
+            }
         }
         .into(),
         Pooled::DaemonStatus {} => report::daemon_status(service, &request.session).await,
@@ -159,7 +140,7 @@ async fn on_pool(service: &Arc<Service>, request: &Request, command: Pooled) -> 
         Pooled::ServiceStatus {} => Ok(report::service_status(service)).into(),
         Pooled::ServiceStart {} | Pooled::Start { .. } | Pooled::DaemonStart { .. } => {
             service.stays.store(true, Ordering::Relaxed);
-            service.host.warm_spare(&request.launch);
+            service.host.warm_spare(&request.launch).await;
             let pid = std::process::id();
             Ok(Outcome::new(format!("Service is running (pid {pid})"), serde_json::json!({"pid": pid})))
                 .into()

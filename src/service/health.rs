@@ -17,8 +17,9 @@ use tokio::net::TcpListener;
 use tokio::sync::Mutex;
 use tokio::time::{sleep, timeout};
 
-use super::{Service, report};
-use crate::browser::Options;
+use super::health_address::HealthAddress;
+use super::report;
+use super::state::Service;
 use crate::session::State;
 use crate::wire::LaunchRequest;
 
@@ -32,40 +33,14 @@ const MEMORY_EVERY: Duration = Duration::from_secs(1);
 /// How long a launch that failed on one client's own options counts against readiness.
 const CLIENT_FAILURE_COUNTS: Duration = Duration::from_secs(60);
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub enum Endpoint {
-    #[default]
-    Off,
-    Listening(SocketAddr),
-    Unavailable(SocketAddr, String),
-}
-
-impl Endpoint {
-    pub fn url(&self) -> Option<String> {
-        matches!(self, Self::Listening(_)).then(|| self.to_string())
-    }
-}
-
-impl std::fmt::Display for Endpoint {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Off => write!(f, "off"),
-            Self::Listening(address) => write!(f, "http://{address}"),
-            Self::Unavailable(address, reason) => {
-                write!(f, "cannot listen on {address} ({reason}); retrying")
-            }
-        }
-    }
-}
-
 /// Listens wherever the settings say, for ever.
 pub async fn serve(service: &Arc<Service>) {
     loop {
         let wanted = service.host.settings().health;
         let (listener, endpoint) = match wanted.map(|address| (address, bind(address))) {
-            None => (None, Endpoint::Off),
-            Some((_, Ok((listener, address)))) => (Some(listener), Endpoint::Listening(address)),
-            Some((address, Err(reason))) => (None, Endpoint::Unavailable(address, reason.to_string())),
+            None => (None, HealthAddress::Off),
+            Some((_, Ok((listener, address)))) => (Some(listener), HealthAddress::Listening(address)),
+            Some((address, Err(reason))) => (None, HealthAddress::Unavailable(address, reason.to_string())),
         };
         if service.health.send_replace(endpoint.clone()) != endpoint {
             tracing::info!("health endpoint: {endpoint}");
@@ -135,7 +110,9 @@ async fn respond(
             unavailable("this service belongs to another uid")
         }
         "/healthz" => verdict(StatusCode::OK, "ok", None),
-        "/readyz" => obstacle(service).map_or_else(|| verdict(StatusCode::OK, "ready", None), unavailable),
+        "/readyz" => {
+            obstacle(service).await.map_or_else(|| verdict(StatusCode::OK, "ready", None), unavailable)
+        }
         "/metrics" => {
             let text = metrics(service, measured).await;
             response(StatusCode::OK, "application/openmetrics-text; version=1.0.0; charset=utf-8", text)
@@ -162,17 +139,17 @@ fn response(code: StatusCode, content_type: &'static str, body: String) -> Respo
 }
 
 /// Why the service is not ready.
-pub fn obstacle(service: &Service) -> Option<&'static str> {
+pub async fn obstacle(service: &Service) -> Option<&'static str> {
     let host = &service.host;
     let summaries: Vec<_> = service.pool.sessions().iter().map(|session| session.summary()).collect();
     let cannot_launch = match host.last_launch() {
         Some(launch) if launch.failure.is_none() => false,
         Some(launch) if launch.is_by_settings() || launch.at.elapsed() < CLIENT_FAILURE_COUNTS => true,
-        _ => Options::resolve(&LaunchRequest::default(), &host.settings(), &host.paths).is_err(),
+        _ => host.resolve(&LaunchRequest::default()).await.is_err(),
     };
-    if summaries.iter().any(|it| it.suspect) {
+    if summaries.iter().any(|it| it.is_late) {
         Some("a session's browser is frozen")
-    } else if summaries.iter().any(|it| it.failing) {
+    } else if summaries.iter().any(|it| it.is_failing) {
         Some("a session is failing to recover")
     } else {
         cannot_launch.then_some("a browser cannot be launched; `vibium doctor` says why")
@@ -192,7 +169,7 @@ async fn metrics(service: &Service, measured: &Mutex<Option<Instant>>) -> String
         let count = states.iter().filter(|&&each| each == state).count();
         metrics.sessions.get_or_create(&[("state", state.name())]).set(count as i64);
     }
-    metrics.ready.set(obstacle(service).is_none().into());
+    metrics.ready.set(obstacle(service).await.is_none().into());
     metrics.browser_limit.set(service.host.settings().max_browsers as i64);
     metrics.encode()
 }

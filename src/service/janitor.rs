@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::Service;
+use super::state::Service;
 use crate::session::{Order, State};
 
 pub const TICK: Duration = Duration::from_millis(250);
@@ -22,7 +22,7 @@ pub async fn run(service: &Service) {
         let failed =
             service.host.last_launch().filter(|launch| launch.failure.is_some() && launch.is_by_settings());
         if failed.is_some_and(|launch| launch.at.elapsed() > RELAUNCH_EVERY) {
-            service.host.try_launch();
+            service.host.try_launch().await;
         }
     }
 }
@@ -48,7 +48,7 @@ fn tidy(service: &Service) {
         }
     }
     yielding.sort_by_key(|(idle, _)| std::cmp::Reverse(*idle));
-    for (_, session) in yielding.iter().take(service.host.waiting().saturating_sub(making_room)) {
+    for (_, session) in yielding.iter().take(service.host.slots.wanted().saturating_sub(making_room)) {
         session.order(Order::Sleep);
     }
 }

@@ -6,7 +6,7 @@ use crate::browser::Profile;
 use crate::browser::claim::{self, Claim};
 use crate::os::{self, Identity};
 use crate::paths::{self, Paths};
-use crate::session::Store;
+use crate::persist::Store;
 
 pub struct Stored {
     pub name: String,

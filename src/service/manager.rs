@@ -6,7 +6,8 @@ use sd_notify::NotifyState;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::time::{Instant, sleep, timeout};
 
-use super::{Service, health};
+use super::health;
+use super::state::Service;
 use crate::session::State;
 use crate::wire::{Request, frame};
 
@@ -38,7 +39,7 @@ pub async fn keep_informed(service: &Service) {
     let feed_every = sd_notify::watchdog_enabled().map(|limit| limit / 3);
     let (mut shown, mut fed) = (String::new(), None::<Instant>);
     loop {
-        let line = status_line(service);
+        let line = status_line(service).await;
         if line != shown {
             notify(&[NotifyState::Status(&line)]);
             shown = line;
@@ -53,7 +54,7 @@ pub async fn keep_informed(service: &Service) {
     }
 }
 
-fn status_line(service: &Service) -> String {
+async fn status_line(service: &Service) -> String {
     let states: Vec<_> = service.pool.sessions().iter().map(|session| session.summary().state).collect();
     let count =
         |state: State| Some(states.iter().filter(|&&each| each == state).count()).filter(|&count| count > 0);
@@ -64,7 +65,7 @@ fn status_line(service: &Service) -> String {
         1 => format!("1 session: {}", counts.join(", ")),
         many => format!("{many} sessions: {}", counts.join(", ")),
     };
-    health::obstacle(service).map_or(sessions.clone(), |obstacle| format!("{sessions}; {obstacle}"))
+    health::obstacle(service).await.map_or(sessions.clone(), |obstacle| format!("{sessions}; {obstacle}"))
 }
 
 /// Asks the way a client would.

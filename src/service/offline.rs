@@ -5,10 +5,10 @@ use super::report;
 use crate::command::Pooled;
 use crate::lock::Lock;
 use crate::paths::Paths;
-use crate::session::Store;
+use crate::persist::Store;
 use crate::wire::{Code, Error, Outcome, Result, check_session_name};
 
-/// How long `stop` waits for remote ends to take back what a killed service had hired.
+/// How long `stop` waits for remote ends to delete the sessions that a killed service had made.
 const REMOTE_TIME: std::time::Duration = std::time::Duration::from_secs(3);
 
 /// `None` if a service holds the lock after all, and so has to be asked.

@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::{Service, leftovers};
+use super::leftovers;
+use super::state::Service;
 use crate::VERSION;
 use crate::command::Pooled;
-use crate::os;
 use crate::paths::Paths;
 use crate::session::{Session, State};
 use crate::wire::{Notice, NoticeKind, Outcome, Reply};
+use crate::{blocking, os};
 
 pub fn stopped(command: &Pooled, existed: bool) -> Outcome {
     let text = match (command, existed) {
@@ -58,7 +59,7 @@ pub fn service_status(service: &Service) -> Outcome {
     let (pid, uptime, socket) =
         (std::process::id(), brief(service.started.elapsed()), service.socket.display());
     let (health, sessions) = (service.health.borrow().clone(), service.pool.sessions().len());
-    let (browsers, limit) = (service.host.browsers(), service.host.settings().max_browsers);
+    let (browsers, limit) = (service.host.slots.used(), service.host.settings().max_browsers);
     let text = format!(
         "vibium service v{VERSION}\nstatus:   running\npid:      {pid}\nuptime:   {uptime}\nsocket:   {socket}\n\
          health:   {health}\nsessions: {sessions}\nbrowsers: {browsers} of {limit}"
@@ -79,7 +80,7 @@ pub async fn memory_below(roots: Vec<Option<i32>>) -> Vec<Option<u64>> {
             |root| os::family(&table, |process| process.parent == root).into_iter().map(os::memory_of).sum();
         roots.into_iter().map(|root| root.map(below)).collect()
     };
-    tokio::task::spawn_blocking(measure).await.unwrap_or_default()
+    blocking::run(measure).await
 }
 
 /// Those in `live`, and those that are only on disk.
@@ -105,9 +106,11 @@ pub async fn sessions(paths: &Paths, live: &[Arc<Session>]) -> Outcome {
             row(&session.name, it.state, pid, it.pages, it.idle, memory, session.store.persistent)
         })
         .collect();
-    for stored in
-        leftovers::stored_sessions_but(paths, |name| live.iter().any(|session| session.name == name))
-    {
+    let (paths, names): (_, Vec<_>) =
+        (paths.clone(), live.iter().map(|session| session.name.clone()).collect());
+    let on_disk =
+        move || leftovers::stored_sessions_but(&paths, |name| names.iter().any(|live| live == name));
+    for stored in blocking::run(on_disk).await {
         let idle = stored.last_awake.elapsed().unwrap_or_default();
         rows.push(row(&stored.name, State::Asleep, None, 0, idle, None, stored.store.persistent));
     }

@@ -11,7 +11,8 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use super::leftovers::Leftovers;
 use super::listener::Listener;
-use super::{Service, Streams, logging, manager};
+use super::state::{Service, Streams};
+use super::{logging, main_loop, manager};
 use crate::lock::{self, Lock};
 use crate::os;
 use crate::paths::Paths;
@@ -60,7 +61,7 @@ pub async fn run(forked: bool, streams: Streams) -> Result<()> {
     let service = Service::new(host, listener.path().into(), !forked, streams);
     tracing::info!("vibiumd v{} listens on {}", crate::VERSION, listener.path().display());
     manager::ready();
-    service.run(listener, stop).await;
+    main_loop::run(service, listener, stop).await;
     Ok(())
 }
 

@@ -3,37 +3,31 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use tokio::time::Instant;
 
-use super::Session;
-use crate::command::{self, Command, Whole};
-use crate::wire::{Args, Error, Notice, NoticeKind, Outcome, Reply, Request, Step};
+use super::handle::Session;
+use super::step::not_a_step;
+use super::usage::InFlight;
+use crate::command::{self, Command, Spec, Whole};
+use crate::driver::{Call, OnDialog};
+use crate::events::Reader;
+use crate::wire::{Args, Code, Error, Notice, NoticeKind, Outcome, Reply, Request, Result, Step};
 
-pub async fn run(session: &Session, request: &Request, steps: Vec<Args>) -> Reply {
-    // Every step is checked before the first one runs.
-    let checked = steps.into_iter().zip(1..).map(|(step, number)| {
-        let check = || {
-            let step: Step = serde_json::from_value(Value::Object(step))
-                .map_err(|error| Error::invalid(error.to_string()))?;
-            match command::parse(&step.command, &step.args)? {
-                (
-                    spec,
-                    command @ (Command::Page(_) | Command::Record(_) | Command::Whole(Whole::Reset {})),
-                ) => Ok((step, spec, command)),
-                (spec, _) => Err(Error::invalid(format!("`{}` cannot be a step of a batch", spec.name))),
-            }
-        };
-        check().map_err(|error: Error| error.context(format!("step {number}")))
-    });
-    let checked = match checked.collect::<Result<Vec<_>, _>>() {
-        Ok(checked) if checked.is_empty() => return Err(Error::invalid("the batch has no steps")).into(),
+type Checked = (Step, &'static Spec, Command);
+
+pub async fn run(session: &Session, request: &Request, in_flight: &InFlight<'_>, steps: Vec<Args>) -> Reply {
+    let checked = match check_all(steps) {
         Ok(checked) => checked,
-        Err(error) => return Err(error).into(),
+        Err(error) => return Reply::new(Err(error), session.notices(in_flight, Reader::Agent, Vec::new())),
     };
     let (mut reply, mut lines, mut data, count) = (Reply::default(), Vec::new(), Vec::new(), checked.len());
     for ((step, spec, command), number) in checked.into_iter().zip(1..) {
-        let timeout = step.timeout_ms.map_or(request.timeout(), Duration::from_millis);
-        let result = session.step(request, spec, command, &step.args, timeout).await;
-        reply.notices.extend(session.take_notices());
+        let call =
+            Call::new(step.timeout_ms.map_or(request.timeout(), Duration::from_millis), OnDialog::Fail);
+        let started = Instant::now();
+        let result = session.step(request, &call, spec, command, &step.args).await;
+        session.measure(spec.name, started, result.as_ref().err());
+        reply.notices.extend(session.notices(in_flight, Reader::Agent, call.take_notices()));
         match result.and_then(refuse_negative) {
             Ok(mut outcome) => {
                 data.push(json!({"command": spec.name, "result": outcome.text, "data": outcome.json()}));
@@ -51,14 +45,37 @@ pub async fn run(session: &Session, request: &Request, steps: Vec<Args>) -> Repl
             }
         }
     }
-    (reply.outcome.text, reply.outcome.data) = (lines.join("\n"), Some(data.into()));
+    reply.outcome.text = lines.join("\n");
+    reply.outcome.data = Some(data.into());
     reply
 }
 
+/// Every step is checked before the first one runs.
+fn check_all(steps: Vec<Args>) -> Result<Vec<Checked>> {
+    if steps.is_empty() {
+        return Err(Error::invalid("the batch has no steps"));
+    }
+    let numbered = steps.into_iter().zip(1..);
+    numbered
+        .map(|(step, number)| check(step).map_err(|error| error.context(format!("step {number}"))))
+        .collect()
+}
+
+fn check(step: Args) -> Result<Checked> {
+    let step: Step =
+        serde_json::from_value(Value::Object(step)).map_err(|error| Error::invalid(error.to_string()))?;
+    match command::check(&step.command, &step.args)? {
+        (spec, command @ (Command::Page(_) | Command::Record(_) | Command::Whole(Whole::Reset {}))) => {
+            Ok((step, spec, command))
+        }
+        (spec, _) => Err(not_a_step(spec)),
+    }
+}
+
 /// A step that would exit 1 by itself stops the batch.
-fn refuse_negative(outcome: Outcome) -> Result<Outcome, Error> {
+fn refuse_negative(outcome: Outcome) -> Result<Outcome> {
     if outcome.negative {
-        return Err(Error::new(crate::wire::Code::NoEffect, format!("the answer is {}", outcome.text)));
+        return Err(Error::new(Code::NoEffect, format!("the answer is {}", outcome.text)));
     }
     Ok(outcome)
 }

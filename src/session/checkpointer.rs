@@ -1,112 +1,124 @@
-//! Keeps a session's checkpoint current, off the path of any reply.
+//! A session's last checkpoint, and the one way by which its task reaches the session's directory.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use tokio::sync::{Mutex, OwnedMutexGuard};
-use tokio::time::{sleep, timeout};
 
-use super::Session;
-use super::store::Checkpoint;
-use crate::page::{Pages, Snapshot};
-use crate::wire::NoticeKind;
+use crate::blocking;
+use crate::events::EventLog;
+use crate::model::SessionEvent;
+use crate::os::Identity;
+use crate::persist::{Checkpoint, Snapshot, Store};
+use crate::wire::{LaunchRequest, Notice, NoticeKind};
 
-/// Lets a burst of commands share one checkpoint, well within the second that is promised.
-const AFTER_CHANGE: Duration = Duration::from_millis(200);
-const OTHERWISE: Duration = Duration::from_secs(15);
-
-/// The last checkpoint. Its lock is held from reading the browser until the file is written, so
-/// an older state never lands on a newer one.
-#[derive(Default)]
-pub struct Checkpointer(Arc<Mutex<Last>>);
-
-#[derive(Default)]
-pub struct Last {
-    /// Recovery starts from this, so it works even if the disk does not.
-    pub checkpoint: Option<Checkpoint>,
-    written: bool,
+pub struct Checkpointer {
+    session: String,
+    owner: Option<Identity>,
+    store: Store,
+    log: EventLog,
+    /// Its lock is held from reading the browser until the file is written, so an older state never
+    /// lands on a newer one.
+    last: Arc<Mutex<Last>>,
 }
 
-pub type Held = OwnedMutexGuard<Last>;
+#[derive(Default)]
+pub enum Last {
+    /// There is none, or it has not been read.
+    #[default]
+    None,
+    Read(Checkpoint),
+    Written(Checkpoint),
+    /// The disk refused it. Recovery from a crash starts from this all the same.
+    Unwritten(Checkpoint),
+}
+
+pub type LastGuard = OwnedMutexGuard<Last>;
+
+impl Last {
+    pub fn checkpoint(&self) -> Option<&Checkpoint> {
+        match self {
+            Self::None => None,
+            Self::Read(checkpoint) | Self::Written(checkpoint) | Self::Unwritten(checkpoint) => {
+                Some(checkpoint)
+            }
+        }
+    }
+}
 
 impl Checkpointer {
-    pub async fn hold(&self) -> Held {
-        self.0.clone().lock_owned().await
-    }
-}
-
-impl Session {
-    pub(super) async fn keep_checkpointing(&self, pages: &Pages) {
-        loop {
-            if timeout(OTHERWISE, pages.dirtied()).await.is_ok() {
-                sleep(AFTER_CHANGE).await;
-            }
-            self.checkpoint(pages).await;
-        }
+    pub fn new(session: &str, owner: Option<Identity>, store: Store, log: EventLog) -> Self {
+        Self { session: session.into(), owner, store, log, last: Arc::default() }
     }
 
-    pub(super) async fn checkpoint(&self, pages: &Pages) {
-        // A lease ends with its connection, and nothing would come back to its checkpoint.
-        if self.status.borrow().borrowed || self.terms.pinned {
-            return;
-        }
-        let held = self.checkpointer.hold().await;
-        // A browser that is quitting has no tabs, which is not the state to come back to.
-        if let Some(snapshot) = pages.snapshot().await.ok().filter(|snapshot| !snapshot.tabs.is_empty()) {
-            let _held = self.record(held, snapshot).await;
-            self.store.mark_awake();
-        }
+    /// Also waits for any work on the directory, even that of a caller who has given up.
+    pub async fn lock(&self) -> LastGuard {
+        self.last.clone().lock_owned().await
     }
 
-    /// Gives the lock back when the file is written. The write goes on if this future is dropped.
-    pub(super) async fn record(&self, mut held: Held, snapshot: Snapshot) -> Option<Held> {
-        let wish = self.status.borrow().wish.clone();
-        let checkpoint = Checkpoint::new(self.terms.owner.clone(), wish, snapshot);
-        if held.written && held.checkpoint.as_ref() == Some(&checkpoint) {
-            return Some(held);
-        }
-        let (store, was_fine) = (self.store.clone(), held.written || held.checkpoint.is_none());
-        let write = move || {
-            let result = store.save(&checkpoint);
-            *held = Last { checkpoint: Some(checkpoint), written: result.is_ok() };
-            (held, result)
+    /// Runs `work` on the blocking pool, under the lock. It goes on if this future is dropped.
+    pub async fn on_disk<T: Send + 'static>(&self, work: impl FnOnce(&Store) -> T + Send + 'static) -> T {
+        self.with_lock(self.lock().await, |store, _| work(store)).await.0
+    }
+
+    async fn with_lock<T: Send + 'static>(
+        &self,
+        mut last: LastGuard,
+        work: impl FnOnce(&Store, &mut Last) -> T + Send + 'static,
+    ) -> (T, LastGuard) {
+        let store = self.store.clone();
+        blocking::run(move || (work(&store, &mut last), last)).await
+    }
+
+    /// Gives the lock back when the file is written. An unchanged checkpoint only has its time renewed.
+    pub async fn save(&self, last: LastGuard, launch: LaunchRequest, snapshot: Snapshot) -> LastGuard {
+        let (owner, was_refused) = (self.owner.clone(), matches!(*last, Last::Unwritten(_)));
+        let write = move |store: &Store, last: &mut Last| {
+            let checkpoint = Checkpoint::new(owner, launch, snapshot);
+            let is_unchanged = matches!(last, Last::Written(written) if *written == checkpoint);
+            let result = if is_unchanged { Ok(()) } else { store.save(&checkpoint) };
+            store.mark_awake();
+            *last = if result.is_ok() { Last::Written(checkpoint) } else { Last::Unwritten(checkpoint) };
+            result
         };
-        let (held, result) = tokio::task::spawn_blocking(write).await.ok()?;
-        if let (Err(error), true) = (result, was_fine) {
-            tracing::warn!(session = self.name, "{error}");
-            self.notify(
-                NoticeKind::Checkpoint,
-                format!("{error}; the session will not survive a restart of the service"),
-            );
+        let (result, last) = self.with_lock(last, write).await;
+        if let (Err(error), false) = (result, was_refused) {
+            tracing::warn!(session = self.session, "{error}");
+            self.notify(format!("{error}; the session will not survive a restart of the service"));
         }
-        Some(held)
+        last
     }
 
     /// Reads the checkpoint of a session that wakes. One that cannot be used is set aside.
-    pub(super) async fn load_checkpoint(&self) -> Option<Checkpoint> {
-        let mut held = self.checkpointer.hold().await;
-        if held.checkpoint.is_none() {
-            let store = self.store.clone();
-            held.checkpoint =
-                tokio::task::spawn_blocking(move || store.load()).await.ok()?.unwrap_or_else(|why| {
-                    let aside = self.store.set_aside();
-                    tracing::warn!(session = self.name, "checkpoint set aside: {why}");
-                    let message = format!(
-                        "the checkpoint was set aside as {}: {why}; tabs and logins may be gone",
-                        aside.display()
-                    );
-                    self.notify(NoticeKind::Checkpoint, message);
-                    None
-                });
+    pub async fn load(&self) -> Option<Checkpoint> {
+        let read = |store: &Store, last: &mut Last| {
+            if last.checkpoint().is_none() {
+                *last = store.load().map_err(|why| (why, store.set_aside()))?.map_or(Last::None, Last::Read);
+            }
+            Ok::<_, (String, std::path::PathBuf)>(())
+        };
+        let (result, last) = self.with_lock(self.lock().await, read).await;
+        if let Err((why, aside)) = result {
+            tracing::warn!(session = self.session, "checkpoint set aside: {why}");
+            let aside = aside.display();
+            self.notify(format!(
+                "the checkpoint was set aside as {aside}: {why}; tabs and logins may be gone"
+            ));
         }
-        held.checkpoint.clone()
+        last.checkpoint().cloned()
     }
 
-    /// Frees the memory of a session that sleeps, unless the disk lacks its state.
-    pub(super) async fn unload_checkpoint(&self) {
-        let mut held = self.checkpointer.hold().await;
-        if held.written {
-            *held = Last::default();
+    /// Frees the memory of a session that sleeps, unless the disk lacks its state. Returns whether
+    /// there is a checkpoint.
+    pub async fn unload(&self) -> bool {
+        let mut last = self.lock().await;
+        let exists = last.checkpoint().is_some();
+        if !matches!(*last, Last::Unwritten(_)) {
+            *last = Last::None;
         }
+        exists
+    }
+
+    fn notify(&self, message: String) {
+        self.log.append(SessionEvent::SessionNotice(Notice::new(NoticeKind::Checkpoint, message)));
     }
 }

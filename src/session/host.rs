@@ -3,70 +3,60 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use tokio::sync::watch;
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout};
 
+use super::slots::Slots;
 use super::spare::Spare;
-use crate::browser::{Browser, Options, Profile};
+use crate::browser::{self, BrowserHandle, Options, Profile, Starter};
+use crate::driver::Browser;
 use crate::metrics::Metrics;
-use crate::page::Pages;
 use crate::paths::Paths;
 use crate::settings::Settings;
 use crate::sync::Locked;
 use crate::wire::{Code, Error, LaunchRequest, Result};
+use crate::{blocking, persist};
 
 pub struct Host {
     pub paths: Paths,
     pub metrics: Metrics,
+    pub slots: Slots,
     pub(super) spare: Spare,
+    starter: Starter,
     settings: Mutex<Arc<Settings>>,
-    slots: watch::Sender<Slots>,
     last_launch: Mutex<Option<Launch>>,
-}
-
-#[derive(Default)]
-struct Slots {
-    used: usize,
-    wanted: usize,
-}
-
-/// The right to run one browser.
-pub(super) struct Slot(Arc<Host>);
-
-impl Drop for Slot {
-    fn drop(&mut self) {
-        self.0.slots.send_modify(|slots| slots.used -= 1);
-    }
 }
 
 /// How the latest attempt to launch a browser went.
 #[derive(Clone)]
 pub struct Launch {
     pub at: Instant,
-    pub wish: LaunchRequest,
+    pub request: LaunchRequest,
     pub failure: Option<Code>,
 }
 
 impl Launch {
     /// Whether the settings alone chose the browser, so that the next client would fare the same.
     pub fn is_by_settings(&self) -> bool {
-        self.wish
-            == LaunchRequest {
-                env: self.wish.env.clone(),
-                headless: self.wish.headless,
-                ..LaunchRequest::default()
-            }
+        let LaunchRequest { env, headless, .. } = self.request.clone();
+        self.request == LaunchRequest { env, headless, ..LaunchRequest::default() }
     }
 }
 
 impl Host {
     pub fn new(paths: Paths, settings: Settings) -> Arc<Self> {
+        Self::with_starter(paths, settings, Arc::new(browser::start))
+    }
+
+    pub(super) fn with_starter(paths: Paths, settings: Settings, starter: Starter) -> Arc<Self> {
+        let slots = Slots::default();
+        slots.set_limit(settings.max_browsers);
         Arc::new(Self {
             paths,
             metrics: Metrics::new(),
+            slots,
             spare: Spare::default(),
+            starter,
             settings: Mutex::new(Arc::new(settings)),
-            slots: watch::Sender::default(),
             last_launch: Mutex::default(),
         })
     }
@@ -76,94 +66,79 @@ impl Host {
     }
 
     pub fn set_settings(&self, settings: Settings) {
+        self.slots.set_limit(settings.max_browsers);
         *self.settings.locked() = Arc::new(settings);
-        self.slots.send_modify(|_| {});
     }
 
     pub fn last_launch(&self) -> Option<Launch> {
         self.last_launch.locked().clone()
     }
 
-    /// How many sessions wait for a browser that the limit denies them.
-    pub fn waiting(&self) -> usize {
-        self.slots.borrow().wanted
+    /// Finds the browser that `request` and the settings ask for.
+    pub async fn resolve(&self, request: &LaunchRequest) -> Result<Options> {
+        let (request, settings, paths) = (request.clone(), self.settings(), self.paths.clone());
+        blocking::run(move || Options::resolve(&request, &settings, &paths)).await
     }
 
-    pub fn browsers(&self) -> usize {
-        self.slots.borrow().used
+    /// [`Self::resolve`], where a failure counts as a failed launch.
+    pub(super) async fn options(&self, request: &LaunchRequest) -> Result<Options> {
+        self.resolve(request).await.inspect_err(|error| self.note_launch(request, Some(error)))
     }
 
-    pub(super) fn try_slot(self: &Arc<Self>) -> Option<Slot> {
-        let limit = self.settings().max_browsers;
-        let take = |slots: &mut Slots| {
-            let is_free = slots.used < limit;
-            slots.used += usize::from(is_free);
-            is_free
-        };
-        self.slots.send_if_modified(take).then(|| Slot(self.clone()))
-    }
-
-    pub(super) async fn slot(self: &Arc<Self>) -> Slot {
-        struct Waiting<'a>(&'a Host);
-        impl Drop for Waiting<'_> {
-            fn drop(&mut self) {
-                self.0.slots.send_modify(|slots| slots.wanted -= 1);
-            }
-        }
-        self.slots.send_modify(|slots| slots.wanted += 1);
-        let (_waiting, mut changes) = (Waiting(self), self.slots.subscribe());
-        loop {
-            if let Some(slot) = self.try_slot() {
-                return slot;
-            }
-            self.spare.dismiss();
-            let _ = changes.changed().await;
-        }
-    }
-
-    pub(super) fn options(&self, wish: &LaunchRequest) -> Result<Options> {
-        Options::resolve(wish, &self.settings(), &self.paths)
-            .inspect_err(|error| self.note_launch(wish, Some(error)))
-    }
-
-    /// Starts a browser into `place`, where it can be closed even if this future is dropped.
+    /// Starts a browser in `handle`, through which it can be closed even if this future is dropped.
     pub(super) async fn launch(
         &self,
-        place: &mut Option<Browser>,
-        wish: &LaunchRequest,
+        handle: &mut BrowserHandle,
+        request: &LaunchRequest,
         options: &Options,
         profile: &Profile,
-    ) -> Result<Pages> {
+    ) -> Result<Browser> {
         let settings = self.settings();
+        let start = {
+            let (starter, options, profile) = (self.starter.clone(), options.clone(), profile.clone());
+            let (paths, settings) = (self.paths.clone(), settings.clone());
+            move || starter(options, &profile, &paths, &settings)
+        };
         let launch = async {
-            let browser = place.insert(Browser::start(options, profile, &self.paths, &settings)?);
+            let instance = handle.start(start).await?;
             self.metrics.launches.inc();
-            let bidi = browser.connect(settings.launch_timeout).await?;
-            let attached = tokio::time::timeout(settings.launch_timeout, Pages::attach(bidi)).await;
-            let attached =
-                attached.unwrap_or_else(|_| Err(Error::new(Code::LaunchFailed, "it stopped answering")));
-            let did =
-                options.remote().map_or("started".into(), |it| format!("at {} was reached", it.address));
-            attached
-                .map_err(|error| Error::new(Code::LaunchFailed, format!("the browser {did}, but {error}")))
+            let bidi = instance.connect(settings.launch_timeout).await?;
+            let attach = async {
+                let browser = Browser::attach(bidi).await?;
+                persist::report_on_unload(&browser).await.map(|()| browser)
+            };
+            self.first_contact(options, attach).await
         };
         let result = launch.await;
-        self.note_launch(wish, result.as_ref().err());
+        self.note_launch(request, result.as_ref().err());
         result
     }
 
-    pub(super) async fn close(&self, browser: Option<Browser>, grace: Duration) {
-        if let Some(browser) = browser {
-            self.metrics.reaped.inc_by(browser.close(grace).await as u64);
-        }
+    /// Runs the first commands to a new browser. If they fail, so has its launch.
+    pub(super) async fn first_contact<T>(
+        &self,
+        options: &Options,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        let reason = match timeout(self.settings().launch_timeout, work).await {
+            Ok(Ok(done)) => return Ok(done),
+            Ok(Err(error)) => error.message,
+            Err(_) => "it stopped answering".into(),
+        };
+        let did = options.remote().map_or("started".into(), |it| format!("at {} was reached", it.address));
+        Err(Error::new(Code::LaunchFailed, format!("the browser {did}, but {reason}")))
     }
 
-    fn note_launch(&self, wish: &LaunchRequest, failure: Option<&Error>) {
+    pub(super) async fn close(&self, handle: &mut BrowserHandle, grace: Duration) {
+        self.metrics.reaped.inc_by(handle.close(grace).await as u64);
+    }
+
+    fn note_launch(&self, request: &LaunchRequest, failure: Option<&Error>) {
         if let Some(error) = failure {
             self.metrics.launch_failures.inc();
             tracing::error!("{error}");
         }
         let failure = failure.map(|error| error.code);
-        *self.last_launch.locked() = Some(Launch { at: Instant::now(), wish: wish.clone(), failure });
+        *self.last_launch.locked() = Some(Launch { at: Instant::now(), request: request.clone(), failure });
     }
 }

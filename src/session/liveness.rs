@@ -4,15 +4,16 @@ use std::time::Duration;
 
 use tokio::time::{sleep, timeout};
 
+use crate::blocking;
 use crate::browser::Pids;
+use crate::driver::Browser;
 use crate::os::{self, Process, Status};
-use crate::page::Pages;
 
 const PROBE_EVERY: Duration = Duration::from_secs(3);
 
 /// Silence is counted in sleeps of a second, not read from a clock, so the time for which the whole
 /// machine was suspended counts as one.
-const SUSPECT_AFTER: u32 = 2;
+const LATE_AFTER: u32 = 2;
 const FROZEN_AFTER: u32 = 8;
 
 /// Whether a remote browser is busy cannot be seen, and a screenshot may be filling its line.
@@ -21,27 +22,32 @@ const REMOTE_FROZEN_AFTER: u32 = 20;
 /// A browser that is running or waiting for the disk is given this long.
 const BUSY_LIMIT: u32 = 120;
 
-pub async fn answers_soon(pages: &Pages) -> bool {
-    timeout(PROBE_EVERY, pages.bidi().probe()).await.is_ok() && !pages.bidi().is_closed()
+pub async fn answers_soon(browser: &Browser) -> bool {
+    timeout(PROBE_EVERY, browser.ping()).await.is_ok() && !browser.is_disconnected()
 }
 
-/// Returns when the browser has frozen. `suspect` is told while it is late with an answer.
-pub async fn frozen(pages: &Pages, pids: Option<Pids>, suspect: impl Fn(bool)) {
+/// Returns when the browser has frozen. `on_late` is told when it becomes late with an answer, and when
+/// that answer has come.
+pub async fn frozen(browser: &Browser, pids: Option<Pids>, on_late: impl Fn(bool)) {
     let frozen_after = if pids.is_some() { FROZEN_AFTER } else { REMOTE_FROZEN_AFTER };
     loop {
         sleep(PROBE_EVERY).await;
-        let mut answer = std::pin::pin!(pages.bidi().probe());
+        let mut answer = std::pin::pin!(browser.ping());
         let (mut seconds, mut idle_seconds) = (0, 0);
         while timeout(Duration::from_secs(1), &mut answer).await.is_err() {
             seconds += 1;
             let look = move || pids.is_some_and(|pids| is_at_work(pids, &os::table()));
-            idle_seconds += u32::from(!tokio::task::spawn_blocking(look).await.unwrap_or(false));
+            idle_seconds += u32::from(!blocking::run(look).await);
             if idle_seconds >= frozen_after || seconds >= BUSY_LIMIT {
                 return;
             }
-            suspect(idle_seconds >= SUSPECT_AFTER);
+            if idle_seconds >= LATE_AFTER {
+                on_late(true);
+            }
         }
-        suspect(false);
+        if idle_seconds >= LATE_AFTER {
+            on_late(false);
+        }
     }
 }
 
@@ -55,42 +61,6 @@ fn is_at_work(Pids { leader, browser, .. }: Pids, table: &[Process]) -> bool {
     let has_driver = leader != browser;
     let answers = |process: &Process| has_driver || is_main(process);
     os::family(table, is_main).into_iter().any(|process| answers(process) && process.status == Status::Busy)
-}
-
-/// Counts crashes that follow one another closely, to tell a page that causes them from bad luck.
-#[derive(Default)]
-pub struct Strikes {
-    points: u32,
-    /// When things last worked again, and how many commands had succeeded by then.
-    recovered: Option<(tokio::time::Instant, u64)>,
-}
-
-impl Strikes {
-    const FORGIVEN_AFTER: Duration = Duration::from_secs(30);
-    /// A crash that follows useful work weighs less than one that follows only the reload.
-    const UNPROVOKED: u32 = 4;
-    const OUT: u32 = 3 * Self::UNPROVOKED;
-
-    pub fn recovered(&mut self, successes: u64) {
-        self.recovered = Some((tokio::time::Instant::now(), successes));
-    }
-
-    pub fn crashed(&mut self, successes: u64) {
-        self.points = match self.recovered.take() {
-            Some((at, _)) if at.elapsed() > Self::FORGIVEN_AFTER => 1,
-            Some((_, before)) if successes > before => self.points + 1,
-            _ => self.points + Self::UNPROVOKED,
-        };
-    }
-
-    pub fn backoff(&self) -> Duration {
-        Duration::from_millis(250) * (2u32.pow((self.points / Self::UNPROVOKED).clamp(1, 6) - 1) - 1)
-    }
-
-    /// Whether the page should not be loaded again.
-    pub fn are_out(&self) -> bool {
-        self.points > Self::OUT
-    }
 }
 
 #[cfg(test)]

@@ -1,115 +1,163 @@
-//! The life of one browser in a session: restored, open to commands, and with its tabs kept alive.
+//! The life of one browser in a session: restored, open to commands, checkpointed, and with its tabs kept alive.
 
 use std::collections::HashMap;
 use std::time::Duration;
 
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
 
-use super::liveness::Strikes;
-use super::{Session, State};
-use crate::page::{Pages, Snapshot};
-use crate::sync::Locked;
-use crate::wire::NoticeKind;
+use super::handle::Session;
+use super::lifecycle::{Change, State};
+use super::strikes::Strikes;
+use crate::bidi::ContextId;
+use crate::driver::Workspace;
+use crate::model::SessionEvent;
+use crate::persist::{Snapshot, StorageTracker};
+use crate::wire::{NoticeKind, Result};
+
+/// Lets a burst of commands share one checkpoint, well within the second that is promised.
+const CHECKPOINT_DELAY: Duration = Duration::from_millis(200);
+
+/// A page can change its storage and cookies with no event to show it.
+const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(15);
 
 const RESTORED: &str = "cookies, storage and tabs were restored (pages are loaded afresh, never posted again), \
     but not form contents, history, script state, refs or the chosen frame";
 
-/// Restores the checkpoint, lets commands in, and keeps the checkpoint and the tabs alive.
-/// Returns when the user has closed the last window.
-pub async fn serve(
-    session: &Session,
-    pages: &Pages,
-    strikes: &mut Strikes,
-    cause: Option<&str>,
-    headless: bool,
-) {
-    let held = session.checkpointer.hold().await;
-    let stored = held.checkpoint.as_ref().map(|checkpoint| checkpoint.snapshot.clone());
-    let borrowed = session.status.borrow().borrowed;
-    let snapshot = stored.clone().map(|it| if strikes.are_out() { it.without_tabs() } else { it });
-    if snapshot == stored && stored.is_some() {
-        drop(held);
-    } else {
-        session.record(held, snapshot.clone().unwrap_or_default()).await;
-    }
-    if let Some(snapshot) = snapshot.filter(|snapshot| !borrowed && *snapshot != Snapshot::default())
-        && let Err(error) = pages.restore(&snapshot).await
-    {
-        tracing::warn!(session = session.name, code = ?error.code, "the checkpoint could not be restored");
-        // The caller takes this for a crash, and tries another browser.
-        pages.bidi().close();
-        return std::future::pending().await;
-    }
-    match cause {
-        Some(cause) if borrowed => {
-            session.notify(
-                NoticeKind::Recovery,
-                format!("{cause}; its tabs and cookies are as its owner has them"),
-            );
+impl Session {
+    /// Restores the checkpoint, lets commands in, and keeps the checkpoint and the tabs alive. `cause` is
+    /// why there is a new browser, if users are to be told. Returns when the user has closed the last window.
+    pub(super) async fn serve(&self, workspace: &Workspace, strikes: &mut Strikes, cause: Option<&str>) {
+        let storage = StorageTracker::new(workspace.clone());
+        let serve = async {
+            if let Err(error) = self.restore(&storage, strikes).await {
+                tracing::warn!(session = self.name, code = ?error.code, "the checkpoint could not be restored");
+                // The caller takes this for a crash, and tries another browser.
+                workspace.browser().disconnect();
+                return std::future::pending().await;
+            }
+            if let Some(cause) = cause {
+                self.announce_restore(cause, strikes);
+            }
+            strikes.recovered(self.usage.successes());
+            self.open_to_commands(Change::Restored(storage.clone()));
+            tracing::info!(session = self.name, "browser ready");
+            tokio::select! {
+                () = self.keep_a_tab_open(workspace) => {}
+                () = self.keep_checkpointing(&storage), if self.is_checkpointed() => {}
+                () = self.revive_tabs(&storage) => {}
+            }
+        };
+        tokio::select! {
+            () = serve => {}
+            () = storage.follow() => {}
         }
-        Some(_) if strikes.are_out() => {
-            let message = "the browser crashed again and again on its pages, so it was restarted with one blank tab; \
-                cookies and storage were kept";
-            session.notices.locked().retain(|notice| notice.kind != NoticeKind::Recovery);
-            session.notify(NoticeKind::Recovery, message);
+    }
+
+    async fn restore(&self, storage: &StorageTracker, strikes: &Strikes) -> Result<()> {
+        let last = self.checkpointer.lock().await;
+        let stored = last.checkpoint().map(|checkpoint| checkpoint.snapshot.clone());
+        let needs_saving = stored.is_none() || strikes.are_out();
+        let mut snapshot = stored.unwrap_or_default();
+        if strikes.are_out() {
+            snapshot = snapshot.without_tabs();
+        }
+        if needs_saving {
+            let launch = self.status.borrow().launch.clone();
+            self.checkpointer.save(last, launch, snapshot.clone()).await;
+        } else {
+            drop(last);
+        }
+        if snapshot == Snapshot::default() || self.status.borrow().is_borrowed() {
+            return Ok(());
+        }
+        Box::pin(storage.restore(&snapshot)).await
+    }
+
+    fn announce_restore(&self, cause: &str, strikes: &mut Strikes) {
+        let message = if self.status.borrow().is_borrowed() {
+            format!("{cause}; its tabs and cookies are as its owner has them")
+        } else if strikes.are_out() {
             *strikes = Strikes::default();
-        }
-        Some(cause) => session.notify(NoticeKind::Recovery, format!("{cause}; {RESTORED}")),
-        None => {}
+            self.log.append(SessionEvent::Retracted(NoticeKind::Recovery));
+            "the browser crashed again and again on its pages, so it was restarted with one blank tab; \
+             cookies and storage were kept"
+                .into()
+        } else {
+            format!("{cause}; {RESTORED}")
+        };
+        self.notify(NoticeKind::Recovery, message);
     }
-    strikes.recovered(session.usage.locked().successes);
-    publish(session, pages);
-    tracing::info!(session = session.name, "browser ready");
-    let stay_open = async {
+
+    fn open_to_commands(&self, change: Change<StorageTracker>) {
+        if self.state() == State::Recovering {
+            self.host.metrics.recoveries.inc();
+        }
+        self.status.send_modify(|status| {
+            status.lifecycle.apply(change);
+            status.last_failure = None;
+        });
+    }
+
+    /// Returns when the last tab of a browser with a window has closed, which no command of ours does.
+    async fn keep_a_tab_open(&self, workspace: &Workspace) {
         loop {
-            pages.deserted().await;
-            if !headless {
+            workspace.wait_until(|model| model.tabs().is_empty()).await;
+            if self.status.borrow().lifecycle.options().is_some_and(|options| options.has_window()) {
                 return;
             }
-            let _ = pages.open_tab().await;
-            session.status.send_modify(|_| {});
-            pages.next_change(Duration::from_secs(1)).await;
+            let _ = workspace.user_context().open_tab().await;
+            // Wake the commands that wait for a tab.
+            self.status.send_modify(|_| {});
+            workspace.next_change(Duration::from_secs(1)).await;
         }
-    };
-    tokio::select! {
-        () = stay_open => {}
-        () = session.keep_checkpointing(pages) => {}
-        () = revive_tabs(session, pages) => {}
     }
-}
 
-fn publish(session: &Session, pages: &Pages) {
-    session.status.send_modify(|status| {
-        if status.state == State::Recovering {
-            session.host.metrics.recoveries.inc();
+    pub(super) fn is_checkpointed(&self) -> bool {
+        !self.terms.is_leased && !self.status.borrow().is_borrowed()
+    }
+
+    async fn keep_checkpointing(&self, storage: &StorageTracker) {
+        loop {
+            if timeout(CHECKPOINT_INTERVAL, storage.changed()).await.is_ok() {
+                sleep(CHECKPOINT_DELAY).await;
+            }
+            self.checkpoint(storage.snapshot()).await;
         }
-        (status.state, status.pages) = (State::Ready, Some(pages.clone()));
-        (status.failure, status.failing) = (None, false);
-    });
-}
+    }
 
-/// Loads each tab whose renderer dies again, and leaves the others alone.
-async fn revive_tabs(session: &Session, pages: &Pages) {
-    let mut strikes: HashMap<String, Strikes> = HashMap::new();
-    loop {
-        let tab = pages.crashed_tab().await;
-        tracing::warn!(session = session.name, "a tab crashed; loading it again");
-        session.host.metrics.crashes.get_or_create(&[("kind", "tab")]).inc();
-        session.status.send_modify(|status| status.state = State::Recovering);
-        strikes.retain(|tab, _| pages.has_tab(tab));
-        let strikes = strikes.entry(tab.clone()).or_default();
-        strikes.crashed(session.usage.locked().successes);
-        sleep(strikes.backoff()).await;
-        let blank = strikes.are_out();
-        let _ = pages.revive(&tab, blank).await;
-        let message = if blank {
-            *strikes = Strikes::default();
-            "a tab crashed again and again, so it was left blank; cookies and storage were kept"
-        } else {
-            "a tab crashed and was loaded again, without its form contents, script state or refs"
-        };
-        session.notify(NoticeKind::Recovery, message);
-        strikes.recovered(session.usage.locked().successes);
-        publish(session, pages);
+    /// `snapshot` must not read the browser before it is polled.
+    pub(super) async fn checkpoint(&self, snapshot: impl Future<Output = Result<Snapshot>>) {
+        let last = self.checkpointer.lock().await;
+        // A browser that is quitting has no tabs, which is not the state to come back to.
+        if let Some(snapshot) = snapshot.await.ok().filter(|snapshot| !snapshot.tabs.is_empty()) {
+            let launch = self.status.borrow().launch.clone();
+            self.checkpointer.save(last, launch, snapshot).await;
+        }
+    }
+
+    /// Loads each tab whose renderer dies again, and leaves the others alone.
+    async fn revive_tabs(&self, storage: &StorageTracker) {
+        let mut strikes: HashMap<ContextId, Strikes> = HashMap::new();
+        loop {
+            let tab = storage.workspace().crashed_tab().await;
+            tracing::warn!(session = self.name, "a tab crashed; loading it again");
+            self.host.metrics.crashes.get_or_create(&[("kind", "tab")]).inc();
+            self.change(Change::TabCrashed);
+            strikes.retain(|tab, _| storage.workspace().model().has(tab));
+            let strikes = strikes.entry(tab.id().clone()).or_default();
+            strikes.crashed(self.usage.successes());
+            sleep(strikes.backoff()).await;
+            let message = if strikes.are_out() {
+                *strikes = Strikes::default();
+                storage.revive(&tab, "about:blank").await;
+                "a tab crashed again and again, so it was left blank; cookies and storage were kept"
+            } else {
+                storage.revive(&tab, &tab.url()).await;
+                "a tab crashed and was loaded again, without its form contents, script state or refs"
+            };
+            self.notify(NoticeKind::Recovery, message);
+            strikes.recovered(self.usage.successes());
+            self.open_to_commands(Change::TabRevived);
+        }
     }
 }

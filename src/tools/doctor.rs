@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::locations::programs;
-use crate::browser::{Browser, Driver, Options, Profile};
+use crate::browser::{self, Driver, Options, Profile};
 use crate::client::connect::Client;
 use crate::client::manager::{self, Manager, SERVICE_UNIT, systemctl};
 use crate::lock::{self, Lock};
@@ -15,7 +15,7 @@ use crate::os::Reaping;
 use crate::paths::Paths;
 use crate::service::leftovers::Leftovers;
 use crate::settings::Settings;
-use crate::wire::{LaunchRequest, Outcome, Request, Result};
+use crate::wire::{Cause, LaunchRequest, Outcome, Request, Result};
 
 #[derive(Serialize)]
 struct Finding {
@@ -108,7 +108,7 @@ async fn browser(paths: &Paths, settings: &Settings, launch: &LaunchRequest) -> 
             ("driver", driver),
             ("sandbox", sandbox),
         ],
-        Err(error) if error.message.contains("sandbox") => {
+        Err(error) if error.cause.as_deref() == Some(&Cause::Sandbox) => {
             vec![
                 ("browser", Verdict::Ok(program)),
                 ("driver", driver),
@@ -127,7 +127,7 @@ async fn trial_launch(paths: &Paths, settings: &Settings, options: Options) -> R
     let paths = paths.with_state_in(home.path());
     let profile = Profile::fresh(&paths);
     let reaping = if settings.reaping == Reaping::Cgroup { Reaping::Subreaper } else { settings.reaping };
-    let mut browser = Browser::start(&options, &profile, &paths, &Settings { reaping, ..settings.clone() })?;
+    let mut browser = browser::start(options, &profile, &paths, &Settings { reaping, ..settings.clone() })?;
     let connected = browser.connect(settings.launch_timeout).await;
     browser.close(Duration::ZERO).await;
     profile.remove();

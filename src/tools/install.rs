@@ -15,7 +15,7 @@ const SKIP: &str = "VIBIUM_SKIP_BROWSER_DOWNLOAD";
 /// Whether a session would find a browser. A remote browser counts as installed.
 pub fn is_installed(paths: &Paths, launch: &LaunchRequest) -> Result<Outcome> {
     let settings = Settings::load(paths)?;
-    let installed = settings.sends_away(launch) || programs(paths, &settings, launch).0.is_ok();
+    let installed = settings.is_remote(launch) || programs(paths, &settings, launch).0.is_ok();
     Ok(Outcome { negative: !installed, ..Outcome::new("", json!({"installed": installed})) })
 }
 

@@ -58,15 +58,40 @@ pub enum Code {
 pub struct Error {
     pub code: Code,
     pub message: String,
+    /// Known only inside the service.
+    #[serde(skip)]
+    pub cause: Option<Box<Cause>>,
+}
+
+/// What a front end needs to know of an error besides its code.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cause {
+    /// The command waited until its deadline, and the code says for what.
+    Deadline,
+    /// The browser could not start because its sandbox could not.
+    Sandbox,
+    /// The browser's endpoint refused, with this error code of the BiDi specification.
+    Endpoint { code: String, message: String },
 }
 
 impl Error {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into() }
+        Self { code, message: message.into(), cause: None }
+    }
+
+    pub fn caused_by(self, cause: Cause) -> Self {
+        Self { cause: Some(cause.into()), ..self }
     }
 
     pub fn invalid(message: impl Into<String>) -> Self {
         Self::new(Code::InvalidArgument, message)
+    }
+
+    /// For a request from a client that is newer than the service.
+    pub fn unknown_to_service(what: impl std::fmt::Display) -> Self {
+        let advice = "`vibium service restart` starts the client's version and keeps the sessions";
+        let message = format!("the running service (v{}) does not know {what}; {advice}", crate::VERSION);
+        Self::new(Code::VersionMismatch, message)
     }
 
     /// `cannot <verb> <path>: <reason>`
@@ -76,6 +101,6 @@ impl Error {
 
     /// Puts `context` in front of the message.
     pub fn context(self, context: impl std::fmt::Display) -> Self {
-        Self::new(self.code, format!("{context}: {}", self.message))
+        Self { message: format!("{context}: {}", self.message), ..self }
     }
 }

@@ -113,7 +113,7 @@ impl LaunchRequest {
         self.engine.as_deref() == Some("firefox")
     }
 
-    /// This wish, with `base` filling in what it leaves open.
+    /// This request, with `base` filling in what it leaves open.
     pub fn over(self, base: &Self) -> Self {
         let remote = if self.connect_url.is_some() { &self } else { base };
         // The path of one engine is of no use to another.

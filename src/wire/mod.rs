@@ -5,8 +5,6 @@ pub mod frame;
 mod message;
 mod notice;
 
-pub use error::{Code, Error, Result};
-pub use message::{
-    Args, DEFAULT_TIMEOUT, Image, LaunchRequest, Outcome, PROTOCOL, Reply, Request, Step, check_session_name,
-};
+pub use error::{Cause, Code, Error, Result};
+pub use message::{Args, Image, LaunchRequest, Outcome, PROTOCOL, Reply, Request, Step, check_session_name};
 pub use notice::{Notice, NoticeKind};

@@ -8,7 +8,7 @@ use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader
 use tokio::sync::mpsc;
 use tokio::task::{JoinHandle, spawn_blocking};
 
-use crate::bridge::blocking::LARGE;
+use crate::blocking::LARGE;
 
 /// How many bytes Linux buffers in a pipe.
 const PIPE_CAPACITY: usize = 64 << 10;

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::command::{Empty, commands};
-use crate::bridge::blocking::json_size;
+use crate::blocking::json_size;
 use crate::bridge::ids::{ExecutionContextId, FrameId, ObjectId, RealmId};
 use crate::bridge::macros::{incoming, incoming_enums, outgoing};
 

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::request::Request;
 use super::store::{Claim, Collected, Collector, DataType};
-use crate::bridge::blocking::run_if_large;
+use crate::blocking::if_large;
 use crate::bridge::cdp::connection::Reply;
 use crate::bridge::cdp::network::{self, Body, GetRequestPostData, GetResponseBody};
 use crate::bridge::error::{Code, Error, Result, invalid, not_found, refused_as};
@@ -195,7 +195,7 @@ pub async fn get_data(bridge: &Bridge, wanted: GetData) -> Result<Value> {
         _ => {}
     }
     let Body { body, base64_encoded } = match bridge.wait_for(|state| find_body(state, &wanted)).await? {
-        BodyLocation::Bridge(bytes) => run_if_large(bytes.len(), move || encode_body(&bytes)).await,
+        BodyLocation::Bridge(bytes) => if_large(bytes.len(), move || encode_body(&bytes)).await,
         BodyLocation::Renderer(session) => {
             let request_id = wanted.request.clone();
             let reply = match wanted.data_type {

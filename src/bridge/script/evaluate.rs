@@ -14,7 +14,7 @@ use super::local_value::{BoundCall, Leaf, LocalValue};
 use super::realms::{self, MAX_ATTEMPTS, ScriptTarget};
 use super::remote_value::{IDENTITY, Serialization, SerializationOptions, serialize_through, shallow};
 use super::store::Realm;
-use crate::bridge::blocking::{json_size, run_if_large};
+use crate::blocking::{if_large, json_size};
 use crate::bridge::cdp::dom::ResolveNode;
 use crate::bridge::cdp::error::{ChromeError, REALM_DESTROYED, Refusal};
 use crate::bridge::cdp::runtime::{self, CallArgument, Evaluated, RemoteObject, RunOptions, StackTrace};
@@ -307,5 +307,5 @@ async fn to_remote_value(
     let size = if is_string { 0 } else { json_size(&serialized.value) };
     let context = realm.context.clone();
     let document = bridge.state().contexts.document_of(&context);
-    run_if_large(size, move || serialized.into_remote_value(&context, &document)).await
+    if_large(size, move || serialized.into_remote_value(&context, &document)).await
 }

@@ -46,7 +46,8 @@ impl Client {
         let _listening = bidi.listen(move |event| {
             inbox.send_modify(|all| all.push((event.method.clone(), event.params.clone())))
         });
-        let tree = in_time("the first tab", bidi.send("browsingContext.getTree", json!({}))).await.unwrap();
+        let tree =
+            in_time("the first tab", bidi.send_raw("browsingContext.getTree", json!({}))).await.unwrap();
         let tab = tree["contexts"][0].text("context").into();
         Self {
             bidi,
@@ -109,7 +110,7 @@ impl Client {
         method: &'a str,
         params: Value,
     ) -> impl Future<Output = Result<Value, Error>> + use<'a> {
-        in_time(method, self.bidi.send(method, params))
+        in_time(method, self.bidi.send_raw(method, params))
     }
 
     /// A command that has to succeed, and is not written down.
@@ -120,7 +121,7 @@ impl Client {
     /// Writes down the result or the error's code, and returns the same.
     pub async fn send(&self, method: &str, params: Value) -> Value {
         let answer = self.attempt(method, params).await.unwrap_or_else(|error| match error {
-            Error::Remote { code, .. } => code.into(),
+            Error::Remote { code, .. } => code.as_str().into(),
             other => panic!("{method}: {other}"),
         });
         self.record(method, &answer);

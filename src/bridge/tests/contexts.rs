@@ -184,7 +184,7 @@ async fn an_endless_loop_leaves_the_endpoint_alive_and_can_be_stopped() {
         client.event("log.entryAdded").await;
         client.quietly("session.status", json!({})).await;
         client.quietly("browsingContext.getTree", json!({})).await;
-        client.bidi.stop_script(&client.tab).await.unwrap();
+        client.bidi.quirks().stop_script(&client.tab.as_str().into()).await.unwrap();
         assert!(!looping.await.is_ok_and(|answer| answer["type"] == "success"));
         assert_eq!(client.eval("1").await["value"], 1);
     })

@@ -79,12 +79,12 @@ impl Endpoint {
             "unhandledPromptBehavior": {"default": "ignore", "beforeUnload": "ignore"},
             "goog:chromeOptions": {"binary": browser(), "args": flags(&scratch)},
         }});
-        bidi.send("session.new", json!({"capabilities": capabilities})).await.unwrap();
+        bidi.send_raw("session.new", json!({"capabilities": capabilities})).await.unwrap();
         Self { bidi, process, _scratch: scratch }
     }
 
     pub async fn close(mut self) {
-        let _ = self.bidi.send("browser.close", json!({})).await;
+        let _ = self.bidi.send_raw("browser.close", json!({})).await;
         self.bidi.closed().await;
         let _ = self.process.kill().await;
     }

@@ -4,7 +4,7 @@ use std::thread;
 
 use tokio::io::AsyncReadExt;
 
-use crate::bridge::blocking::LARGE;
+use crate::blocking::LARGE;
 use crate::bridge::cdp::pipe::{Reader, Writer};
 
 /// The sizes of a run of messages, in which small ones could overtake large ones.

@@ -3,44 +3,52 @@
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use serde_json::{Value, json};
 use tokio::time::timeout;
 use tokio_tungstenite::tungstenite;
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
 
+use super::address::Address;
+use super::endpoint::Endpoint;
+use super::failure::{gist, refusal};
 use super::relay::{Additions, relay};
-use super::webdriver::Hired;
-use super::{Address, Endpoint, gist, refusal};
-use crate::bidi::types::{Cookies, Tree};
+use super::webdriver::HostedSession;
+use crate::bidi::protocol::session::{End, New, Status};
+use crate::bidi::protocol::storage::GetCookies;
 use crate::bidi::{self, Connection, Vendor, websocket};
 use crate::paths::Paths;
 use crate::sync::Locked;
 
+/// How long the end of a session waits for the remote end. The request itself goes on.
+pub const RELEASE_PATIENCE: Duration = Duration::from_secs(3);
+
+/// How long that request may take.
 const RELEASE_TIME: Duration = Duration::from_secs(10);
 
-pub struct Hold {
+/// A BiDi session at a remote end.
+pub struct Attachment {
     pub bidi: Connection,
-    pub tenure: Tenure,
+    pub ownership: Ownership,
     /// The browser was there before us, with its owner's cookies and tabs.
     pub borrowed: bool,
 }
 
 /// Whose the WebDriver session is, which decides how we leave it.
-pub enum Tenure {
-    Hired(Hired),
+pub enum Ownership {
+    /// Ours, from a WebDriver server.
+    Hosted(HostedSession),
     /// Ours, by `session.new`.
     Made,
     /// Someone else's.
     Joined(Additions),
 }
 
-pub async fn open(endpoint: &Endpoint, paths: &Paths, patience: Duration) -> Result<Hold, String> {
+pub async fn open(endpoint: &Endpoint, paths: &Paths, patience: Duration) -> Result<Attachment, String> {
     if endpoint.address.is_websocket() {
         return within(patience, join_or_make(endpoint)).await;
     }
-    let (hired, capabilities) = Hired::hire(endpoint, paths).await?;
+    let (hosted, capabilities) = HostedSession::create(endpoint, paths).await?;
     let connected = async {
-        let socket = capabilities["webSocketUrl"].as_str().and_then(|url| endpoint.address.referral(url));
+        let socket = capabilities.web_socket_url.as_str().and_then(|url| endpoint.address.referral(url));
         let socket = socket.ok_or("it offers no webSocketUrl, so it does not speak WebDriver BiDi")?;
         let of_socket = |reason| format!("its WebSocket at {socket} failed: {reason}");
         let (bidi, _) = dial(&socket).await.map_err(of_socket)?;
@@ -48,36 +56,35 @@ pub async fn open(endpoint: &Endpoint, paths: &Paths, patience: Duration) -> Res
         Ok(bidi)
     };
     match within(patience, connected).await {
-        Ok(bidi) => Ok(Hold { bidi, tenure: Tenure::Hired(hired), borrowed: false }),
+        Ok(bidi) => Ok(Attachment { bidi, ownership: Ownership::Hosted(hosted), borrowed: false }),
         Err(reason) => {
-            let _ = timeout(super::FAREWELL, tokio::spawn(hired.release())).await;
+            let _ = timeout(RELEASE_PATIENCE, tokio::spawn(hosted.release())).await;
             Err(reason)
         }
     }
 }
 
-async fn join_or_make(endpoint: &Endpoint) -> Result<Hold, String> {
+async fn join_or_make(endpoint: &Endpoint) -> Result<Attachment, String> {
     let (bidi, additions) = dial(&endpoint.address).await?;
-    let tree = || bidi.call::<Tree>("browsingContext.getTree", json!({"maxDepth": 0}));
-    let status = bidi.send("session.status", json!({})).await.unwrap_or_default();
-    if status["ready"] != true && tree().await.is_ok() {
+    let is_ready = bidi.send(Status {}).await.is_ok_and(|status| status.ready);
+    if !is_ready && bidi.probe().await.is_ok() {
         bidi.identify().await.map_err(explain)?;
-        return Ok(Hold { bidi, tenure: Tenure::Joined(additions), borrowed: true });
+        return Ok(Attachment { bidi, ownership: Ownership::Joined(additions), borrowed: true });
     }
-    let session: Value =
-        bidi.send("session.new", json!({"capabilities": endpoint.capabilities})).await.map_err(explain)?;
-    if !session["sessionId"].is_string() {
-        return Err("its answer names no session".into());
+    match bidi.send(New { capabilities: endpoint.capabilities.clone() }).await {
+        Ok(session) if session.session_id.is_some() => {}
+        Ok(_) | Err(bidi::Error::Malformed { .. }) => return Err("its answer names no session".into()),
+        Err(error) => return Err(explain(error)),
     }
     // A driver starts a browser for the session. Firefox, on its own port, is already running.
     let is_blank = |url: &str| url.is_empty() || url == "about:blank" || url == "data:,";
     let is_fresh = bidi.identify().await == Ok(Vendor::Chromedriver)
-        && tree().await.is_ok_and(|tree| tree.contexts.iter().all(|tab| is_blank(&tab.url)))
+        && bidi.probe().await.is_ok_and(|tree| tree.contexts.iter().all(|tab| is_blank(&tab.url)))
         && bidi
-            .call::<Cookies>("storage.getCookies", json!({}))
+            .send(GetCookies { filter: None, partition: None })
             .await
             .is_ok_and(|jar| jar.cookies.is_empty());
-    Ok(Hold { bidi, tenure: Tenure::Made, borrowed: !is_fresh })
+    Ok(Attachment { bidi, ownership: Ownership::Made, borrowed: !is_fresh })
 }
 
 async fn dial(address: &Address) -> Result<(Connection, Additions), String> {
@@ -108,18 +115,20 @@ async fn within<T>(patience: Duration, work: impl Future<Output = Result<T, Stri
     timeout(patience, work).await.unwrap_or_else(late)
 }
 
-impl Hold {
+impl Attachment {
     pub async fn release(self) {
-        let commands = match self.tenure {
-            Tenure::Hired(hired) => {
+        match self.ownership {
+            Ownership::Hosted(hosted) => {
                 self.bidi.close();
-                return hired.release().await;
+                hosted.release().await;
             }
-            Tenure::Made => vec![("session.end", json!({}))],
-            Tenure::Joined(additions) => additions.locked().drain().map(|(_, removal)| removal).collect(),
-        };
-        let answers = commands.into_iter().map(|(method, params)| self.bidi.send(method, params));
-        let _ = timeout(RELEASE_TIME, join_all(answers)).await;
+            Ownership::Made => drop(timeout(RELEASE_TIME, self.bidi.send(End {})).await),
+            Ownership::Joined(additions) => {
+                let removals: Vec<_> = additions.locked().drain().map(|(_, removal)| removal).collect();
+                let answers = removals.into_iter().map(|(method, params)| self.bidi.send_raw(method, params));
+                let _ = timeout(RELEASE_TIME, join_all(answers)).await;
+            }
+        }
         self.bidi.close();
     }
 }

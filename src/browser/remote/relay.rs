@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 
-use super::Address;
+use super::address::Address;
 use crate::bidi::Link;
 use crate::sync::Locked;
 

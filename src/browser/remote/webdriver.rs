@@ -1,4 +1,4 @@
-//! A session hired from Selenium Grid or another WebDriver server, over HTTP.
+//! A session on Selenium Grid or another WebDriver server, over HTTP.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -8,8 +8,12 @@ use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep, timeout};
 use ureq::http::{Method, Request};
 
-use super::{Address, Endpoint};
-use crate::bidi::Connection;
+use super::address::Address;
+use super::endpoint::Endpoint;
+use super::failure::{gist, refusal};
+use crate::bidi::protocol::session::{Capabilities, NewSession};
+use crate::bidi::{Connection, ErrorCode};
+use crate::blocking;
 use crate::paths::{self, Paths};
 use crate::wire::frame;
 
@@ -17,30 +21,53 @@ use crate::wire::frame;
 const PATIENCE: Duration = Duration::from_secs(30);
 const LATE: Duration = Duration::from_secs(3);
 const MAX_ANSWER: u64 = 1 << 20;
-const NO_SESSION: &str = "invalid session id";
 
-pub struct Hired {
+/// Why a request to the server failed.
+struct Failure {
+    /// The server's own code, if it gave one.
+    code: Option<ErrorCode>,
+    reason: String,
+}
+
+impl Failure {
+    fn is_session_gone(&self) -> bool {
+        self.code == Some(ErrorCode::InvalidSessionId)
+    }
+}
+
+impl From<String> for Failure {
+    fn from(reason: String) -> Self {
+        Self { code: None, reason }
+    }
+}
+
+pub struct HostedSession {
     session: Address,
     /// On disk until the server has deleted the session, so that a killed service's successor can.
     record: PathBuf,
 }
 
-impl Hired {
+impl HostedSession {
     /// Waits in the server's queue. Returns the session's capabilities too.
-    pub async fn hire(endpoint: &Endpoint, paths: &Paths) -> Result<(Self, Value), String> {
+    pub async fn create(endpoint: &Endpoint, paths: &Paths) -> Result<(Self, Capabilities), String> {
         let (sessions, body) = (endpoint.address.sessions(), json!({"capabilities": endpoint.capabilities}));
-        let mut answer = ask(Method::POST, &sessions, body.to_string(), endpoint.queue_timeout).await?;
-        let id = answer["sessionId"].as_str().ok_or("its answer names no session")?;
-        let hired = Self {
-            session: sessions.below([id]),
-            record: paths.hired().join(crate::browser::profile::unique_name()),
+        let answer = ask(Method::POST, &sessions, body.to_string(), endpoint.queue_timeout).await;
+        let answer: NewSession =
+            serde_json::from_value(answer.map_err(|failure| failure.reason)?).unwrap_or_default();
+        let id = answer.session_id.ok_or("its answer names no session")?;
+        let hosted = Self {
+            session: sessions.below([id.as_str()]),
+            record: paths.remote_sessions().join(crate::browser::profile::unique_name()),
         };
-        let saved = paths::make_private(&paths.hired())
-            .and_then(|()| paths::write_private(&hired.record, &frame::encode(&hired.session)?, false));
-        if let Err(error) = saved {
+        let (directory, record, session) =
+            (paths.remote_sessions(), hosted.record.clone(), frame::encode(&hosted.session));
+        let save = move || {
+            paths::make_private(&directory).and_then(|()| paths::write_private(&record, &session?, false))
+        };
+        if let Err(error) = blocking::run(save).await {
             tracing::warn!("{error}");
         }
-        Ok((hired, answer["capabilities"].take()))
+        Ok((hosted, answer.capabilities))
     }
 
     /// Keeps the session from idling out, since a server may count only HTTP requests as use.
@@ -54,7 +81,7 @@ impl Hired {
             if is_late || asked.elapsed() >= every {
                 asked = Instant::now();
                 let answer = ask(Method::GET, &timeouts, String::new(), PATIENCE).await;
-                if answer.is_err_and(|reason| is_late || reason.contains(NO_SESSION)) {
+                if answer.is_err_and(|failure| is_late || failure.is_session_gone()) {
                     return;
                 }
             }
@@ -63,30 +90,31 @@ impl Hired {
 
     pub async fn release(self) {
         match ask(Method::DELETE, &self.session, String::new(), PATIENCE).await {
-            Err(reason) if !reason.contains(NO_SESSION) => {
-                tracing::warn!("cannot delete the session at {}: {reason}", self.session);
+            Err(failure) if !failure.is_session_gone() => {
+                tracing::warn!("cannot delete the session at {}: {}", self.session, failure.reason);
             }
             _ => {}
         }
-        let _ = std::fs::remove_file(&self.record);
+        let _ = tokio::fs::remove_file(&self.record).await;
     }
 }
 
-/// Deletes the sessions that an earlier service had no time to. Call it before any is hired.
+/// Deletes the sessions that an earlier service had no time to. Call it before making any.
 pub fn release_abandoned(paths: &Paths) -> impl Future<Output = ()> + use<> {
     let release = |record: std::path::PathBuf| async move {
         match std::fs::read(&record).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
-            Some(session) => _ = Hired { session, record }.release().await,
+            Some(session) => _ = HostedSession { session, record }.release().await,
             None => drop(std::fs::remove_file(&record)),
         }
     };
-    // Listed now, before this process can hire any of its own.
-    let releases = futures_util::future::join_all(paths::entries(&paths.hired()).into_iter().map(release));
+    // Listed now, before this process can make any of its own.
+    let releases =
+        futures_util::future::join_all(paths::entries(&paths.remote_sessions()).into_iter().map(release));
     async { drop(releases.await) }
 }
 
 /// On a thread of its own: minutes in a queue must not take up the runtime's few blocking threads.
-async fn ask(method: Method, address: &Address, body: String, patience: Duration) -> Result<Value, String> {
+async fn ask(method: Method, address: &Address, body: String, patience: Duration) -> Result<Value, Failure> {
     let (answer, answered) = oneshot::channel();
     let address = address.clone();
     let work = move || _ = answer.send(exchange(method, &address, body, patience));
@@ -95,7 +123,7 @@ async fn ask(method: Method, address: &Address, body: String, patience: Duration
 }
 
 /// Returns the `value` of a success. No proxy and no redirect gets to see the keys.
-fn exchange(method: Method, address: &Address, body: String, patience: Duration) -> Result<Value, String> {
+fn exchange(method: Method, address: &Address, body: String, patience: Duration) -> Result<Value, Failure> {
     let client = crate::http::client().proxy(None).max_redirects(0).timeout_global(Some(patience));
     let client = client.timeout_connect(Some(PATIENCE)).build().new_agent();
     let mut request = Request::builder().method(method).uri(address.secret_url());
@@ -112,12 +140,13 @@ fn exchange(method: Method, address: &Address, body: String, patience: Duration)
     let (status, body) = send().map_err(|error| address.redact(&crate::http::reason(&error)))?;
     let value = crate::bidi::json::parse(&body).ok().and_then(|mut it| Some(it.get_mut("value")?.take()));
     match value {
-        Some(Value::Object(refusal)) if refusal.contains_key("error") => {
-            let text = |key| refusal.get(key).and_then(Value::as_str).unwrap_or_default();
-            Err(super::gist(&address.redact(&format!("{}: {}", text("error"), text("message")))))
+        Some(Value::Object(error)) if error.contains_key("error") => {
+            let text = |key| error.get(key).and_then(Value::as_str).unwrap_or_default();
+            let reason = gist(&address.redact(&format!("{}: {}", text("error"), text("message"))));
+            Err(Failure { code: Some(text("error").into()), reason })
         }
-        _ if !status.is_success() => Err(super::refusal(status)),
+        _ if !status.is_success() => Err(refusal(status).into()),
         Some(value) => Ok(value),
-        None => Err("its answer is not WebDriver's JSON".into()),
+        None => Err("its answer is not WebDriver's JSON".to_owned().into()),
     }
 }

@@ -1,0 +1,62 @@
+//! The `emulation` module. In each command, `None` ends the override.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::command::Empty;
+use super::ids::{ContextId, UserContextId};
+use super::macros::commands;
+
+commands! {
+    "emulation.setGeolocationOverride" => SetGeolocationOverride {
+        #[serialize_always]
+        pub coordinates: Option<Coordinates>,
+        #[serde(flatten)]
+        pub scope: Scope,
+    } -> Empty;
+
+    "emulation.setMediaFeaturesOverride" => SetMediaFeaturesOverride {
+        #[serialize_always]
+        pub features: Option<BTreeMap<String, String>>,
+        #[serde(flatten)]
+        pub scope: Scope,
+    } -> Empty;
+
+    "emulation.setNetworkConditions" => SetNetworkConditions {
+        #[serialize_always]
+        pub network_conditions: Option<NetworkConditions>,
+        #[serde(flatten)]
+        pub scope: Scope,
+    } -> Empty;
+
+    "emulation.setTimezoneOverride" => SetTimezoneOverride {
+        #[serialize_always]
+        pub timezone: Option<String>,
+        #[serde(flatten)]
+        pub scope: Scope,
+    } -> Empty;
+}
+
+/// The tabs that a setting is for. Those of a user context include tabs that are opened later.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Scope {
+    Contexts(Vec<ContextId>),
+    UserContexts(Vec<UserContextId>),
+}
+
+/// Checkpoints store this shape.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Coordinates {
+    pub latitude: f64,
+    pub longitude: f64,
+    pub accuracy: f64,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub enum NetworkConditions {
+    Offline,
+}

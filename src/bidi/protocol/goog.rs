@@ -1,0 +1,88 @@
+//! Chrome's `goog:cdp` module, and the DevTools commands that we send through it.
+
+use serde::Serialize;
+
+use super::command::{Command, Empty};
+use super::ids::{ContextId, DevToolsSessionId, UserContextId};
+use super::macros::{commands, received};
+use super::storage::PartitionKey;
+
+commands! {
+    "goog:cdp.getSession" => GetSession { pub context: ContextId } -> DevToolsSession;
+}
+
+received! {
+    DevToolsSession { pub session: Option<DevToolsSessionId> }
+
+    /// The bridge names the tab; chromedriver names only its DevTools session.
+    TargetCrashed { pub context: Option<ContextId>, pub session: Option<DevToolsSessionId> }
+}
+
+/// A DevTools command for the renderer of `session`, or without one for the browser.
+#[serde_with::skip_serializing_none]
+#[derive(Serialize)]
+pub struct SendCommand {
+    #[serde(flatten)]
+    pub command: DevTools,
+    pub session: Option<DevToolsSessionId>,
+}
+
+impl Command for SendCommand {
+    const METHOD: &str = "goog:cdp.sendCommand";
+    type Reply = Empty;
+}
+
+/// Chrome calls a user context a browser context, and knows it by the same id.
+#[serde_with::skip_serializing_none]
+#[derive(Serialize)]
+#[serde(tag = "method", content = "params", rename_all_fields = "camelCase")]
+pub enum DevTools {
+    #[serde(rename = "Browser.resetPermissions")]
+    ResetPermissions {},
+    #[serde(rename = "Browser.setDownloadBehavior")]
+    SetDownloadBehavior {
+        behavior: DownloadBehavior,
+        events_enabled: bool,
+        download_path: Option<String>,
+        browser_context_id: Option<UserContextId>,
+    },
+    #[serde(rename = "Browser.setPermission")]
+    SetPermission { permission: Permission, setting: &'static str, browser_context_id: Option<UserContextId> },
+    #[serde(rename = "Emulation.setEmulatedMedia")]
+    SetEmulatedMedia { media: String, features: Vec<MediaFeature> },
+    #[serde(rename = "Network.clearBrowserCache")]
+    ClearBrowserCache {},
+    #[serde(rename = "Network.clearBrowserCookies")]
+    ClearBrowserCookies {},
+    #[serde(rename = "Network.deleteCookies")]
+    DeleteCookies { name: String, domain: String, path: String, partition_key: Option<PartitionKey> },
+    #[serde(rename = "Runtime.disable")]
+    DisableRuntime {},
+    #[serde(rename = "Runtime.enable")]
+    EnableRuntime {},
+    #[serde(rename = "Runtime.terminateExecution")]
+    TerminateExecution {},
+    #[serde(rename = "Security.setIgnoreCertificateErrors")]
+    SetIgnoreCertificateErrors { ignore: bool },
+    #[serde(rename = "Storage.clearDataForOrigin")]
+    ClearDataForOrigin { origin: &'static str, storage_types: &'static str },
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum DownloadBehavior {
+    Default,
+    /// Saves each file under a random name.
+    AllowAndName,
+}
+
+#[derive(Serialize)]
+pub struct Permission {
+    pub name: &'static str,
+}
+
+#[derive(Serialize)]
+pub struct MediaFeature {
+    pub name: String,
+    pub value: String,
+}

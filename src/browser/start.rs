@@ -1,0 +1,29 @@
+//! Launches a browser here, or begins to connect to one elsewhere.
+
+use std::sync::Arc;
+
+use super::instance::Instance;
+use super::launched::Launched;
+use super::options::Options;
+use super::profile::Profile;
+use super::remote::Remote;
+use crate::paths::Paths;
+use crate::settings::Settings;
+use crate::wire::Result;
+
+/// [`start`], or a test's stand-in for it.
+pub type Starter =
+    Arc<dyn Fn(Options, &Profile, &Paths, &Settings) -> Result<Box<dyn Instance>> + Send + Sync>;
+
+/// It blocks, and needs a runtime.
+pub fn start(
+    options: Options,
+    profile: &Profile,
+    paths: &Paths,
+    settings: &Settings,
+) -> Result<Box<dyn Instance>> {
+    Ok(match options {
+        Options::Local(local) => Box::new(Launched::spawn(local, profile, paths, settings.reaping)?),
+        Options::Remote(endpoint) => Box::new(Remote::open(endpoint, paths, settings.launch_timeout)),
+    })
+}

@@ -1,0 +1,81 @@
+//! A running browser as a whole.
+
+use crate::bidi::protocol::script::{AddPreloadScript, RemovePreloadScript};
+use crate::bidi::protocol::session::Subscribe;
+use crate::bidi::{Connection, PreloadScriptId};
+use crate::injected::{GUARD_RESIZES, SANDBOX};
+use crate::wire::Result;
+
+/// The events that the model and the event log need.
+const EVENTS: [&str; 7] = [
+    "browsingContext",
+    "network.beforeRequestSent",
+    "network.responseStarted",
+    "network.responseCompleted",
+    "network.fetchError",
+    "log.entryAdded",
+    "script.message",
+];
+
+#[derive(Clone)]
+pub struct Browser {
+    pub(super) bidi: Connection,
+}
+
+impl Browser {
+    /// Prepares a browser that has just been reached. It belongs to no session yet.
+    pub async fn attach(bidi: Connection) -> Result<Self> {
+        let events = EVENTS.iter().chain(bidi.quirks().crash_events()).copied().collect();
+        bidi.send(Subscribe { events }).await?;
+        let guard = AddPreloadScript {
+            function_declaration: GUARD_RESIZES.into(),
+            sandbox: Some(SANDBOX),
+            ..AddPreloadScript::default()
+        };
+        tokio::try_join!(bidi.probe(), bidi.send(guard))?;
+        Ok(Self { bidi })
+    }
+
+    /// Asks at once for an answer that only a working browser gives. Returns when that has come,
+    /// or the connection is lost.
+    pub fn ping(&self) -> impl Future<Output = ()> + use<> {
+        let answer = self.bidi.probe();
+        async { drop(answer.await) }
+    }
+
+    /// Lets go of the browser, and fails every command in flight.
+    pub fn disconnect(&self) {
+        self.bidi.close();
+    }
+
+    pub fn is_disconnected(&self) -> bool {
+        self.bidi.is_closed()
+    }
+
+    pub async fn disconnected(&self) {
+        self.bidi.closed().await;
+    }
+
+    pub async fn add_preload_script(&self, script: AddPreloadScript) -> Result<PreloadScriptId> {
+        Ok(self.bidi.send(script).await?.script)
+    }
+
+    /// Does not wait for the answer.
+    pub fn remove_preload_script(&self, script: PreloadScriptId) {
+        drop(self.bidi.send(RemovePreloadScript { script }));
+    }
+
+    pub async fn accept_insecure_certs(&self) -> Result<()> {
+        Ok(self.bidi.quirks().accept_insecure_certs().await?)
+    }
+
+    /// Whether a preload script can send us messages from a sandbox, where the page cannot forge them.
+    pub fn has_sandboxed_channels(&self) -> bool {
+        self.bidi.quirks().has_sandboxed_channels()
+    }
+
+    /// Whether it can be made as new. If not, only another browser on a new profile is.
+    pub fn can_reset(&self) -> bool {
+        self.bidi.quirks().can_clear_site_data()
+    }
+}

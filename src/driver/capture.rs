@@ -1,0 +1,131 @@
+//! Screenshots and PDFs of a tab, in base64.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::call::Call;
+use super::tab::Tab;
+use crate::bidi::protocol::Command;
+use crate::bidi::protocol::browsing_context::{
+    Activate, CaptureScreenshot, Captured, Clip, ClipOrigin, ImageFormat, Print,
+};
+use crate::model::{Area, Model, Phase};
+use crate::wire::{Code, Error, Result};
+
+/// A browser may paint no frames for a hidden tab; after this long, it is brought to the front.
+const HIDDEN_PATIENCE: Duration = Duration::from_secs(1);
+
+/// In CSS pixels from the page's corner.
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct Metrics {
+    pub viewport: Area,
+    pub page: Area,
+    /// Device pixels to a CSS pixel.
+    pub ratio: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Region {
+    Viewport,
+    /// From the viewport's corner.
+    OfViewport(Area),
+    /// From the page's corner. The browser lays the page out anew to paint it.
+    OfPage(Area),
+}
+
+impl Region {
+    /// The cheapest way to show `area`. Both are measured from the page's corner.
+    pub fn showing(area: Area, viewport: Area) -> Self {
+        if area == viewport {
+            Self::Viewport
+        } else if area.intersection(viewport) == area {
+            Self::OfViewport(Area { x: area.x - viewport.x, y: area.y - viewport.y, ..area })
+        } else {
+            Self::OfPage(area)
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Shot {
+    pub region: Region,
+    /// From 0 to 1; PNG if `None`.
+    pub jpeg_quality: Option<f64>,
+}
+
+impl Tab {
+    pub async fn metrics(&self, call: &Call) -> Result<Metrics> {
+        self.main_frame().script(call, "metrics", Value::Null).await
+    }
+
+    pub async fn screenshot(&self, call: &Call, shot: Shot) -> Result<String> {
+        let (origin, area) = match shot.region {
+            Region::Viewport => (None, None),
+            Region::OfViewport(area) => (Some(ClipOrigin::Viewport), Some(area)),
+            Region::OfPage(area) => (Some(ClipOrigin::Document), Some(area)),
+        };
+        let command = CaptureScreenshot {
+            context: self.id.clone(),
+            origin,
+            clip: area.map(|Area { x, y, width, height }| Clip { x, y, width, height }),
+            format: shot.jpeg_quality.map(|quality| ImageFormat::Jpeg { quality }),
+        };
+        let reveal = async {
+            tokio::time::sleep(HIDDEN_PATIENCE).await;
+            let _ = self.shared.bidi().send(Activate { context: self.id.clone() }).await;
+            std::future::pending().await
+        };
+        let (frame, resizes) = (self.main_frame(), matches!(shot.region, Region::OfPage(_)));
+        if resizes {
+            frame.script::<()>(call, "holdResizes", json!(call.remaining().as_millis())).await?;
+        }
+        let image = tokio::select! {
+            image = self.capture(call, command) => image,
+            never = reveal => never,
+        };
+        if resizes {
+            let _ = frame.script_once::<()>(call, "releaseResizes", &Value::Null).await;
+        }
+        image
+    }
+
+    /// A PNG of `bounds`, which is measured from the viewport's corner and may reach beyond it.
+    pub async fn screenshot_of(&self, call: &Call, bounds: Area) -> Result<String> {
+        let viewport = self.metrics(call).await?.viewport;
+        let region = Region::showing(bounds.in_page(viewport), viewport);
+        self.screenshot(call, Shot { region, jpeg_quality: None }).await
+    }
+
+    pub async fn pdf(&self, call: &Call) -> Result<String> {
+        self.capture(call, Print { context: self.id.clone(), background: true }).await
+    }
+
+    /// A capture that a navigation overtakes fails or is never answered, so it is asked for again.
+    async fn capture(&self, call: &Call, command: impl Command<Reply = Captured> + Clone) -> Result<String> {
+        let document =
+            |model: &Model| model.navigation(&self.id).map(|it| (it.id.clone(), it.phase == Phase::Started));
+        let frame = self.main_frame();
+        loop {
+            self.shared.wait_until(|model| document(model).is_none_or(|(_, is_pending)| !is_pending)).await;
+            let before = document(&self.shared.model());
+            let overtaken = self.shared.wait_until(|model| document(model) != before);
+            let answer = tokio::select! {
+                biased;
+                answer = frame.send(call, command.clone()) => answer,
+                () = overtaken => continue,
+            };
+            match answer {
+                Ok(Captured { data }) if data.is_empty() => {
+                    let message = "the browser gave no data; the page may be too large";
+                    return Err(Error::new(Code::BrowserError, message));
+                }
+                Ok(Captured { data }) => return Ok(data),
+                Err(error)
+                    if error.code == Code::BrowserError && document(&self.shared.model()) != before => {}
+                Err(error) => return Err(error),
+            }
+        }
+    }
+}

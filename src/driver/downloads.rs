@@ -1,0 +1,132 @@
+//! Gives each download a safe name of its own. The browser saves them under random names, so neither
+//! a page's choice of name nor two downloads at once can overwrite a file.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::call::Call;
+use super::shared::Shared;
+use super::user_context::UserContext;
+use crate::bidi::Event;
+use crate::bidi::protocol::browsing_context::{DownloadInfo, DownloadStatus};
+use crate::files;
+use crate::model::{SessionEvent, split_file_name};
+use crate::sync::Locked;
+use crate::wire::{Code, Error, Notice, NoticeKind, Result};
+
+impl UserContext {
+    /// Tells the browser where the downloads of these tabs go now.
+    pub(super) async fn direct_downloads(&self) -> Result<()> {
+        let directory = {
+            let settings = self.shared.settings.locked();
+            settings
+                .for_all_tabs
+                .emulation
+                .download_dir
+                .clone()
+                .or_else(|| settings.default_download_dir.clone())
+        };
+        // Note it first: if the command is cancelled, the browser still carries out what was sent.
+        let note = |directory| {
+            self.shared.update(|model| std::mem::replace(&mut model.downloads.directory, directory))
+        };
+        let before = note(directory.clone());
+        let told =
+            self.shared.bidi().quirks().save_downloads_in(directory.as_deref(), self.created_id()).await;
+        Ok(told.inspect_err(|_| drop(note(before)))?)
+    }
+}
+
+/// The oldest download not yet waited for, once it has ended: its path and its URL.
+pub async fn wait(shared: &Shared, call: &Call) -> Result<(PathBuf, String)> {
+    let claimed = async {
+        loop {
+            shared.wait_until(|model| model.downloads.oldest().is_some_and(|it| it.end.is_some())).await;
+            if let Some(download) = shared.update(|model| model.downloads.claim()) {
+                return download;
+            }
+        }
+    };
+    tokio::time::timeout_at(call.deadline, claimed).await.unwrap_or_else(|_| {
+        let running = shared.model().downloads.oldest().map(|download| download.name.clone());
+        let reason = running.map_or("none has begun".into(), |name| format!("{name:?} is still arriving"));
+        Err(call.timed_out(format!(" waiting for a download: {reason}")))
+    })
+}
+
+/// Renames the file of a download that has ended, and only then logs `event`, with the file's final path.
+pub fn finish(shared: &Arc<Shared>, info: &DownloadInfo, event: &Arc<Event>) {
+    let tab = shared.model().tab_of(&info.context).map(|tab| tab.id.clone());
+    let id = info.id();
+    let found =
+        shared.update(|model| model.downloads.running(&id).map(|it| (it.name.clone(), it.directory.clone())));
+    let Some((name, directory)) = found else {
+        return shared.log.append(SessionEvent::Protocol { event: event.clone(), tab });
+    };
+    let saved = info.filepath.as_ref().filter(|_| info.status == DownloadStatus::Complete).map(PathBuf::from);
+    let (shared, mut event) = (shared.clone(), Event::clone(event));
+    tokio::spawn(async move {
+        let end = match saved {
+            // Only a file in our own directory is ours to move, whatever the endpoint says.
+            Some(path) if path.parent() == directory.as_deref() => {
+                files::on_file("rename", &path, move |path| rename_beside(path, &name)).await
+            }
+            Some(path) => Ok(path),
+            None => Err(Error::new(
+                Code::BrowserError,
+                format!("the download of {name:?} failed or was cancelled"),
+            )),
+        };
+        if let Ok(path) = &end {
+            event.params["filepath"] = path.to_string_lossy().into();
+        }
+        let message =
+            end.as_ref().map_or_else(Error::to_string, |path| format!("downloaded {}", path.display()));
+        // A reset may have forgotten the download meanwhile.
+        if shared
+            .update(|model| model.downloads.running(&id).map(|download| download.end = Some(end)))
+            .is_some()
+        {
+            shared.log.append(SessionEvent::PageNotice(Notice::new(NoticeKind::Download, message)));
+        }
+        let event = Event::decode(event.method, event.params).into();
+        shared.log.append(SessionEvent::Protocol { event, tab });
+    });
+}
+
+/// Gives `file` the first free name of `report.pdf`, `report (1).pdf` and so on.
+fn rename_beside(file: &Path, name: &str) -> io::Result<PathBuf> {
+    let (stem, extension) = split_file_name(name);
+    let mut number = 0;
+    loop {
+        let mark = if number == 0 { String::new() } else { format!(" ({number})") };
+        let target = file.with_file_name(format!("{stem}{mark}{extension}"));
+        if target == file {
+            return Ok(target);
+        }
+        // Creating it claims the name; a link that is there already counts as taken.
+        match std::fs::File::create_new(&target) {
+            Ok(_) => return std::fs::rename(file, &target).map(|()| target),
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
+            Err(error) => return Err(error),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_taken_name_gets_a_number_and_a_link_is_not_followed() {
+        let directory = tempfile::tempdir().unwrap();
+        let path = |name: &str| directory.path().join(name);
+        std::fs::write(path("a.tar.gz"), "old").unwrap();
+        std::os::unix::fs::symlink(path("elsewhere"), path("a (1).tar.gz")).unwrap();
+        std::fs::write(path("random"), "new").unwrap();
+        assert_eq!(rename_beside(&path("random"), "a.tar.gz").unwrap(), path("a (2).tar.gz"));
+        assert_eq!(std::fs::read_to_string(path("a.tar.gz")).unwrap(), "old");
+        assert!(!path("elsewhere").exists());
+    }
+}

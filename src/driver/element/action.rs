@@ -1,0 +1,171 @@
+//! Carries out an action until it has happened, and sees to what has to follow it.
+
+use std::path::PathBuf;
+
+use super::attempt::Attempt;
+use super::goal::Goal;
+use super::handle::Element;
+use super::keyboard::Keys;
+use super::report::Report;
+use super::{choose, edit, pointer, upload};
+use crate::bidi::protocol::input::Source;
+use crate::command::Until;
+use crate::driver::call::Call;
+use crate::driver::frame::Frame;
+use crate::model::Point;
+use crate::wire::{Cause, Code, Error, NoticeKind, Result};
+
+pub enum Action {
+    Click(Element),
+    DoubleClick(Element),
+    Tap(Element),
+    Hover(Element),
+    Focus(Element),
+    Fill(Element, String),
+    Type(Element, String),
+    Select(Element, String),
+    Check(Element, bool),
+    /// On an element, or wherever the focus is.
+    Press(Option<Element>, Keys),
+    Drag(Element, Box<Element>),
+    Upload(Element, Vec<PathBuf>),
+    /// At a point, with this button.
+    ClickAt(Point, usize),
+    /// An input source, sent as it is.
+    Input(Source),
+}
+
+impl Action {
+    fn target(&self) -> Option<&Element> {
+        match self {
+            Self::Click(target)
+            | Self::DoubleClick(target)
+            | Self::Tap(target)
+            | Self::Hover(target)
+            | Self::Focus(target)
+            | Self::Fill(target, _)
+            | Self::Type(target, _)
+            | Self::Select(target, _)
+            | Self::Check(target, _)
+            | Self::Drag(target, _)
+            | Self::Upload(target, _) => Some(target),
+            Self::Press(target, _) => target.as_ref(),
+            Self::ClickAt(..) | Self::Input(_) => None,
+        }
+    }
+
+    /// Whether it is worth a notice if nothing comes of it.
+    fn expects_change(&self) -> bool {
+        matches!(
+            self,
+            Self::Click(_)
+                | Self::DoubleClick(_)
+                | Self::ClickAt(..)
+                | Self::Drag(..)
+                | Self::Press(_, Keys { enters: true, .. })
+        )
+    }
+
+    async fn run(&self, attempt: &Attempt<'_>) -> Result<Report> {
+        match self {
+            Self::Click(target) => pointer::click(attempt, target, 1).await,
+            Self::DoubleClick(target) => pointer::click(attempt, target, 2).await,
+            Self::Tap(target) => pointer::tap(attempt, target).await,
+            Self::Hover(target) => pointer::click(attempt, target, 0).await,
+            Self::Drag(source, target) => Box::pin(pointer::drag(attempt, source, target)).await,
+            Self::Focus(target) => edit::focus(attempt, target).await,
+            Self::Fill(target, text) => edit::fill(attempt, target, text).await,
+            Self::Type(target, text) => edit::type_text(attempt, target, text).await,
+            Self::Press(Some(target), keys) => edit::press(attempt, target, keys).await,
+            Self::Select(target, value) => Box::pin(choose::select(attempt, target, value)).await,
+            Self::Check(target, wanted) => choose::check(attempt, target, *wanted).await,
+            Self::Upload(target, files) => Box::pin(upload::upload(attempt, target, files)).await,
+            Self::Press(None, keys) => attempt.untargeted(keys.source()).await,
+            // Each attempt has a mouse of its own, or the second would be a double click.
+            Self::ClickAt(point, button) => {
+                let mouse = attempt.frame().new_mouse().move_to(*point).down(*button).up(*button);
+                attempt.untargeted(mouse.source()).await
+            }
+            Self::Input(source) => attempt.untargeted(source.clone()).await,
+        }
+    }
+}
+
+impl Frame {
+    /// Input that reached the page is sent again only for `--retry`, and only if nothing came of it.
+    pub async fn act(&self, call: &Call, action: &Action, until: &Until) -> Result<Report> {
+        let goal = Goal::new(call, self, until).await?;
+        let frame = action.target().map_or(self, |target| &target.frame);
+        let report = repeat_until_taken(call, frame, action, &goal, until.retry).await?;
+        if let Some(held) = &report.reformatted {
+            call.notify(NoticeKind::Reformatted, format!("the field reformatted the text to {held}"));
+        }
+        if let Some(invalid) = &report.invalid {
+            call.notify(NoticeKind::NoChange, format!("the form was not submitted: {invalid}"));
+        }
+        if let Some(missing) = goal.unmet(call.deadline).await? {
+            let how = match (report.unchanged, until.retry) {
+                (true, false) => "nothing changed; --retry repeats an action that the page ignores",
+                (_, true) => "the page reacted, so the action was not repeated",
+                (false, false) => "the action itself was carried out",
+            };
+            return Err(call.timed_out(format!(" waiting for {missing}: {how}")));
+        }
+        if report.unchanged && action.expects_change() && !goal.is_set() {
+            let message = "nothing changed: no change of the document, request or navigation followed";
+            call.notify(NoticeKind::NoChange, message);
+        }
+        Ok(report)
+    }
+}
+
+/// Makes attempts until one has reached the page and, where that matters, the page has reacted.
+async fn repeat_until_taken(
+    call: &Call,
+    frame: &Frame,
+    action: &Action,
+    goal: &Goal<'_>,
+    may_retry: bool,
+) -> Result<Report> {
+    // A goal that holds already says nothing about the action. A hover needs no answer from the page.
+    let held_before = goal.holds_now().await?;
+    let needs_life = may_retry || held_before && !matches!(action, Action::Hover(_));
+    let mut careful = needs_life;
+    let mut tries = 1;
+    let report = loop {
+        let attempt = Attempt::new(call, frame, careful, needs_life);
+        let mut report = action.run(&attempt).await?;
+        if let Some(reason) = &report.blocked {
+            if call.remaining().is_zero() {
+                let message = format!("{}: {reason}", call.timeout_words());
+                return Err(Error::new(Code::NotActionable, message).caused_by(Cause::Deadline));
+            }
+            careful = true;
+            continue;
+        }
+        if !needs_life || report.alive || !may_retry && report.failure.is_some() {
+            break report;
+        }
+        if attempt.has_activity().await? || !held_before && goal.holds_now().await? {
+            report.unchanged = false;
+            break report;
+        }
+        if !may_retry {
+            let message = "what had to follow was there before, and the page showed no sign of life";
+            return Err(Error::new(Code::NoEffect, message));
+        }
+        if call.remaining().is_zero() {
+            let message =
+                format!("{}: the page showed no sign of life after {tries} tries", call.timeout_words());
+            return Err(Error::new(Code::NoEffect, message));
+        }
+        tries += 1;
+    };
+    if let Some(failure) = report.failure {
+        return Err(Error::new(Code::NoEffect, failure));
+    }
+    if tries > 1 {
+        call.notify(NoticeKind::Retried, format!("the page ignored it at first; it took {tries} tries"));
+    }
+    Ok(report)
+}

@@ -1,0 +1,102 @@
+//! Giving files to a file input, or to whatever opens one.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use super::attempt::Attempt;
+use super::handle::Element;
+use super::locator::Node;
+use super::pointer::{self, aim};
+use super::report::Report;
+use super::wait::WIDGET_PATIENCE;
+use crate::bidi::protocol::ids::SubscriptionId;
+use crate::bidi::protocol::input::{SetFiles, SharedReference};
+use crate::bidi::protocol::script::RemoteValue;
+use crate::bidi::protocol::session::{Subscribe, Unsubscribe};
+use crate::bidi::{Connection, EventData};
+use crate::files::on_file;
+use crate::wire::Result;
+
+/// The file input that takes the files.
+enum FileInput {
+    InPage(Node),
+    /// One that a script made and never put in the document.
+    Detached(RemoteValue),
+}
+
+pub async fn upload(attempt: &Attempt<'_>, target: &Element, files: &[PathBuf]) -> Result<Report> {
+    let (call, frame) = (attempt.call, attempt.frame());
+    for file in files {
+        on_file("read", file, check_readable).await?;
+    }
+    let input = match target.require(call, "fileInput", json!({})).await? {
+        Some(node) => FileInput::InPage(node),
+        None => match click_for_input(attempt, target).await? {
+            Ok(input) => input,
+            Err(report) => return Ok(report),
+        },
+    };
+    let set_files = |node: RemoteValue| {
+        let element = SharedReference { shared_id: node.shared_id };
+        let command = SetFiles { context: frame.id.clone(), element, files: files.to_vec() };
+        attempt.unless_interrupted(frame.send(call, command))
+    };
+    match input {
+        FileInput::InPage(node) => {
+            let args = json!({"locator": {"handle": node}, "count": files.len()});
+            let node = frame.script_remote(call, "watchFiles", &args).await?;
+            attempt.begin().await?;
+            set_files(node).await?;
+            let names: Vec<_> =
+                files.iter().filter_map(|file| Some(file.file_name()?.to_string_lossy())).collect();
+            attempt.conclude("uploaded", json!({"names": names})).await
+        }
+        FileInput::Detached(node) => set_files(node).await.map(|_| Report::alive()),
+    }
+}
+
+/// The browser takes any path, and fails only when the page reads the file.
+fn check_readable(file: &Path) -> std::io::Result<()> {
+    if !file.metadata()?.is_file() {
+        return Err(std::io::Error::other("it is not a file"));
+    }
+    std::fs::File::open(file).map(drop)
+}
+
+/// While this lives, a page's request for files is an event and shows no dialog.
+struct FileDialogs<'a> {
+    bidi: &'a Connection,
+    subscription: SubscriptionId,
+}
+
+impl Drop for FileDialogs<'_> {
+    fn drop(&mut self) {
+        drop(self.bidi.send(Unsubscribe { subscriptions: vec![self.subscription.clone()] }));
+    }
+}
+
+/// Clicks a button to see which input it opens. Without one, gives the click's report.
+async fn click_for_input(attempt: &Attempt<'_>, button: &Element) -> Result<Result<FileInput, Report>> {
+    let bidi = attempt.frame().shared.bidi();
+    let (opened, mut dialogs) = tokio::sync::mpsc::unbounded_channel();
+    let _listening = bidi.listen(move |event| {
+        if let EventData::FileDialogOpened(dialog) = &event.data {
+            let _ = opened.send(dialog.element.clone());
+        }
+    });
+    // Where the event is unknown, inputs in the document are still found.
+    let subscribed = bidi.send(Subscribe { events: vec!["input.fileDialogOpened"] }).await;
+    let _dialogs = subscribed.map(|answer| FileDialogs { bidi, subscription: answer.subscription });
+    pointer::click_at(attempt, aim(attempt, button, "upload").await?.point, 1).await?;
+    let document = attempt.frame().document();
+    let in_page = document.poll_for::<Option<Node>>(attempt.call, "askedInput", json!({}), WIDGET_PATIENCE);
+    let input = tokio::select! {
+        Some(node) = dialogs.recv() => Some(FileInput::Detached(node)),
+        node = in_page => node?.ok().flatten().map(FileInput::InPage),
+    };
+    let mut report = attempt.conclude("report", json!({})).await?;
+    report.failure =
+        Some("not an <input type=\"file\"> element, and a click on it asked for no files".into());
+    Ok(input.ok_or(report))
+}

@@ -1,0 +1,40 @@
+//! Handles that do things in a browser, in WebDriver BiDi and for any vendor. A [`Browser`] holds a
+//! [`Workspace`], which holds [`Tab`]s; a tab holds [`Frame`]s, and a frame [`Element`]s. Handles are
+//! cheap to clone. A method that can wait takes the [`Call`] whose deadline it keeps.
+
+mod browser;
+mod call;
+mod capture;
+mod clock;
+mod cookies;
+mod deadline;
+mod dialog;
+mod downloads;
+pub mod element;
+mod emulation;
+mod eval;
+mod eval_forms;
+mod frame;
+mod navigation;
+mod network;
+mod remote_value;
+mod sandbox;
+mod shared;
+mod tab;
+mod user_context;
+mod waits;
+mod window;
+mod workspace;
+
+pub use browser::Browser;
+pub use call::{Aim, AimSlot, Call, OnDialog};
+pub use capture::{Metrics, Region, Shot};
+pub use clock::Advance;
+pub use element::Element;
+pub use emulation::{Emulator, as_function};
+pub use frame::Frame;
+pub use navigation::{Arrival, IfStuck};
+pub use network::{BodyCollector, RouteAnswer};
+pub use tab::Tab;
+pub use user_context::UserContext;
+pub use workspace::Workspace;

@@ -1,0 +1,117 @@
+//! What all the handles of one workspace share.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use tokio::sync::watch;
+
+use super::browser::Browser;
+use super::element::refs::Refs;
+use crate::bidi::protocol::browser::ClientWindow;
+use crate::bidi::{Connection, ContextId, Event, PreloadScriptId};
+use crate::events::EventLog;
+use crate::model::{Emulation, Model, SessionEvent};
+use crate::sync::Locked;
+
+/// No lock in here is held across an await.
+pub struct Shared {
+    pub browser: Browser,
+    pub log: EventLog,
+    model: Mutex<Model>,
+    /// Ticks after every change of `model`.
+    changed: watch::Sender<()>,
+    pub settings: Mutex<Settings>,
+    pub refs: Mutex<Refs>,
+    /// Numbers the pointer's input source that is in use.
+    pub mouse: Mutex<u8>,
+}
+
+/// What the user has set.
+#[derive(Default)]
+pub struct Settings {
+    pub for_all_tabs: Applied,
+    /// What a client library has set for single tabs.
+    pub by_tab: HashMap<ContextId, Applied>,
+    /// Where downloads go until the user chooses a directory.
+    pub default_download_dir: Option<PathBuf>,
+    /// The window as it was before the user first changed it.
+    pub first_window: Option<ClientWindow>,
+}
+
+/// Emulation, and the preload scripts that carry a part of it out.
+#[derive(Default)]
+pub struct Applied {
+    pub emulation: Emulation,
+    pub preloads: Vec<PreloadScriptId>,
+}
+
+impl Shared {
+    pub fn new(browser: Browser, log: EventLog) -> Self {
+        Self {
+            browser,
+            log,
+            model: Mutex::default(),
+            changed: watch::Sender::new(()),
+            settings: Mutex::default(),
+            refs: Mutex::default(),
+            mouse: Mutex::default(),
+        }
+    }
+
+    pub fn bidi(&self) -> &Connection {
+        &self.browser.bidi
+    }
+
+    /// For reading. Changes go through [`Self::update`], so that those who wait see them.
+    pub fn model(&self) -> impl std::ops::Deref<Target = Model> + use<'_> {
+        self.model.locked()
+    }
+
+    /// Changes the model, and logs the events that follow from that.
+    pub fn update<T>(&self, change: impl FnOnce(&mut Model) -> T) -> T {
+        let mut model = self.model.locked();
+        let result = change(&mut model);
+        let events = model.take_events();
+        drop(model);
+        self.publish(events);
+        result
+    }
+
+    /// Applies an event of the browser's, and logs the events that follow from it.
+    pub fn apply(&self, event: &Arc<Event>) {
+        let events = self.model.locked().apply(event);
+        self.publish(events);
+    }
+
+    pub fn publish(&self, events: impl IntoIterator<Item = SessionEvent>) {
+        for event in events {
+            if let SessionEvent::TabClosed(tab) = &event {
+                self.settings.locked().by_tab.remove(tab);
+            }
+            self.log.append(event);
+        }
+        self.changed.send_replace(());
+    }
+
+    /// Looks at the model now and after each change, until `check` gives something.
+    pub async fn wait_for<T>(&self, mut check: impl FnMut(&Model) -> Option<T>) -> T {
+        let mut changes = self.changed.subscribe();
+        loop {
+            if let Some(found) = check(&self.model.locked()) {
+                return found;
+            }
+            let _ = changes.changed().await;
+        }
+    }
+
+    pub async fn wait_until(&self, mut holds: impl FnMut(&Model) -> bool) {
+        self.wait_for(|model| holds(model).then_some(())).await;
+    }
+
+    /// Returns at the next event, or after `at_most`: the pause of a loop that asks the page itself.
+    pub async fn next_change(&self, at_most: Duration) {
+        let _ = tokio::time::timeout(at_most, self.changed.subscribe().changed()).await;
+    }
+}

@@ -1,0 +1,116 @@
+//! A tab: opening it, bringing it to the front, replacing it and closing it.
+
+use std::sync::Arc;
+
+use super::frame::Frame;
+use super::shared::Shared;
+use crate::bidi::protocol::browsing_context::{Activate, Close, ContextInfo};
+use crate::bidi::{ContextId, ErrorCode, UserContextId};
+use crate::model::SessionEvent;
+use crate::wire::Result;
+
+#[derive(Clone)]
+pub struct Tab {
+    pub(super) shared: Arc<Shared>,
+    pub(super) id: ContextId,
+}
+
+impl Frame {
+    pub fn tab(&self) -> Tab {
+        Tab::new(&self.shared, &self.tab_id)
+    }
+}
+
+impl Tab {
+    pub(super) fn new(shared: &Arc<Shared>, id: &ContextId) -> Self {
+        Self { shared: shared.clone(), id: id.clone() }
+    }
+
+    /// Opens a blank tab, in the initial user context unless one is given. It does not become current.
+    pub(super) async fn open(shared: &Arc<Shared>, user_context: Option<&UserContextId>) -> Result<Self> {
+        let context = shared.bidi().quirks().create_tab(user_context).await?;
+        let tab = Self::new(shared, &context);
+        let (url, user_context) = ("about:blank".into(), user_context.cloned());
+        shared.update(|model| {
+            model.add_context(&ContextInfo { context, url, user_context, ..Default::default() })
+        });
+        tab.expect_move();
+        Ok(tab)
+    }
+
+    pub fn id(&self) -> &ContextId {
+        &self.id
+    }
+
+    pub fn main_frame(&self) -> Frame {
+        Frame { shared: self.shared.clone(), id: self.id.clone(), tab_id: self.id.clone() }
+    }
+
+    pub fn url(&self) -> String {
+        self.shared.model().url(&self.id).into()
+    }
+
+    /// `None` once it has closed.
+    pub fn index(&self) -> Option<usize> {
+        self.shared.model().index_of(&self.id)
+    }
+
+    /// Keeps its opening or its last move from being reported as something that the page did.
+    pub(super) fn expect_move(&self) {
+        self.shared.log.append(SessionEvent::Expected(self.id.clone()));
+    }
+
+    /// Sends later commands here, without bringing it to the front.
+    pub fn make_current(&self) {
+        self.shared.update(|model| model.switch_to(&self.id));
+    }
+
+    pub async fn bring_to_front(&self) -> Result<()> {
+        Ok(self.shared.bidi().quirks().activate(&self.id).await?)
+    }
+
+    /// Brings it to the front, and makes it current.
+    pub async fn activate(&self) -> Result<()> {
+        self.bring_to_front().await?;
+        self.make_current();
+        Ok(())
+    }
+
+    /// The last tab is replaced by a blank one, because the browser would quit with it.
+    pub async fn close(&self) -> Result<()> {
+        if self.shared.model().tabs().len() == 1 {
+            Self::open(&self.shared, None).await?;
+        }
+        // Forget it first, so that its end is not reported as the page's own doing.
+        self.shared.update(|model| model.remove_context(&self.id));
+        match self.shared.bidi().send(Close { context: self.id.clone() }).await {
+            Err(error) if !error.is(ErrorCode::NoSuchFrame) => Err(error.into()),
+            _ => Ok(()),
+        }
+    }
+
+    /// Closes a tab that we opened for our own use, and leaves no trace of it. It does not wait, so
+    /// it can be called on drop.
+    pub fn discard(&self) {
+        let current = self.shared.update(|model| {
+            model.remove_context(&self.id);
+            model.current_tab().clone()
+        });
+        self.shared.log.append(SessionEvent::ScratchClosed(self.id.clone()));
+        drop(self.shared.bidi().send(Close { context: self.id.clone() }));
+        drop(self.shared.bidi().send(Activate { context: current }));
+    }
+
+    /// Puts a blank tab in its place, under the same index.
+    pub(super) async fn replace(&self) -> Result<Self> {
+        let new = Self::open(&self.shared, None).await?;
+        self.shared.update(|model| model.replace_tab(&self.id, &new.id));
+        self.close().await?;
+        Ok(new)
+    }
+
+    /// Takes a crashed tab as alive again. It has to be loaded next.
+    pub fn revive(&self) {
+        self.shared.update(|model| model.revive(&self.id));
+    }
+}

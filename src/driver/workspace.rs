@@ -1,0 +1,214 @@
+//! What a session owns in a browser: its tabs, refs, emulation and downloads.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use futures_util::future::try_join_all;
+use serde_json::{Value, json};
+
+use super::browser::Browser;
+use super::call::Call;
+use super::downloads;
+use super::emulation::Emulator;
+use super::frame::Frame;
+use super::shared::Shared;
+use super::tab::Tab;
+use super::user_context::UserContext;
+use crate::bidi::protocol::Command;
+use crate::bidi::protocol::browser::CreateUserContext;
+use crate::bidi::protocol::browsing_context::{Close, GetTree};
+use crate::bidi::{ContextId, Event, EventData, Listening, UserContextId};
+use crate::events::EventLog;
+use crate::model::{Emulation, Model, SessionEvent};
+use crate::sync::Locked;
+use crate::wire::{Code, Error, Result};
+
+#[derive(Clone)]
+pub struct Workspace {
+    shared: Arc<Shared>,
+    /// Keeps the model current for as long as any clone lives.
+    _listening: Arc<Listening>,
+}
+
+impl Workspace {
+    /// Takes every tab of `browser`, makes the first one current, and sends what happens to `log`.
+    pub async fn open(browser: Browser, log: EventLog) -> Result<Self> {
+        let shared = Arc::new(Shared::new(browser, log));
+        let weak = Arc::downgrade(&shared);
+        let listening = shared.bidi().listen(move |event| receive(&weak, event));
+        let tree = shared.bidi().send(GetTree { root: None, max_depth: None }).await?;
+        shared.update(|model| tree.contexts.iter().for_each(|info| model.add_context(info)));
+        let workspace = Self { shared, _listening: listening.into() };
+        if workspace.tab_count() == 0 {
+            workspace.user_context().open_tab().await?;
+        }
+        Ok(workspace)
+    }
+
+    pub fn browser(&self) -> &Browser {
+        &self.shared.browser
+    }
+
+    pub fn log(&self) -> &EventLog {
+        &self.shared.log
+    }
+
+    /// The tabs and frames as they are now. Do not hold it across an await.
+    pub fn model(&self) -> impl std::ops::Deref<Target = Model> + use<'_> {
+        self.shared.model()
+    }
+
+    /// Returns once `holds` is true of the model.
+    pub async fn wait_until(&self, holds: impl FnMut(&Model) -> bool) {
+        self.shared.wait_until(holds).await;
+    }
+
+    /// Returns at the next event, or after `at_most`.
+    pub async fn next_change(&self, at_most: Duration) {
+        self.shared.next_change(at_most).await;
+    }
+
+    /// In the order of their indices.
+    pub fn tabs(&self) -> Vec<Tab> {
+        self.model().tabs().iter().map(|tab| Tab::new(&self.shared, &tab.id)).collect()
+    }
+
+    pub fn tab_count(&self) -> usize {
+        self.model().tabs().len()
+    }
+
+    pub fn current_tab(&self) -> Tab {
+        Tab::new(&self.shared, self.model().current_tab())
+    }
+
+    /// Where commands go: the chosen frame, or else the current tab's own.
+    pub fn current_frame(&self) -> Frame {
+        Frame::current(&self.shared)
+    }
+
+    pub fn frame(&self, id: &ContextId) -> Result<Frame> {
+        let gone = || Error::new(Code::NoSuchPage, "no such frame: the page or frame has been closed");
+        Some(Frame::new(&self.shared, id)).filter(Frame::exists).ok_or_else(gone)
+    }
+
+    /// Sends later commands to `frame`, until another tab becomes current.
+    pub fn choose_frame(&self, frame: &Frame) {
+        self.shared.update(|model| model.choose_frame(frame.id()));
+    }
+
+    /// False while there is no tab, or one has crashed and awaits its revival.
+    pub fn is_usable(&self) -> bool {
+        let model = self.model();
+        !model.tabs().is_empty() && model.tabs().iter().all(|tab| !tab.is_crashed)
+    }
+
+    /// Returns the first tab whose renderer has died, once there is one.
+    pub async fn crashed_tab(&self) -> Tab {
+        let crashed =
+            |model: &Model| model.tabs().iter().find(|tab| tab.is_crashed).map(|tab| tab.id.clone());
+        Tab::new(&self.shared, &self.shared.wait_for(crashed).await)
+    }
+
+    /// The user context that the workspace began with.
+    pub fn user_context(&self) -> UserContext {
+        UserContext { shared: self.shared.clone(), id: None }
+    }
+
+    pub fn user_context_named(&self, id: UserContextId) -> UserContext {
+        UserContext { shared: self.shared.clone(), id: Some(id) }
+    }
+
+    /// Makes a user context whose downloads go where the others' do.
+    pub async fn create_user_context(&self) -> Result<UserContext> {
+        let created =
+            self.user_context_named(self.shared.bidi().send(CreateUserContext {}).await?.user_context);
+        if self.shared.settings.locked().default_download_dir.is_some() {
+            created.direct_downloads().await?;
+        }
+        Ok(created)
+    }
+
+    /// Changes the emulation of every tab.
+    pub fn emulator(&self) -> Emulator {
+        Emulator { shared: self.shared.clone(), only_tab: None }
+    }
+
+    /// Names the directory for downloads until the user chooses one. For a browser on this machine.
+    pub async fn keep_downloads_in(&self, directory: PathBuf) -> Result<()> {
+        self.shared.settings.locked().default_download_dir = Some(directory);
+        self.user_context().direct_downloads().await
+    }
+
+    /// The oldest download not yet waited for, once it has ended: its path and its URL.
+    pub async fn wait_for_download(&self, call: &Call) -> Result<(PathBuf, String)> {
+        downloads::wait(&self.shared, call).await
+    }
+
+    /// Sends a client's own BiDi command as it is. With `keeps_a_tab`, a tab closes as by [`Tab::close`].
+    pub async fn pass_through(&self, method: &str, params: Value, keeps_a_tab: bool) -> Result<Value> {
+        if keeps_a_tab && method == Close::METHOD {
+            let id = params["context"].as_str().unwrap_or_default().into();
+            if self.model().tab(&id).is_some() {
+                return Tab::new(&self.shared, &id).close().await.map(|()| json!({}));
+            }
+        }
+        Ok(self.shared.bidi().send_raw(method, params).await?)
+    }
+
+    /// Leaves one blank tab, and nothing that a site has stored or the user has set. This is several
+    /// times faster than starting another browser. Returns false if the browser may still hold an
+    /// HTTP login, which only its end makes it forget.
+    pub async fn reset(&self) -> Result<bool> {
+        // The pages go first: they could store something again, and a stuck one would hold up the rest.
+        let mut tab = self.replace_all_tabs().await?;
+        let (emulator, user_context, quirks) =
+            (self.emulator(), self.user_context(), self.shared.bidi().quirks());
+        let old = emulator.settings();
+        tokio::try_join!(
+            emulator.change(|emulation| *emulation = Emulation::default()),
+            tab.restore_window(),
+            user_context.delete_cookies(None),
+            async { Ok(quirks.clear_site_data(tab.id()).await?) },
+        )?;
+        // These scripts have already run in the blank document.
+        if old.clock.is_some() || !old.init_scripts.is_empty() {
+            tab = self.replace_all_tabs().await?;
+        }
+        *self.shared.refs.locked() = Default::default();
+        let had_http_login = self.shared.update(|model| {
+            model.downloads.forget();
+            model.switch_to(tab.id());
+            std::mem::take(&mut model.has_http_login)
+        });
+        self.shared.publish([SessionEvent::Reset, SessionEvent::StateChanged]);
+        Ok(!had_http_login)
+    }
+
+    /// Opens a tab and closes every other, those that pages open meanwhile included.
+    async fn replace_all_tabs(&self) -> Result<Tab> {
+        let kept = self.user_context().open_tab().await?;
+        kept.make_current();
+        loop {
+            let mut others = self.tabs();
+            others.retain(|tab| tab.id() != kept.id());
+            if others.is_empty() {
+                return Ok(kept);
+            }
+            try_join_all(others.iter().map(Tab::close)).await?;
+        }
+    }
+}
+
+fn receive(shared: &Weak<Shared>, event: &Arc<Event>) {
+    let Some(shared) = shared.upgrade() else { return };
+    if let EventData::DownloadEnd(info) = &event.data {
+        return downloads::finish(&shared, info, event);
+    }
+    shared.apply(event);
+    if let EventData::ContextCreated(info) = &event.data
+        && info.parent.is_none()
+    {
+        Emulator { shared, only_tab: None }.extend_to_new_tab(info.context.clone());
+    }
+}

@@ -1,0 +1,5 @@
+//! The surroundings that pages see.
+
+pub mod clock;
+pub mod screen;
+pub mod settings;

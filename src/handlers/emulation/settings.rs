@@ -1,0 +1,96 @@
+//! Media queries, the position, the network, init scripts and the directory for downloads.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use crate::bidi::protocol::emulation::Coordinates;
+use crate::command::Emulate;
+use crate::driver::as_function;
+use crate::files;
+use crate::handlers::job::Job;
+use crate::wire::{Code, Error, Outcome, Result};
+
+/// Vibium's name for each, and that of CSS.
+pub const MEDIA_FEATURES: [(&str, &str); 4] = [
+    ("colorScheme", "prefers-color-scheme"),
+    ("reducedMotion", "prefers-reduced-motion"),
+    ("forcedColors", "forced-colors"),
+    ("contrast", "prefers-contrast"),
+];
+
+pub async fn run(job: &Job, command: Emulate) -> Result<Outcome> {
+    let emulator = &job.emulator;
+    let text = match command {
+        Emulate::Media { media, color_scheme, reduced_motion, forced_colors, contrast } => {
+            let features: Vec<_> =
+                MEDIA_FEATURES.iter().zip([color_scheme, reduced_motion, forced_colors, contrast]).collect();
+            let given = features.iter().filter(|(_, value)| value.is_some()).map(|((name, _), _)| *name);
+            let names: Vec<_> = media.iter().map(|_| "media").chain(given).collect();
+            if names.is_empty() {
+                return Err(Error::invalid("at least one media feature override is required"));
+            }
+            let features = features.into_iter().filter_map(|(&(_, css), value)| Some((css.into(), value?)));
+            set_media(job, media, features.collect()).await?;
+            format!("Media emulation applied: [{}]", names.join(" "))
+        }
+        Emulate::Geolocation { latitude, longitude, accuracy } => {
+            if latitude.abs() > 90.0 || longitude.abs() > 180.0 || accuracy < 0.0 {
+                let rule = "latitude is from -90 to 90, longitude from -180 to 180, and accuracy 0 or more";
+                return Err(Error::invalid(format!("invalid position: {rule}")));
+            }
+            emulator
+                .change(|emulation| {
+                    emulation.geolocation = Some(Coordinates { latitude, longitude, accuracy })
+                })
+                .await?;
+            format!("Geolocation set to ({latitude:.6}, {longitude:.6})")
+        }
+        Emulate::Offline { state } => {
+            emulator.change(|emulation| emulation.offline = state).await?;
+            format!("Offline mode {}", if state { "on" } else { "off" })
+        }
+        Emulate::InitScript { script, file } => {
+            let source = match (script, file) {
+                (Some(source), None) => source,
+                (None, Some(file)) => files::read_text(&job.path(&file)?).await?,
+                _ => return Err(Error::invalid("give either a script or --file")),
+            };
+            add_init_script(job, source).await.map_err(|error| error.context("failed to add init script"))?;
+            "Init script added; it runs from the next navigation on".into()
+        }
+        Emulate::ClearInitScripts {} => {
+            emulator.change(|emulation| emulation.init_scripts.clear()).await?;
+            "Init scripts removed".into()
+        }
+        Emulate::DownloadDir { path } => {
+            let path = job.path(&path)?;
+            let check =
+                |path: &Path| std::fs::create_dir_all(path).and_then(|()| tempfile::tempfile_in(path));
+            files::on_file("save downloads in", &path, check).await?;
+            emulator.change(|emulation| emulation.download_dir = Some(path.clone())).await?;
+            format!("Download directory set to {}", path.display())
+        }
+    };
+    Ok(Outcome::text(text))
+}
+
+/// Adds to the overrides that are already in force. An empty value ends one.
+pub async fn set_media(job: &Job, kind: Option<String>, features: BTreeMap<String, String>) -> Result<()> {
+    job.emulator
+        .change(|emulation| {
+            emulation.media_type = kind.or(emulation.media_type.take()).filter(|kind| !kind.is_empty());
+            emulation.media_features.extend(features);
+            // CSS no longer has this value for the colour scheme, so it ends the override.
+            emulation.media_features.retain(|name, value| {
+                !value.is_empty() && (name != "prefers-color-scheme" || value != "no-preference")
+            });
+        })
+        .await
+}
+
+pub async fn add_init_script(job: &Job, source: String) -> Result<()> {
+    if let Some(reason) = job.frame.syntax_error(&job.call, &as_function(&source)).await? {
+        return Err(Error::new(Code::ScriptError, reason));
+    }
+    job.emulator.change(|emulation| emulation.init_scripts.push(source)).await
+}

@@ -1,0 +1,19 @@
+//! What each command does, and how its answer is worded. The files mirror those of `command/`.
+
+mod actions;
+mod activity;
+mod capture;
+mod dispatch;
+mod emulation;
+mod job;
+pub mod library;
+mod navigation;
+mod reading;
+pub mod recording;
+mod scripts;
+mod storage;
+mod tabs;
+mod waits;
+
+pub use dispatch::run;
+pub use job::Job;

@@ -1,0 +1,98 @@
+//! Cookies, and the export and restore of a login.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use super::job::Job;
+use crate::bidi::json;
+use crate::bidi::protocol::network::Bytes;
+use crate::bidi::protocol::storage::Cookie;
+use crate::blocking;
+use crate::command::{Cookies, Storage};
+use crate::driver::Call;
+use crate::files::{self, Readers};
+use crate::persist::storage_file::{StorageState, write_cookie};
+use crate::wire::{Error, NoticeKind, Outcome, Result};
+
+pub async fn cookies(job: &Job, command: Cookies) -> Result<Outcome> {
+    match command {
+        Cookies::Set { name, value, domain, path }
+        | Cookies::ListOrSet { name: Some(name), value: Some(value), domain, path } => {
+            let text = format!("Cookie set: {name}={value}");
+            let stored =
+                async { job.user_context.set_cookies(&[for_page(job, name, value, domain, path)?]).await };
+            stored.await.map_err(|error| error.context("failed to set cookie"))?;
+            Ok(Outcome::text(text))
+        }
+        Cookies::ListOrSet { name, .. } => list(job, name.as_deref()).await,
+        Cookies::List {} => list(job, None).await,
+        Cookies::Clear { name } => {
+            job.user_context.delete_cookies(name.as_deref()).await?;
+            Ok(Outcome::text(
+                name.map_or("All cookies deleted".into(), |name| format!("Cookie {name:?} deleted")),
+            ))
+        }
+    }
+}
+
+async fn list(job: &Job, name: Option<&str>) -> Result<Outcome> {
+    let mut cookies = job.user_context.cookies().await?;
+    cookies.retain(|cookie| name.is_none_or(|name| cookie.name == name));
+    let line = |Cookie { name, value, domain, path, .. }: &Cookie| {
+        format!("{name}={} (domain={domain}, path={path})", value.to_text())
+    };
+    let lines: Vec<_> = cookies.iter().map(line).collect();
+    let text = if lines.is_empty() { "No cookies".into() } else { lines.join("\n") };
+    Ok(Outcome::new(text, cookies.iter().map(write_cookie).collect()))
+}
+
+fn for_page(job: &Job, name: String, value: String, domain: Option<String>, path: String) -> Result<Cookie> {
+    let own_host = || Some(url::Url::parse(&job.frame.known_url()).ok()?.host_str()?.to_owned());
+    let domain = domain.or_else(own_host);
+    let domain =
+        domain.ok_or_else(|| Error::invalid("the page has no host; open a site first, or give a domain"))?;
+    let secure = name.starts_with("__Secure-") || name.starts_with("__Host-");
+    Ok(Cookie { name, value: Bytes::String(value), domain, path, secure, ..Cookie::default() })
+}
+
+pub async fn transfer(job: &Job, command: Storage) -> Result<Outcome> {
+    let Job { call, storage, frame, user_context, .. } = job;
+    match command {
+        Storage::Export { output } => {
+            let state =
+                storage.export(call, frame).await.map_err(|error| error.context("failed to get storage"))?;
+            let file = blocking::run(move || {
+                let data = state.to_json();
+                Outcome::new(format!("{data:#}"), data)
+            });
+            let Some(output) = output else { return Ok(file.await) };
+            let path = job.path(&output)?;
+            files::save(&path, file.await.text.into_bytes(), Readers::Owner).await?;
+            Ok(Outcome::new(format!("State saved to {output}"), json!({"path": path.display().to_string()})))
+        }
+        Storage::Restore { path } => {
+            let path = job.path(&path)?;
+            let restored =
+                async { storage.import(call, user_context, frame, read(call, &path).await?).await };
+            let cookies = restored.await.map_err(|error| error.context("failed to restore storage"))?;
+            let path = path.display().to_string();
+            let text = format!("Storage state restored from {path} ({cookies} cookies)");
+            Ok(Outcome::new(text, json!({"path": path, "cookies": cookies})))
+        }
+    }
+}
+
+async fn read(call: &Call, path: &Path) -> Result<StorageState> {
+    let (text, call) = (files::read_text(path).await?, call.clone());
+    let parse = move |text: String| {
+        let file = json::parse(text.as_bytes())
+            .map_err(|error| Error::invalid(format!("it is not JSON: {error}")))?;
+        let sites = file["origins"].as_array().into_iter().flatten();
+        for site in sites.filter(|site| site["indexedDB"].as_array().is_some_and(|all| !all.is_empty())) {
+            call.notify(NoticeKind::Truncated, format!("the IndexedDB of {} is left out", site["origin"]));
+        }
+        StorageState::from_json(&file)
+    };
+    blocking::if_large(text.len(), move || parse(text)).await.map_err(|error| error.context(path.display()))
+}

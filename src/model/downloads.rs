@@ -1,0 +1,109 @@
+//! The downloads that nobody has waited for yet, and the safe names that they will get.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+
+use super::urls::brief;
+use crate::bidi::DownloadId;
+use crate::bidi::protocol::browsing_context::DownloadInfo;
+use crate::wire::Result;
+
+/// Past this many that nobody has waited for, the oldest are forgotten; their files stay.
+const MAX_DOWNLOADS: usize = 100;
+
+/// Leaves room for a number within the 255 bytes that file systems allow.
+const MAX_NAME_BYTES: usize = 200;
+
+#[derive(Debug, Default)]
+pub struct Downloads {
+    /// Where the browser has been told to save files.
+    pub directory: Option<PathBuf>,
+    /// Oldest first.
+    unclaimed: VecDeque<Download>,
+}
+
+#[derive(Debug)]
+pub struct Download {
+    id: DownloadId,
+    url: String,
+    pub name: String,
+    /// Where the browser had been told to save files when this one began.
+    pub directory: Option<PathBuf>,
+    /// The file under its final name, or why there is none. `None` while it arrives.
+    pub end: Option<Result<PathBuf>>,
+}
+
+impl Downloads {
+    /// Returns the name that the file will get.
+    pub(super) fn begin(&mut self, info: &DownloadInfo) -> String {
+        if self.unclaimed.len() == MAX_DOWNLOADS {
+            self.unclaimed.pop_front();
+        }
+        let name = safe_name(&info.suggested_filename);
+        self.unclaimed.push_back(Download {
+            id: info.id(),
+            url: brief(&info.url),
+            name: name.clone(),
+            directory: self.directory.clone(),
+            end: None,
+        });
+        name
+    }
+
+    pub fn running(&mut self, id: &DownloadId) -> Option<&mut Download> {
+        self.unclaimed.iter_mut().find(|download| download.id == *id && download.end.is_none())
+    }
+
+    pub fn oldest(&self) -> Option<&Download> {
+        self.unclaimed.front()
+    }
+
+    /// Takes the oldest download if it has ended, and gives its path and its URL.
+    pub fn claim(&mut self) -> Option<Result<(PathBuf, String)>> {
+        self.oldest()?.end.as_ref()?;
+        let Download { end, url, .. } = self.unclaimed.pop_front()?;
+        Some(end?.map(|path| (path, url)))
+    }
+
+    pub fn forget(&mut self) {
+        self.unclaimed.clear();
+    }
+}
+
+/// `report` and `.pdf`, or `source` and `.tar.gz`.
+pub fn split_file_name(name: &str) -> (&str, &str) {
+    let dot = name.rfind(".tar.").or_else(|| name.rfind('.')).filter(|dot| name.len() - dot <= 16);
+    name.split_at(dot.unwrap_or(name.len()))
+}
+
+/// One path component that is not hidden, not an option to a program, and prints as what it is.
+fn safe_name(suggested: &str) -> String {
+    let is_unsafe = |c: char| {
+        c.is_control() || matches!(c, '/' | '\\' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    let name = suggested.replace(is_unsafe, "_");
+    let (stem, extension) = split_file_name(name.trim_start_matches(['.', '-', ' ']).trim_end());
+    let stem: String =
+        stem.char_indices().take_while(|(at, _)| *at < MAX_NAME_BYTES).map(|(_, c)| c).collect();
+    format!("{}{extension}", if stem.is_empty() { "download" } else { &stem })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn any_name_stays_one_plain_component(suggested in "(\\.\\.|/|\\\\|\\.|-|\\x00|\\x1b|\\PC){0,300}") {
+            let name = safe_name(&suggested);
+            prop_assert_eq!(Path::new(&name).file_name(), Some(name.as_ref()));
+            prop_assert!(name.len() < 240 && !name.starts_with(['.', '-']) && !name.contains(char::is_control));
+        }
+    }
+}

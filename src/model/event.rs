@@ -1,0 +1,60 @@
+//! What happens in a session, as its event log holds it.
+
+use std::sync::Arc;
+
+use crate::bidi::{ContextId, Event};
+use crate::wire::{Notice, NoticeKind};
+
+#[derive(Clone, Debug)]
+pub enum SessionEvent {
+    /// The browser's own event, with the tab that held its context at the time.
+    Protocol {
+        event: Arc<Event>,
+        tab: Option<ContextId>,
+    },
+    /// A tab has opened beside others.
+    TabOpened(ContextId),
+    TabClosed(ContextId),
+    /// `new` takes the place of `old`, which was stuck.
+    TabReplaced {
+        old: ContextId,
+        new: ContextId,
+    },
+    Moved(Move),
+    /// The tab's opening or last move was a command's own doing, so it needs no notice.
+    Expected(ContextId),
+    /// A preload script of the tab's own document has sent `event`, a channel message.
+    /// By now the tab shows `origin`, which may be that of the next document.
+    TabMessage {
+        tab: ContextId,
+        origin: String,
+        event: Arc<Event>,
+    },
+    /// Cookies, storage or tabs may have changed, so the checkpoint may be out of date.
+    StateChanged,
+    /// Something that a page did, for the next reply. It is forgotten if the browser goes first.
+    PageNotice(Notice),
+    /// Something that befell the session, such as a recovery, for the next reply.
+    SessionNotice(Notice),
+    /// The session's notices of this kind that nobody has read are no longer true.
+    Retracted(NoticeKind),
+    /// A tab that we opened for our own use has closed. Its requests were not the user's.
+    ScratchClosed(ContextId),
+    /// The browser has gone, and its pages with it.
+    BrowserClosed,
+    /// The session was made as new.
+    Reset,
+}
+
+/// A tab or frame shows another document or history entry.
+#[derive(Clone, Debug)]
+pub struct Move {
+    pub context: ContextId,
+    pub is_frame: bool,
+    pub is_new_document: bool,
+    pub is_new_url: bool,
+    /// The origin of its address.
+    pub origin: String,
+    /// The origins from its tab's document down to its own.
+    pub origins: Vec<String>,
+}

@@ -1,0 +1,235 @@
+//! A workspace's tabs and their frames, and which of them commands go to.
+
+use std::collections::HashMap;
+
+use super::dialog::Dialog;
+use super::downloads::Downloads;
+use super::event::SessionEvent;
+use super::navigation::Navigation;
+use super::urls::origin_of;
+use crate::bidi::protocol::browsing_context::ContextInfo;
+use crate::bidi::{ContextId, UserContextId};
+use crate::wire::{Notice, NoticeKind};
+
+#[derive(Debug, Default)]
+pub struct Model {
+    /// In the order they were opened, which is the order of their indices.
+    pub(super) tabs: Vec<TabState>,
+    /// Tabs and frames alike.
+    pub(super) contexts: HashMap<ContextId, ContextState>,
+    pub(super) current: ContextId,
+    /// The frame of the current tab that the `frame` command chose.
+    pub(super) chosen_frame: Option<ContextId>,
+    pub downloads: Downloads,
+    /// Counts the dialogs and downloads that pages have begun.
+    pub prompts: u64,
+    /// The browser may have kept a name and password for HTTP authentication.
+    pub has_http_login: bool,
+    /// What has happened since [`Self::take_events`].
+    pub(super) events: Vec<SessionEvent>,
+}
+
+#[derive(Debug, Default)]
+pub struct TabState {
+    pub id: ContextId,
+    pub opener: Option<ContextId>,
+    pub user_context: UserContextId,
+    pub dialog: Option<Dialog>,
+    /// Its renderer is dead, and it has not been loaded again yet.
+    pub is_crashed: bool,
+    pub crashes: u64,
+    /// Counts the documents and history entries that it and its frames have shown.
+    pub moves: u64,
+    /// Counts the requests that it and its frames have started.
+    pub requests: u64,
+}
+
+#[derive(Debug)]
+pub(super) struct ContextState {
+    pub parent: Option<ContextId>,
+    pub url: String,
+    /// The latest navigation to another document, finished or not.
+    pub navigation: Option<Navigation>,
+}
+
+impl Model {
+    pub fn tabs(&self) -> &[TabState] {
+        &self.tabs
+    }
+
+    pub fn tab(&self, id: &ContextId) -> Option<&TabState> {
+        self.tabs.iter().find(|tab| tab.id == *id)
+    }
+
+    pub fn index_of(&self, tab: &ContextId) -> Option<usize> {
+        self.tabs.iter().position(|each| each.id == *tab)
+    }
+
+    /// The tab that holds a frame, or that is `context` itself.
+    pub fn tab_of(&self, context: &ContextId) -> Option<&TabState> {
+        self.tab(self.lineage(context).last()?)
+    }
+
+    pub(super) fn tab_of_mut(&mut self, context: &ContextId) -> Option<&mut TabState> {
+        let index = self.index_of(self.lineage(context).last()?)?;
+        self.tabs.get_mut(index)
+    }
+
+    /// The index of the first tab that shows a dialog.
+    pub fn tab_with_dialog(&self) -> Option<usize> {
+        self.tabs.iter().position(|tab| tab.dialog.is_some())
+    }
+
+    pub fn contexts(&self) -> impl Iterator<Item = &ContextId> {
+        self.contexts.keys()
+    }
+
+    pub fn has(&self, context: &ContextId) -> bool {
+        self.contexts.contains_key(context)
+    }
+
+    /// `context`, then the frames around it, then its tab.
+    pub fn lineage<'a>(&'a self, context: &'a ContextId) -> impl Iterator<Item = &'a ContextId> {
+        std::iter::successors(Some(context), |id| self.contexts.get(id)?.parent.as_ref())
+    }
+
+    /// `context` and every frame below it, outermost first.
+    pub fn subtree(&self, context: &ContextId) -> Vec<ContextId> {
+        let mut subtree = vec![context.clone()];
+        let mut next = 0;
+        while let Some(parent) = subtree.get(next) {
+            let children = self.children(parent);
+            subtree.extend(children);
+            next += 1;
+        }
+        subtree
+    }
+
+    fn children(&self, parent: &ContextId) -> Vec<ContextId> {
+        let children = self.contexts.iter().filter(|(_, context)| context.parent.as_ref() == Some(parent));
+        children.map(|(id, _)| id.clone()).collect()
+    }
+
+    pub fn current_tab(&self) -> &ContextId {
+        &self.current
+    }
+
+    /// Where commands go: the chosen frame, or else the current tab.
+    pub fn current_frame(&self) -> &ContextId {
+        self.chosen_frame.as_ref().unwrap_or(&self.current)
+    }
+
+    /// Empty for a context that is gone.
+    pub fn url(&self, context: &ContextId) -> &str {
+        self.contexts.get(context).map_or("", |context| &context.url)
+    }
+
+    /// The origins of the documents from the tab's down to that of `context`. A blank one adds none.
+    pub fn origins(&self, context: &ContextId) -> Vec<String> {
+        let origins = self.lineage(context).map(|id| origin_of(self.url(id)));
+        let mut origins: Vec<_> = origins.filter(|origin| origin.contains("://")).collect();
+        origins.reverse();
+        origins
+    }
+
+    pub fn navigation(&self, context: &ContextId) -> Option<&Navigation> {
+        self.contexts.get(context)?.navigation.as_ref()
+    }
+
+    pub fn switch_to(&mut self, tab: &ContextId) {
+        self.current = tab.clone();
+        self.chosen_frame = None;
+    }
+
+    pub fn choose_frame(&mut self, frame: &ContextId) {
+        self.chosen_frame = Some(frame.clone());
+    }
+
+    /// For an address that no event tells.
+    pub fn set_url(&mut self, context: &ContextId, url: &str) {
+        if let Some(context) = self.contexts.get_mut(context) {
+            context.url = url.into();
+        }
+    }
+
+    /// A crashed tab is about to be loaded again.
+    pub fn revive(&mut self, tab: &ContextId) {
+        if let Some(tab) = self.tab_of_mut(tab) {
+            tab.is_crashed = false;
+        }
+    }
+
+    /// Adds a context and its frames, unless they are known.
+    pub fn add_context(&mut self, info: &ContextInfo) {
+        self.add_below(info, info.parent.as_ref());
+    }
+
+    fn add_below(&mut self, info: &ContextInfo, parent: Option<&ContextId>) {
+        let id = &info.context;
+        if !self.has(id) && parent.is_none_or(|parent| self.has(parent)) {
+            let context = ContextState { parent: parent.cloned(), url: info.url.clone(), navigation: None };
+            self.contexts.insert(id.clone(), context);
+            if parent.is_none() {
+                self.add_tab(info);
+            }
+        }
+        for child in &info.children {
+            self.add_below(child, child.parent.as_ref().or(Some(id)));
+        }
+    }
+
+    fn add_tab(&mut self, info: &ContextInfo) {
+        if self.tabs.is_empty() {
+            self.switch_to(&info.context);
+        } else {
+            self.events.push(SessionEvent::TabOpened(info.context.clone()));
+        }
+        self.tabs.push(TabState {
+            id: info.context.clone(),
+            opener: info.original_opener.as_ref().and_then(|opener| self.lineage(opener).last().cloned()),
+            user_context: info.user_context.clone().unwrap_or_else(UserContextId::initial),
+            ..TabState::default()
+        });
+    }
+
+    /// Forgets a context and its frames. If it was the current tab, its opener or a neighbour takes over.
+    pub fn remove_context(&mut self, id: &ContextId) {
+        self.contexts.remove(id);
+        self.remove_frames_of(id);
+        self.chosen_frame.take_if(|frame| frame == id);
+        let Some(index) = self.index_of(id) else { return };
+        let closed = self.tabs.remove(index);
+        self.events.push(SessionEvent::TabClosed(closed.id));
+        if self.current == *id {
+            let opener = closed.opener.filter(|opener| self.has(opener));
+            let neighbour = self.tabs.get(index.saturating_sub(1)).map(|tab| tab.id.clone());
+            self.switch_to(&opener.or(neighbour).unwrap_or_default());
+        }
+    }
+
+    pub(super) fn remove_frames_of(&mut self, id: &ContextId) {
+        for child in self.children(id) {
+            self.remove_context(&child);
+        }
+    }
+
+    /// Gives `new` the index of `old`, and makes it current if `old` was.
+    pub fn replace_tab(&mut self, old: &ContextId, new: &ContextId) {
+        if let (Some(from), Some(to)) = (self.index_of(old), self.index_of(new)) {
+            self.tabs.swap(from, to);
+            self.events.push(SessionEvent::TabReplaced { old: old.clone(), new: new.clone() });
+        }
+        if self.current == *old {
+            self.switch_to(new);
+        }
+    }
+
+    pub(super) fn notify(&mut self, kind: NoticeKind, message: impl Into<String>) {
+        self.events.push(SessionEvent::PageNotice(Notice::new(kind, message)));
+    }
+
+    /// The events of the changes made since this was last called.
+    pub fn take_events(&mut self) -> Vec<SessionEvent> {
+        std::mem::take(&mut self.events)
+    }
+}

@@ -1,0 +1,167 @@
+//! Puts a snapshot into a new browser. Storage goes in through stand-ins: empty documents at the right
+//! origin, for which no server is asked.
+
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use tokio::time::timeout;
+
+use super::embedded::EmbeddedSites;
+use super::items::{FrameItems, Items, OriginItems};
+use super::snapshot::{SavedTab, Snapshot};
+use super::tracker::StorageTracker;
+use super::web_storage::{Replacement, harmless_url};
+use crate::bidi::protocol::script::{LocalValue, RemoteValue};
+use crate::driver::Tab;
+use crate::injected::EMBED;
+use crate::model::urls::origin_of;
+use crate::wire::{Code, Result};
+
+/// How long one part of a restore may take. A tab that takes longer goes on loading by itself.
+const PART_TIME: Duration = Duration::from_secs(5);
+
+/// Local storage that no restored tab shows.
+enum Unshown<'a> {
+    Origin(&'a OriginItems),
+    /// Sites that are embedded in one origin.
+    Frames(&'a [FrameItems]),
+}
+
+impl StorageTracker {
+    /// Fails only if the browser goes away: one cookie or page that cannot be restored does not cost the rest.
+    pub async fn restore(&self, snapshot: &Snapshot) -> Result<()> {
+        let user_context = self.workspace.user_context();
+        // The profile may hold cookies that had since been deleted, such as a login that was ended.
+        best_effort(user_context.delete_cookies(None)).await?;
+        user_context.offer_cookies(&snapshot.cookies).await;
+
+        let mut tabs = vec![self.workspace.current_tab()];
+        while tabs.len() < snapshot.tabs.len() {
+            tabs.push(user_context.open_tab().await?);
+        }
+        // All storage is in place before any page runs.
+        let stand_ins = self.restore_storage(snapshot, &tabs).await?;
+        // After the stand-ins, in which no init script should run.
+        self.workspace.emulator().restore(&snapshot.emulation).await?;
+        tabs.get(snapshot.current).unwrap_or(&tabs[0]).activate().await?;
+        let loads = tabs.iter().zip(&snapshot.tabs).zip(stand_ins);
+        let loads =
+            loads.map(|((tab, saved), has_stand_in)| best_effort(tab.load_again(&saved.url, has_stand_in)));
+        join_all(loads).await.into_iter().try_for_each(|loaded| loaded.map(drop))
+    }
+
+    /// Loads a crashed tab again at `url`. Its session storage is still with the browser.
+    pub async fn revive(&self, tab: &Tab, url: &str) {
+        tab.revive();
+        let _ = best_effort(tab.load_again(url, false)).await;
+    }
+
+    /// Returns, for each tab, whether it is left with a stand-in at its own address.
+    async fn restore_storage(&self, snapshot: &Snapshot, tabs: &[Tab]) -> Result<Vec<bool>> {
+        let shown: Vec<_> = snapshot.tabs.iter().map(|tab| origin_of(&tab.url)).collect();
+        let unshown = snapshot.local_storage.iter().filter(|saved| !shown.contains(&saved.origin));
+        self.restore_unshown(unshown.map(Unshown::Origin).collect()).await?;
+
+        let mut stand_ins = Vec::new();
+        for ((tab, saved), origin) in tabs.iter().zip(&snapshot.tabs).zip(&shown) {
+            let local = snapshot.local_storage.iter().find(|saved| saved.origin == *origin);
+            let has_stand_in = best_effort(self.prepare_tab(tab, saved, local)).await? == Some(true);
+            if has_stand_in && !saved.frames.is_empty() {
+                best_effort(self.restore_frames(tab, &saved.frames, Replacement::of_session)).await?;
+            }
+            self.ledger().await.tab_mut(tab.id()).of_frames = saved.frames.clone();
+            stand_ins.push(has_stand_in);
+        }
+        // After the tabs' own storage: where a frame shares that, its record is the later one.
+        let by_top_origin =
+            snapshot.frame_storage.chunk_by(|one, next| one.top_origin() == next.top_origin());
+        self.restore_unshown(by_top_origin.map(Unshown::Frames).collect()).await?;
+
+        let mut ledger = self.ledger().await;
+        ledger.embedded = EmbeddedSites::restored(&snapshot.frame_storage);
+        snapshot.local_storage.iter().for_each(|saved| ledger.keep_unrestored(saved));
+        Ok(stand_ins)
+    }
+
+    async fn restore_unshown(&self, parts: Vec<Unshown<'_>>) -> Result<()> {
+        if parts.is_empty() {
+            return Ok(());
+        }
+        let scratch = self.workspace.user_context().open_tab().await?;
+        for part in parts {
+            let restore = async {
+                match part {
+                    Unshown::Origin(saved) => {
+                        scratch.show_stand_in(&harmless_url(&saved.origin)).await?;
+                        self.restore_local(&scratch, saved).await
+                    }
+                    Unshown::Frames(sites) => {
+                        scratch.show_stand_in(&harmless_url(sites[0].top_origin())).await?;
+                        self.restore_frames(&scratch, sites, Replacement::of_local).await
+                    }
+                }
+            };
+            best_effort(restore).await?;
+        }
+        scratch.close().await
+    }
+
+    /// Returns whether it left a stand-in at the tab's own address.
+    async fn prepare_tab(&self, tab: &Tab, saved: &SavedTab, local: Option<&OriginItems>) -> Result<bool> {
+        let own = origin_of(&saved.url);
+        for (origin, items) in saved.session_storage.iter().filter(|(origin, _)| **origin != own) {
+            tab.show_stand_in(&harmless_url(origin)).await?;
+            self.write(&tab.main_frame(), Replacement::of_session(items)).await?;
+        }
+        let session = saved.session_storage.get(&own).cloned();
+        if local.is_none() && session.is_none() && saved.frames.is_empty() {
+            return Ok(false);
+        }
+        tab.show_stand_in(&saved.url).await?;
+        if let Some(local) = local {
+            self.restore_local(tab, local).await?;
+        }
+        self.write(&tab.main_frame(), Replacement { local: None, session }).await?;
+        Ok(true)
+    }
+
+    /// `tab` shows a stand-in of the saved origin.
+    async fn restore_local(&self, tab: &Tab, saved: &OriginItems) -> Result<()> {
+        let frame = tab.main_frame();
+        if saved.may_be_old && self.read(&frame).await?.is_some_and(|held| !held.local.is_empty()) {
+            return Ok(());
+        }
+        self.write(&frame, Replacement::of_local(&saved.items)).await
+    }
+
+    /// Nests stand-ins below the one that `tab` shows. One frame's failure does not cost the rest.
+    async fn restore_frames(
+        &self,
+        tab: &Tab,
+        saved: &[FrameItems],
+        area: fn(&Items) -> Replacement,
+    ) -> Result<()> {
+        let mut restores = Vec::new();
+        for FrameItems { origins, items } in saved {
+            restores.push(async move {
+                let mut frame = tab.main_frame();
+                for origin in origins.iter().skip(1) {
+                    let windows =
+                        frame.call_function(EMBED, vec![LocalValue::String(harmless_url(origin))]).await?;
+                    let child = windows.into_items().first().and_then(RemoteValue::window);
+                    frame = frame.relative(&child.unwrap_or_default());
+                }
+                self.write(&frame, area(items)).await
+            });
+        }
+        tab.with_stand_ins(async { join_all(restores).await.into_iter().collect() }).await
+    }
+}
+
+/// Gives `work` a bounded time, and passes on no failure but the browser's death.
+async fn best_effort<T>(work: impl Future<Output = Result<T>>) -> Result<Option<T>> {
+    match timeout(PART_TIME, work).await {
+        Ok(Err(error)) if error.code == Code::Crashed => Err(error),
+        result => Ok(result.ok().and_then(Result::ok)),
+    }
+}

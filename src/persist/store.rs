@@ -1,0 +1,128 @@
+//! A session's directory: its checkpoint, and the way to its profile. Every method here blocks on the disk.
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use super::checkpoint::Checkpoint;
+use crate::browser::Profile;
+use crate::paths::{self, Paths};
+use crate::wire::{Code, Error, Result, frame};
+
+/// Keeps a service on another host of the same home from using a persistent profile.
+pub struct ProfileLock(std::fs::File);
+
+impl Drop for ProfileLock {
+    /// Closing would not do: a process that is being forked holds the file too, until its `exec`.
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Store {
+    dir: PathBuf,
+    pub persistent: bool,
+}
+
+impl Store {
+    /// A persistent session of this name, if there is one, is the session of this name.
+    pub fn open(paths: &Paths, name: &str, persist: bool) -> Self {
+        let kept = paths.persistent().join(name);
+        let persistent = persist || kept.exists();
+        Self { dir: if persistent { kept } else { paths.sessions().join(name) }, persistent }
+    }
+
+    /// Every session on disk, by name.
+    pub fn all(paths: &Paths) -> Vec<(String, Self)> {
+        let stores = |root: PathBuf, persistent| {
+            paths::entries(&root).into_iter().map(move |dir| Self { dir, persistent })
+        };
+        let named = |store: Self| Some((store.dir.file_name()?.to_str()?.to_owned(), store));
+        stores(paths.sessions(), false).chain(stores(paths.persistent(), true)).filter_map(named).collect()
+    }
+
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    fn file(&self) -> PathBuf {
+        self.dir.join("checkpoint.json")
+    }
+
+    /// The profile that this session has used, or that it must use because it is persistent.
+    pub fn profile(&self) -> Option<Profile> {
+        let entry = self.dir.join("profile");
+        if self.persistent { Some(Profile(entry)) } else { entry.read_link().ok().map(Profile) }
+    }
+
+    pub fn adopt(&self, profile: &Profile) -> Result<()> {
+        paths::make_private(&self.dir)?;
+        if self.profile().as_ref() == Some(profile) {
+            return Ok(());
+        }
+        std::os::unix::fs::symlink(&profile.0, self.dir.join("profile"))
+            .map_err(|reason| Error::io("write in", &self.dir, reason))
+    }
+
+    pub fn lock(&self) -> Result<ProfileLock> {
+        paths::make_private(&self.dir)?;
+        let path = self.dir.join("lock");
+        let file = std::fs::File::create(&path).map_err(|reason| Error::io("write", &path, reason))?;
+        let in_use = "this persistent session is in use on another machine; stop it there first";
+        file.try_lock().map(|()| ProfileLock(file)).map_err(|_| Error::new(Code::InvalidState, in_use))
+    }
+
+    /// Kept as the checkpoint's own time, so that an idle session rewrites nothing.
+    pub fn mark_awake(&self) {
+        let _ = std::fs::File::open(self.file()).and_then(|file| file.set_modified(SystemTime::now()));
+    }
+
+    /// `None` without a checkpoint.
+    pub fn last_awake(&self) -> Option<SystemTime> {
+        self.file().metadata().and_then(|it| it.modified()).ok()
+    }
+
+    /// The error says why the checkpoint cannot be used.
+    pub fn load(&self) -> Result<Option<Checkpoint>, String> {
+        match std::fs::read(self.file()) {
+            Ok(bytes) => Checkpoint::decode(&bytes).map(Some),
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(error.to_string()),
+        }
+    }
+
+    pub fn set_aside(&self) -> PathBuf {
+        let aside = self.dir.join("checkpoint.damaged");
+        let _ = std::fs::rename(self.file(), &aside);
+        aside
+    }
+
+    pub fn save(&self, checkpoint: &Checkpoint) -> Result<()> {
+        paths::make_private(&self.dir)?;
+        // Only a persistent session has to survive a power cut.
+        paths::write_private(&self.file(), &frame::encode(checkpoint)?, self.persistent)
+    }
+
+    /// What `stop` does. A persistent session keeps its profile, and its login with it.
+    pub fn end(&self) -> Result<()> {
+        if !self.persistent {
+            return self.remove();
+        }
+        let _not_in_use_elsewhere = self.lock()?;
+        let Ok(Some(last)) = self.load() else { return Ok(()) };
+        self.save(&last.into_stopped())
+    }
+
+    pub fn remove(&self) -> Result<()> {
+        let lock = self.persistent.then(|| self.lock()).transpose()?;
+        // The login goes first, should this be cut short.
+        let _ = std::fs::remove_file(self.file());
+        self.profile().iter().for_each(Profile::remove);
+        // NFS cannot delete a file that is open.
+        drop(lock);
+        match std::fs::remove_dir_all(&self.dir) {
+            Err(reason) if self.dir.exists() => Err(Error::io("remove", &self.dir, reason)),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! Keeps a workspace's ledger up with its event log, and with every reading of a document's storage.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::{join, join_all};
+use tokio::sync::{Mutex, MutexGuard, Notify};
+use tokio::time::timeout;
+
+use super::embedded::frames_with_storage;
+use super::items::Site;
+use super::ledger::Ledger;
+use super::web_storage::{self, Replacement};
+use crate::driver::{Frame, Tab, Workspace};
+use crate::events::{Cursor, Next};
+use crate::model::SessionEvent;
+use crate::wire::Result;
+
+/// A document that does not answer in this time keeps the storage that was last seen.
+const READ_TIME: Duration = Duration::from_millis(500);
+
+/// Clones share the ledger.
+#[derive(Clone)]
+pub struct StorageTracker {
+    pub(super) workspace: Workspace,
+    shared: Arc<Shared>,
+}
+
+struct Shared {
+    cursor: Cursor,
+    /// Held while an event is read, so that events reach the ledger in order.
+    ledger: Mutex<Ledger>,
+    changed: Notify,
+}
+
+fn concerns_storage(event: &SessionEvent) -> bool {
+    use SessionEvent::{Moved, Reset, StateChanged, TabClosed, TabMessage, TabReplaced};
+    match event {
+        TabMessage { event, .. } => web_storage::as_report(event).is_some(),
+        other => matches!(other, Moved(_) | TabClosed(_) | TabReplaced { .. } | StateChanged | Reset),
+    }
+}
+
+impl StorageTracker {
+    /// The browser should have had [`super::report_on_unload`].
+    pub fn new(workspace: Workspace) -> Self {
+        let cursor = workspace.log().cursor(concerns_storage);
+        Self {
+            workspace,
+            shared: Arc::new(Shared { cursor, ledger: Mutex::default(), changed: Notify::new() }),
+        }
+    }
+
+    pub fn workspace(&self) -> &Workspace {
+        &self.workspace
+    }
+
+    /// Reads events as they come, so that none is missed and [`Self::changed`] is timely. Never returns.
+    pub async fn follow(&self) {
+        loop {
+            self.shared.cursor.ready().await;
+            drop(self.ledger().await);
+        }
+    }
+
+    /// Returns once something has happened that the last snapshot may lack.
+    pub async fn changed(&self) {
+        self.shared.changed.notified().await;
+    }
+
+    /// The ledger, with every event so far in it.
+    pub(super) async fn ledger(&self) -> MutexGuard<'_, Ledger> {
+        let mut ledger = self.shared.ledger.lock().await;
+        // An event is passed only once it is applied, so a caller that is cancelled loses none.
+        while let Some(next) = self.shared.cursor.peek() {
+            if apply(&mut ledger, &next).await {
+                self.shared.changed.notify_one();
+            }
+            self.shared.cursor.pass(&next);
+        }
+        ledger
+    }
+
+    /// `None` for a document that has no storage, such as `about:blank`.
+    pub(super) async fn read(&self, frame: &Frame) -> Result<Option<Site>> {
+        self.access(frame, None).await
+    }
+
+    pub(super) async fn write(&self, frame: &Frame, replacement: Replacement) -> Result<()> {
+        self.access(frame, Some(replacement)).await.map(drop)
+    }
+
+    async fn access(&self, frame: &Frame, replacement: Option<Replacement>) -> Result<Option<Site>> {
+        let reports = self.ledger().await.tab(frame.id()).reports;
+        let site = web_storage::access(frame, replacement).await?;
+        let mut ledger = self.ledger().await;
+        // A document's last report can overtake this answer. It brings on another checkpoint.
+        let is_latest = ledger.tab(frame.id()).reports == reports;
+        // A frame's storage may not be the one that its origin has in a tab.
+        if let Some(site) = site.as_ref().filter(|_| is_latest && frame.is_main() && frame.exists()) {
+            ledger.note(frame.id(), site.clone());
+        }
+        Ok(site)
+    }
+
+    /// Call it before `frame` goes to another page: embedded sites do not report their storage as they go.
+    pub async fn before_leaving(&self, frame: &Frame) {
+        self.refresh_frames(&frame.tab(), frame.is_main()).await;
+    }
+
+    /// Call it before closing `tab`, which gets no chance to report its storage then.
+    pub async fn before_closing(&self, tab: &Tab) {
+        self.refresh(tab, true).await;
+    }
+
+    /// Reads the storage of `tab` and of the sites that it embeds, as far as they answer.
+    pub(super) async fn refresh(&self, tab: &Tab, is_leaving: bool) {
+        let frame = tab.main_frame();
+        if frame.can_answer() {
+            let _ = join(timeout(READ_TIME, self.read(&frame)), self.refresh_frames(tab, is_leaving)).await;
+        }
+    }
+
+    async fn refresh_frames(&self, tab: &Tab, is_leaving: bool) {
+        let main_frame = tab.main_frame();
+        if !main_frame.is_scriptable() {
+            return;
+        }
+        let frames = frames_with_storage(&self.workspace.model(), tab.id());
+        let refresh = async |origins: Vec<String>, frame: Frame| {
+            let site = timeout(READ_TIME, web_storage::access(&frame, None)).await.ok()?.ok()??;
+            let mut ledger = self.ledger().await;
+            let is_in_place = origins.last() == Some(&site.origin) && main_frame.exists();
+            is_in_place.then(|| ledger.note_frame(tab.id(), origins, site, is_leaving))
+        };
+        let mut refreshes = Vec::new();
+        for (origins, frame) in frames {
+            refreshes.push(refresh(origins, main_frame.relative(&frame)));
+        }
+        join_all(refreshes).await;
+    }
+}
+
+/// Returns whether the last snapshot may now be out of date.
+async fn apply(ledger: &mut Ledger, next: &Next) -> bool {
+    let Next::Entry(entry) = next else {
+        ledger.doubt_all();
+        return true;
+    };
+    let SessionEvent::TabMessage { tab, origin, event } = &entry.event else {
+        ledger.apply(&entry.event);
+        return matches!(entry.event, SessionEvent::StateChanged);
+    };
+    let Some(report) = web_storage::as_report(event) else { return false };
+    let Some(site) = web_storage::read_report(report, origin).await else { return false };
+    ledger.tab_mut(tab).reports += 1;
+    ledger.note(tab, site);
+    true
+}

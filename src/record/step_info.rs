@@ -1,0 +1,79 @@
+//! What a command or a library's method is called in a trace, and which parts of it are secret.
+
+use super::trace::capitalized;
+use crate::command::library::{Access, Method, Params};
+use crate::command::{Effect, Group, Spec};
+use crate::wire::Args;
+
+/// Vibium's names for the commands whose own words differ from them.
+const METHODS: &[(&str, &str)] = &[
+    ("go", "navigate"),
+    ("select", "selectOption"),
+    ("upload", "setFiles"),
+    ("content", "setContent"),
+    ("wait url", "waitForURL"),
+    ("wait load", "waitForLoad"),
+    ("wait fn", "waitForFunction"),
+    ("screenshot image", "screenshot"),
+    ("pdf data", "pdf"),
+];
+
+pub struct StepInfo {
+    /// Such as `element.click`.
+    pub method: String,
+    pub params: Args,
+    /// The parameter that holds keystrokes, which are masked unless they went into an open field.
+    pub typed: Option<&'static str>,
+    /// The parameters that are always masked.
+    pub hidden: &'static [&'static str],
+    /// Whether its result may hold a login.
+    pub hides_result: bool,
+    /// Whether the page is worth a picture afterwards.
+    pub shows: bool,
+}
+
+impl StepInfo {
+    pub fn of_command(spec: &Spec, args: &Args) -> Self {
+        let class = if args.contains_key("selector") { "element" } else { "page" };
+        let renamed =
+            METHODS.iter().find(|(name, _)| *name == spec.name).map(|(_, method)| method.to_string());
+        let name = renamed.unwrap_or_else(|| {
+            let mut words = spec.name.split([' ', '-']);
+            words.next().into_iter().map(String::from).chain(words.map(capitalized)).collect()
+        });
+        let family = spec.name.split(' ').next().unwrap_or_default();
+        Self {
+            method: format!("{class}.{name}"),
+            params: args.clone(),
+            typed: match family {
+                "fill" | "type" => Some("text"),
+                "press" => Some("key"),
+                "keys" => Some("keys"),
+                _ => None,
+            },
+            hidden: match family {
+                "cookies" => &["value"],
+                "dialog" => &["text"],
+                _ => &[],
+            },
+            hides_result: matches!(family, "cookies" | "storage" | "dialog" | "value"),
+            shows: spec.effect == Effect::Changes || spec.group == Group::Wait,
+        }
+    }
+
+    pub fn of_method(method: &Method, params: &Params) -> Self {
+        Self {
+            method: method.name.into(),
+            params: params.0.clone().into_iter().filter(|(key, _)| key != "context").collect(),
+            typed: match method.name {
+                "element.fill" => Some("value"),
+                "element.type" | "keyboard.type" => Some("text"),
+                "element.press" | "keyboard.press" | "keyboard.down" | "keyboard.up" => Some("key"),
+                _ => None,
+            },
+            hidden: &["headers"],
+            hides_result: false,
+            shows: method.access != Access::Reads,
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! What the service's tasks share.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use futures_util::future::BoxFuture;
+use serde_json::Value;
+use tokio::sync::{mpsc, watch};
+use tokio_util::sync::CancellationToken;
+
+use super::health_address::HealthAddress;
+use super::pool::Pool;
+use crate::session::{Host, Session};
+use crate::wire::Request;
+
+/// A forked service waits this long for the client that forked it.
+const FIRST_CLIENT: Duration = Duration::from_secs(5);
+
+/// Speaks a front end's own protocol on a connection whose request asked for a stream.
+/// The session is leased to it, and ends when it returns or the client goes.
+pub type Streams = fn(Request, Arc<Session>, Stream) -> BoxFuture<'static, ()>;
+
+/// The JSON lines of such a connection. Both ways are bounded.
+pub struct Stream {
+    /// A line that is not JSON arrives as `null`, for the stream's own protocol to refuse.
+    pub commands: mpsc::Receiver<Value>,
+    pub client: mpsc::Sender<Value>,
+}
+
+pub struct Service {
+    pub host: Arc<Host>,
+    pub pool: Pool,
+    pub streams: Streams,
+    pub started: Instant,
+    pub socket: PathBuf,
+    /// Stays with no session and no client. A service that a client forked does not.
+    pub stays: AtomicBool,
+    /// How many are connected, or `None` before the first.
+    pub clients: watch::Sender<Option<usize>>,
+    /// Kept so that it closes only as the service exits.
+    pub last_connection: Mutex<Option<tokio::net::UnixStream>>,
+    pub health: watch::Sender<HealthAddress>,
+    pub stopping: CancellationToken,
+}
+
+impl Service {
+    pub fn new(host: Arc<Host>, socket: PathBuf, stays: bool, streams: Streams) -> Arc<Self> {
+        Arc::new(Self {
+            pool: Pool::new(host.clone()),
+            host,
+            streams,
+            started: Instant::now(),
+            socket,
+            stays: stays.into(),
+            clients: watch::Sender::new(None),
+            last_connection: Mutex::default(),
+            health: watch::Sender::default(),
+            stopping: CancellationToken::new(),
+        })
+    }
+
+    pub fn is_needed(&self) -> bool {
+        let awaits_client =
+            self.clients.borrow().map_or(self.started.elapsed() < FIRST_CLIENT, |clients| clients > 0);
+        awaits_client || self.stays.load(Ordering::Relaxed) || !self.pool.sessions().is_empty()
+    }
+}

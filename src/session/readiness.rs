@@ -1,0 +1,124 @@
+//! Wakes a session for a command, and waits until it can take one.
+
+use std::time::Duration;
+
+use tokio::time::{Instant, timeout_at};
+
+use super::handle::Session;
+use super::lifecycle::Lifecycle;
+use super::status::{Order, Status};
+use crate::persist::StorageTracker;
+use crate::wire::{Code, Error, LaunchRequest, Result};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Need {
+    /// A browser with a tab, and no tab that awaits its revival.
+    Tabs,
+    /// A browser, for a client that names its tabs and hears of their crashes itself.
+    Browser,
+}
+
+/// Counts a command as wanting a browser.
+struct Waiter<'a>(&'a Session);
+
+impl Drop for Waiter<'_> {
+    fn drop(&mut self) {
+        self.0.status.send_modify(|status| status.waiters -= 1);
+    }
+}
+
+impl Session {
+    pub(super) async fn ready(
+        &self,
+        launch: &LaunchRequest,
+        timeout: Duration,
+        need: Need,
+    ) -> Result<StorageTracker> {
+        if launch.idle_timeout_ms.is_some() {
+            self.status.send_modify(|status| status.launch.idle_timeout_ms = launch.idle_timeout_ms);
+        }
+        let verdict = self.verdict(&self.status.borrow(), launch, need);
+        match verdict {
+            Some(result) => result,
+            None => Box::pin(self.wake(launch, timeout, need)).await,
+        }
+    }
+
+    async fn wake(&self, launch: &LaunchRequest, timeout: Duration, need: Need) -> Result<StorageTracker> {
+        let failed_wakes = self.status.borrow().failed_wakes;
+        self.status.send_modify(|status| {
+            let is_first = status.lifecycle.options().is_none() && status.waiters == 0;
+            if is_first || matches!(status.order, Order::Sleep | Order::Wipe) {
+                status.launch = launch.clone().over(&status.launch);
+            }
+            status.waiters += 1;
+        });
+        let _waiter = Waiter(self);
+        let (mut changes, started) = (self.status.subscribe(), Instant::now());
+        // Launches and restores are bounded by themselves; this only ends a wait on endless crashes.
+        let limit = timeout + self.host.settings().launch_timeout * 2;
+        loop {
+            let deadline = {
+                let status = changes.borrow_and_update();
+                if let Some(failure) =
+                    status.last_failure.as_ref().filter(|_| status.failed_wakes > failed_wakes)
+                {
+                    return Err(failure.clone());
+                }
+                if let Some(result) = self.verdict(&status, launch, need) {
+                    return result;
+                }
+                let waits_for_others =
+                    matches!(status.lifecycle, Lifecycle::AwaitingSlot(..)) || status.remote().is_some();
+                started + if waits_for_others { timeout } else { limit }
+            };
+            if timeout_at(deadline, changes.changed()).await.is_err() {
+                return Err(self.not_ready(deadline - started));
+            }
+        }
+    }
+
+    /// `None` while a command has to wait.
+    fn verdict(&self, status: &Status, launch: &LaunchRequest, need: Need) -> Option<Result<StorageTracker>> {
+        match status.order {
+            Order::None => {}
+            Order::Sleep | Order::Wipe => return None,
+            Order::Suspend => {
+                return Some(Err(Error::new(Code::ServiceUnavailable, "the service is stopping")));
+            }
+            Order::End | Order::Remove => return Some(Err(ended())),
+        }
+        let lifecycle = &status.lifecycle;
+        if let Some(running) = lifecycle.options()?.conflict(launch) {
+            return Some(Err(self.conflict(&running)));
+        }
+        let (storage, pids) = (lifecycle.work()?, lifecycle.browser()?.pids);
+        // A killed browser takes a moment to close its pipe, and a command sent meanwhile would be lost.
+        let is_lost =
+            pids.is_some_and(|pids| pids.is_exiting()) || storage.workspace().browser().is_disconnected();
+        let has_tabs = matches!(lifecycle, Lifecycle::Ready(..)) && storage.workspace().is_usable();
+        (!is_lost && (has_tabs || need == Need::Browser)).then(|| Ok(storage.clone()))
+    }
+
+    fn not_ready(&self, waited: Duration) -> Error {
+        let waited = humantime::format_duration(waited);
+        let status = self.status.borrow();
+        if let Lifecycle::AwaitingSlot(..) = status.lifecycle {
+            let limit = self.host.settings().max_browsers;
+            let advice = "`vibium sessions` lists them; stop one, or raise pool.max_browsers";
+            let message =
+                format!("timeout after {waited}: the limit of {limit} browsers is in use; {advice}");
+            return Error::new(Code::PoolFull, message);
+        }
+        let state = status.lifecycle.state().name();
+        let what = status.remote().map_or(format!("the session is still {state}"), |remote| {
+            format!("no browser yet from {remote}, which is slow or has us in its queue; a longer --timeout waits on")
+        });
+        let timed_out = Error::new(Code::Timeout, format!("timeout after {waited}: {what}"));
+        status.last_failure.clone().unwrap_or(timed_out)
+    }
+}
+
+pub fn ended() -> Error {
+    Error::new(Code::SessionEnded, "the session was ended during the command")
+}

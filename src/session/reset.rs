@@ -1,0 +1,50 @@
+//! `reset`. The checkpoint is emptied first and kept locked, so that no crash can bring the old state back.
+
+use tokio::time::timeout_at;
+
+use super::checkpointer::LastGuard;
+use super::handle::Session;
+use super::readiness::Need;
+use super::status::Order;
+use crate::handlers::Job;
+use crate::model::SessionEvent;
+use crate::persist::Snapshot;
+use crate::wire::{Code, Error, Outcome, Result};
+
+const DONE: &str = "Session reset";
+
+impl Session {
+    pub(super) async fn reset(&self, job: &Job) -> Result<Outcome> {
+        let reset = async {
+            let _locked = self.empty_checkpoint().await?;
+            job.workspace.reset().await
+        };
+        let is_clean = timeout_at(job.call.deadline, reset).await.map_err(|_| job.call.timed_out(""))??;
+        if !is_clean && !self.terms.is_leased {
+            // The next command gets a new browser.
+            self.order(Order::Sleep);
+        }
+        Ok(Outcome::text(DONE))
+    }
+
+    /// For a browser that cannot forget: closes it, deletes its profile, and wakes another.
+    pub(super) async fn reset_by_relaunch(&self, job: &Job) -> Result<Outcome> {
+        let locked = self.empty_checkpoint().await?;
+        self.order(Order::Wipe);
+        drop(locked);
+        let launch = self.status.borrow().launch.clone();
+        self.ready(&launch, job.call.timeout, Need::Tabs).await?;
+        self.log.append(SessionEvent::Reset);
+        Ok(Outcome::text(DONE))
+    }
+
+    async fn empty_checkpoint(&self) -> Result<LastGuard> {
+        if self.status.borrow().is_borrowed() {
+            let message = "this session only attached to its browser, so `reset` would wipe the owner's cookies and tabs";
+            return Err(Error::new(Code::InvalidState, message));
+        }
+        let last = self.checkpointer.lock().await;
+        let launch = self.status.borrow().launch.clone();
+        Ok(self.checkpointer.save(last, launch, Snapshot::default()).await)
+    }
+}

@@ -1,0 +1,48 @@
+//! What a session's task and its commands tell one another.
+
+use super::lifecycle::Lifecycle;
+use crate::persist::StorageTracker;
+use crate::wire::{Error, LaunchRequest};
+
+/// What the session's task is asked to do next. A stronger order overrides a weaker one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Order {
+    #[default]
+    None,
+    /// Checkpoint and close the browser, until the next command.
+    Sleep,
+    /// Close the browser with no checkpoint, and delete its profile before the next is launched.
+    Wipe,
+    /// Sleep, and finish: the service is stopping.
+    Suspend,
+    End,
+    /// End, and delete even a persistent profile.
+    Remove,
+}
+
+#[derive(Default)]
+pub struct Status {
+    /// Written by the session's task. The tracker leads to the workspace that it tracks.
+    pub lifecycle: Lifecycle<StorageTracker>,
+    /// Counts the times that it was woken and ended up without a browser.
+    pub failed_wakes: u64,
+    /// Why the last launch failed, unless one has worked since.
+    pub last_failure: Option<Error>,
+    /// Written by others.
+    pub order: Order,
+    /// Written by commands: how many wait for a browser.
+    pub waiters: usize,
+    /// What those commands and earlier ones asked of the launch.
+    pub launch: LaunchRequest,
+}
+
+impl Status {
+    /// The origin of the remote end, if the browser is there.
+    pub fn remote(&self) -> Option<String> {
+        Some(self.lifecycle.options()?.remote()?.address.to_string())
+    }
+
+    pub fn is_borrowed(&self) -> bool {
+        self.lifecycle.browser().is_some_and(|browser| browser.is_borrowed)
+    }
+}

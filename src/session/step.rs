@@ -1,0 +1,120 @@
+//! Runs one command, by itself or in a batch, and gathers what it has to tell. It is never sent twice.
+
+use tokio::time::Instant;
+
+use super::handle::Session;
+use super::readiness::{Need, ended};
+use super::status::Order;
+use super::usage::InFlight;
+use crate::command::{Command, Effect, Spec, Whole};
+use crate::driver::Call;
+use crate::events::{EventLog, Inbox, Reader};
+use crate::handlers::{self, Job};
+use crate::model::{Model, SessionEvent};
+use crate::persist::StorageTracker;
+use crate::record::StepInfo;
+use crate::wire::{Args, Code, Error, Notice, Outcome, Request, Result};
+
+/// Marks the checkpoint stale on drop, so that a cancelled command counts too.
+pub struct ChangeMarker<'a>(pub &'a EventLog);
+
+impl Drop for ChangeMarker<'_> {
+    fn drop(&mut self) {
+        self.0.append(SessionEvent::StateChanged);
+    }
+}
+
+pub fn not_a_step(spec: &Spec) -> Error {
+    Error::invalid(format!("`{}` cannot be a step of a batch", spec.name))
+}
+
+impl Session {
+    /// The time of `call` starts anew once there is a browser.
+    pub(super) async fn step(
+        &self,
+        request: &Request,
+        call: &Call,
+        spec: &Spec,
+        command: Command,
+        args: &Args,
+    ) -> Result<Outcome> {
+        let storage = self.ready(&request.launch, call.timeout, Need::Tabs).await?;
+        let is_recorded = !matches!(command, Command::Record(_));
+        let work = async {
+            let job = Job::new(call.restarted(), &storage, &self.recorder, request.cwd.as_deref());
+            self.carry_out(&job, spec, command, args).await
+        };
+        let info = || is_recorded.then(|| StepInfo::of_command(spec, args));
+        self.recorder.step(info, || storage.workspace().current_tab(), &call.aim, work).await
+    }
+
+    async fn carry_out(&self, job: &Job, spec: &Spec, command: Command, args: &Args) -> Result<Outcome> {
+        if matches!(command, Command::Whole(Whole::Reset {})) && !job.workspace.browser().can_reset() {
+            return Box::pin(self.reset_by_relaunch(job)).await;
+        }
+        let _marker = (spec.effect == Effect::Changes).then(|| ChangeMarker(&self.log));
+        let work = async {
+            match command {
+                Command::Page(command) => handlers::run(job, spec, command, args).await,
+                Command::Record(command) => Box::pin(handlers::recording::run(job, command, args)).await,
+                Command::Whole(Whole::Reset {}) => Box::pin(self.reset(job)).await,
+                _ => Err(not_a_step(spec)),
+            }
+        };
+        self.while_running(&job.storage, work).await
+    }
+
+    /// Runs `work` until it ends or its browser does, and then says which it was.
+    pub(super) async fn while_running<T>(
+        &self,
+        storage: &StorageTracker,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        let browser = storage.workspace().browser();
+        let result = tokio::select! {
+            biased;
+            result = work => result,
+            () = browser.disconnected() => Err(crate::bidi::Error::Closed.into()),
+            () = self.until(|status| status.order >= Order::Suspend) => Err(crate::bidi::Error::Closed.into()),
+        };
+        match result {
+            Err(_) if self.ordered() >= Order::End => Err(ended()),
+            Err(_) if self.ordered() == Order::Suspend => Err(interrupted("the service was stopped")),
+            Err(_) if browser.is_disconnected() => Err(match self.status.borrow().remote() {
+                Some(remote) => interrupted(&format!("the remote browser at {remote} was lost")),
+                None => interrupted("the browser crashed"),
+            }),
+            result => result.inspect(|_| self.usage.note_success()),
+        }
+    }
+
+    /// A command's `own` notices, among those that `reader` has not had yet. The agent's are left to a
+    /// command that is still running, if that has the stronger claim to them.
+    pub(super) fn notices(&self, in_flight: &InFlight<'_>, reader: Reader, own: Vec<Notice>) -> Vec<Notice> {
+        let may_take = reader == Reader::Observer || in_flight.has_strongest_claim();
+        let mut inbox =
+            if may_take { self.log.views(|views| views.take_notices(reader)) } else { Inbox::default() };
+        own.into_iter().for_each(|notice| inbox.add(notice));
+        match self.status.borrow().lifecycle.work() {
+            Some(storage) => inbox.into_notices(&storage.workspace().model()),
+            None => inbox.into_notices(&Model::default()),
+        }
+    }
+
+    pub(super) fn measure(&self, name: &'static str, started: Instant, error: Option<&Error>) {
+        let (label, metrics, elapsed) = ([("command", name)], &self.host.metrics, started.elapsed());
+        metrics.command_duration.get_or_create(&label).observe(elapsed.as_secs_f64());
+        if error.is_some() {
+            metrics.command_errors.get_or_create(&label).inc();
+        }
+        // Only the name and the code: arguments and messages may hold typed text or a URL's query.
+        let code = error.map(|error| error.code);
+        tracing::debug!(session = self.name, ?code, ms = elapsed.as_millis() as u64, "{name}");
+    }
+}
+
+fn interrupted(cause: &str) -> Error {
+    let consequence =
+        "which may or may not have taken effect and is not repeated; the session comes back by itself";
+    Error::new(Code::Crashed, format!("{cause} during the command, {consequence}"))
+}
