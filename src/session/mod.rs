@@ -18,6 +18,8 @@ mod status;
 mod step;
 mod strikes;
 mod supervisor;
+#[cfg(test)]
+mod tests;
 mod usage;
 mod warming;
 
