@@ -51,6 +51,11 @@ fn the_clock_moves_timers_as_told(endpoint: Endpoint) {
         assert_eq!((now(), fired()), ("9000000".into(), String::new()));
     });
 
+    home.case("a date before 1970 can be set", || {
+        home.ok(&["clock", "set-system-time", "1969-07-20T20:17:40Z"]);
+        assert_eq!(home.ok(&["eval", "new Date().toISOString()"]), "1969-07-20T20:17:40.000Z");
+    });
+
     home.case("timers run while a fixed time stands", || {
         home.ok(&["clock", "set-fixed-time", "1234"]);
         home.ok(&["clock", "resume"]);
