@@ -84,7 +84,10 @@ impl Guest<'_> {
                 continue;
             };
             let answer = match method {
-                "session.end" | "browser.close" => return Some(reply(Some(id), Ok(json!({}))).await),
+                "session.end" | "browser.close" => {
+                    reply(Some(id), Ok(json!({}))).await;
+                    return Some(());
+                }
                 "session.status" => Ok(self.status()),
                 "session.new" => self.begin(&params["capabilities"]).await,
                 "session.subscribe" => self.subscribe(params, &outbox).await,
