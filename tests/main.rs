@@ -11,4 +11,5 @@ mod recovery;
 mod remote;
 mod serve;
 mod service;
+mod sharing;
 mod support;

@@ -43,8 +43,7 @@ impl Process {
         )
     }
 
-    /// Its memory in MiB. `kind` is `Rss` or `Pss`.
-    #[allow(dead_code, reason = "for the benchmarks")]
+    /// Its memory in MiB. `kind` is `Rss`, `Pss` or `Anonymous`.
     pub fn memory_mib(&self, kind: &str) -> f64 {
         let rollup = text(self.pid, "smaps_rollup");
         let line = rollup.lines().find_map(|line| line.strip_prefix(kind)?.strip_prefix(':'));
