@@ -1,5 +1,5 @@
 #!/bin/bash
-# setup.sh run|test|lint|bundle|packages|bench: installs what that goal needs and the machine lacks.
+# setup.sh run|test|lint|bundle|packages|gallery|bench: installs what that goal needs and the machine lacks.
 # System packages come from apt; everything else goes into .cache/ and node_modules/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -40,6 +40,16 @@ python_library() {
     python3 -m venv .cache/venv
     .cache/venv/bin/pip install --quiet --no-deps vibium==26.8.21 websockets==15.0.1
     touch .cache/venv/ready
+}
+
+# Django and Streamlit, for the gallery.
+gallery_apps() {
+    local venv=.cache/gallery/venv requirements=tests/gallery/apps/requirements.txt
+    [[ ! $venv/ready -nt $requirements ]] || return 0
+    packages python3-venv
+    python3 -m venv $venv
+    $venv/bin/pip install --quiet --requirement $requirements
+    touch $venv/ready
 }
 
 # Unpacked, not installed: the package would also start a Prometheus server.
@@ -91,13 +101,18 @@ packages)
     packages "${browser[@]}" dpkg-dev liblzma-dev pkg-config curl systemd dbus-user-session
     [[ -x .cache/cargo-deb/bin/cargo-deb ]] || cargo install --quiet --debug --locked --root .cache/cargo-deb cargo-deb@3.8.0
     ;;
+gallery)
+    packages "${browser[@]}"
+    node_packages tests/gallery
+    gallery_apps
+    ;;
 bench)
     packages "${browser[@]}" chromium-driver
     node_packages .
     node_packages benches
     ;;
 *)
-    echo "usage: $0 run|test|lint|bundle|packages|bench" >&2
+    echo "usage: $0 run|test|lint|bundle|packages|gallery|bench" >&2
     exit 2
     ;;
 esac
