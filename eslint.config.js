@@ -1,6 +1,8 @@
 import js from "@eslint/js";
 import globals from "globals";
 
+const COMPONENT = "^[A-Z][a-z]";
+
 export default [
   { ignores: ["target/", ".cache/", "src/injected/dist/"] },
   js.configs.recommended,
@@ -18,5 +20,16 @@ export default [
   {
     files: ["src/**", "tests/pages/**"],
     languageOptions: { globals: globals.browser },
+  },
+  {
+    // Each of these files holds a page as well as its cases.
+    files: ["tests/gallery/{libraries,support}/*.{js,jsx}"],
+    languageOptions: { globals: globals.browser },
+  },
+  {
+    files: ["**/*.jsx"],
+    languageOptions: { parserOptions: { ecmaFeatures: { jsx: true } } },
+    // The rule does not see that a tag uses a component.
+    rules: { "no-unused-vars": ["error", { varsIgnorePattern: COMPONENT, argsIgnorePattern: COMPONENT }] },
   },
 ];
