@@ -1,0 +1,3 @@
+// The worker that Monaco's page starts.
+
+import "monaco-editor/editor/editor.worker.js";
