@@ -1,6 +1,6 @@
 # Each goal first installs what it needs and the machine lacks.
 
-.PHONY: run test test-quick test-firefox test-packages lint bundle docs packages bench soak
+.PHONY: run test test-quick test-firefox test-packages gallery lint bundle docs packages bench soak
 
 # Build, and drive the bundled page through the core loop.
 run:
@@ -33,6 +33,12 @@ test-packages:
 	cargo build --locked --bins --test suite
 	packaging/build.sh debug
 	tests/packages/run.sh
+
+# Real widget libraries, driven by Vibium and by Playwright. ONLY=name runs some of the cases.
+gallery:
+	scripts/setup.sh gallery
+	cargo build --locked
+	VIBIUM_BIN_PATH=target/debug/vibium node tests/gallery/run.js --playwright $(ONLY)
 
 packages:
 	scripts/setup.sh packages
