@@ -32,4 +32,16 @@ export default [
     // The rule does not see that a tag uses a component.
     rules: { "no-unused-vars": ["error", { varsIgnorePattern: COMPONENT, argsIgnorePattern: COMPONENT }] },
   },
+  {
+    files: ["src/injected/sandbox/**"],
+    rules: {
+      "no-restricted-syntax": [
+        "error",
+        {
+          selector: "CallExpression > MemberExpression.callee[property.name=/^(get|has)Attribute$/]",
+          message: "A form's field can shadow this method. Use dom/native.js.",
+        },
+      ],
+    },
+  },
 ];

@@ -2,6 +2,7 @@
 
 import { isEditingHost, roleOf, WIDGET_ROLES } from "./aria/roles.js";
 import { ariaState, checkedState } from "./aria/states.js";
+import { attributeOf, hasAttribute, native } from "./dom/native.js";
 import { renderedText } from "./dom/text.js";
 import { closestOf, flatDescendants, matchesSelector, tagOf } from "./dom/traversal.js";
 import { isVisible } from "./dom/visibility.js";
@@ -30,8 +31,8 @@ export const VALUE_INPUTS = new Map(
  */
 export function isInteractive(element) {
   if (NATIVE_CONTROLS.has(tagOf(element))) return true;
-  if (!element.hasAttributes()) return false;
-  if (element.hasAttribute("role") && WIDGET_ROLES.has(roleOf(element))) return true;
+  if (!native(element).hasAttributes()) return false;
+  if (hasAttribute(element, "role") && WIDGET_ROLES.has(roleOf(element))) return true;
   const marked =
     "a[href], [onclick], [ondblclick], [onmousedown], [draggable=true], :is(audio, video)[controls]";
   return matchesSelector(element, marked) || isEditingHost(element);
@@ -50,7 +51,7 @@ export function isTextControl(element) {
 
 /** @param {Element} element */
 export function isRichText(element) {
-  return element instanceof HTMLElement && element.isContentEditable && !isTextControl(element);
+  return element instanceof HTMLElement && native(element).isContentEditable && !isTextControl(element);
 }
 
 /**
@@ -88,7 +89,7 @@ export function innerControl(element, test, anyWrapper = false) {
   const control = controlFor(element);
   if (test(control)) return control;
   const wraps =
-    anyWrapper || control.shadowRoot || matchesSelector(control, "[role], :has(> [contenteditable])");
+    anyWrapper || native(control).shadowRoot || matchesSelector(control, "[role], :has(> [contenteditable])");
   const inner = wraps ? flatDescendants(control, test) : [];
   const shown = inner.length > 1 ? inner.filter(isVisible) : inner;
   return shown.length === 1 ? shown[0] : control;
@@ -105,7 +106,7 @@ export function fieldFor(element) {
 export function checkableFor(element) {
   const box = innerControl(
     element,
-    (each) => checkedState(each) !== undefined || each.hasAttribute("aria-pressed"),
+    (each) => checkedState(each) !== undefined || hasAttribute(each, "aria-pressed"),
   );
   // `find text` gives the text inside a label, which stands for the label's control too.
   const label = box === element && checkedState(box) === undefined && closestOf(element, "label");
@@ -135,7 +136,7 @@ export function requireCheckedState(element) {
 export function whyUneditable(element) {
   if (!isTextControl(element) && !isRichText(element)) return "not a text input element";
   if (isTextControl(element) && element.readOnly) return "readonly attribute";
-  return element.getAttribute("aria-readonly") === "true" ? "aria-readonly attribute" : "";
+  return attributeOf(element, "aria-readonly") === "true" ? "aria-readonly attribute" : "";
 }
 
 /** @param {Element} element */

@@ -2,6 +2,7 @@
 
 import { accessibleName, isHiddenFromAria, labelsOf } from "./aria/names.js";
 import { canonicalRole, roleOf } from "./aria/roles.js";
+import { attributeOf, hasAttribute, native } from "./dom/native.js";
 import { renderedText, TEXTLESS_TAGS } from "./dom/text.js";
 import {
   flatChildren,
@@ -66,7 +67,7 @@ export function locateAll(locator) {
 
   for (const [kind, attribute] of ATTRIBUTE_KINDS) {
     if (locator[kind] !== undefined)
-      found = found.filter((each) => each.getAttribute(attribute) === locator[kind]);
+      found = found.filter((each) => attributeOf(each, attribute) === locator[kind]);
   }
   if (role !== undefined) {
     const wanted = canonicalRole(role);
@@ -130,10 +131,10 @@ function byCss(selector, scope) {
         `element not found: ${JSON.stringify(part)} is not a valid CSS selector`,
       );
     }
-    return [...new Set(roots.flatMap((root) => [...root.querySelectorAll(part)]))];
+    return [...new Set(roots.flatMap((root) => [...native(root).querySelectorAll(part)]))];
   };
   for (const { 0: token, index } of selector.matchAll(/\\.|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|>>>?/g)) {
-    if (token === ">>") roots = matches(index).flatMap((host) => host.shadowRoot ?? []);
+    if (token === ">>") roots = matches(index).flatMap((host) => native(host).shadowRoot ?? []);
     else if (token === ">>>") roots = matches(index).flatMap((host) => [host, ...shadowRootsIn(host)]);
     else continue;
     start = index + token.length;
@@ -164,7 +165,7 @@ function byXPath(expression, scope) {
  * @param {Element} element
  */
 function labelText(element) {
-  const labelled = element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby");
+  const labelled = hasAttribute(element, "aria-label") || hasAttribute(element, "aria-labelledby");
   return labelled || labelsOf(element).length > 0 ? accessibleName(element) : undefined;
 }
 
@@ -211,5 +212,5 @@ function textHolders(scope, wanted) {
  */
 function showsTransformed(element, text, wanted) {
   if (!normalizeSpace(text).toLowerCase().includes(wanted.toLowerCase())) return false;
-  return element instanceof HTMLElement && normalizeSpace(element.innerText).includes(wanted);
+  return element instanceof HTMLElement && normalizeSpace(native(element).innerText).includes(wanted);
 }

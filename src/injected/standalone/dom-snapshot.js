@@ -2,6 +2,7 @@
 // [name, attributes, ...children]. The attributes named __playwright_* are that format's way to
 // hold what markup cannot: values, scroll positions, shadow roots.
 
+import { native } from "../sandbox/dom/native.js";
 import { PASSWORD_FIELDS } from "../sandbox/dom/passwords.js";
 
 /** @returns {[string, ...(Window | null)[]]} The snapshot as JSON, then the windows of its frames. */
@@ -58,7 +59,7 @@ export default function domSnapshot() {
    */
   const attributesOf = (element) => {
     const found = Object.fromEntries(
-      Array.from(element.attributes, ({ name, value }) => [name, withinBudget(value)]),
+      Array.from(native(element).attributes, ({ name, value }) => [name, withinBudget(value)]),
     );
     if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
       found.__playwright_value_ = withinBudget(element.value);
@@ -77,13 +78,14 @@ export default function domSnapshot() {
     } else if (element instanceof HTMLDialogElement && element.matches(":modal")) {
       delete found.open;
       found.__playwright_dialog_open_ = "modal";
-    } else if (element.localName === "iframe" || element.localName === "frame") {
+    } else if (native(element).localName === "iframe" || native(element).localName === "frame") {
       delete found.srcdoc;
       found.src = `/snapshot/#${windows.push(/** @type {HTMLIFrameElement} */ (element).contentWindow) - 1}`;
     }
-    if ("popover" in found && element.matches(":popover-open")) found.__playwright_popover_open_ = "true";
-    if (element.scrollTop) found.__playwright_scroll_top_ = `${element.scrollTop}`;
-    if (element.scrollLeft) found.__playwright_scroll_left_ = `${element.scrollLeft}`;
+    if ("popover" in found && native(element).matches(":popover-open"))
+      found.__playwright_popover_open_ = "true";
+    if (native(element).scrollTop) found.__playwright_scroll_top_ = `${native(element).scrollTop}`;
+    if (native(element).scrollLeft) found.__playwright_scroll_left_ = `${native(element).scrollLeft}`;
     return found;
   };
 
@@ -94,7 +96,11 @@ export default function domSnapshot() {
    */
   const childrenOf = (parent, depth) => {
     const written = [];
-    for (let node = parent.firstChild; node && budget > 0 && depth < maxDepth; node = node.nextSibling) {
+    for (
+      let node = native(parent).firstChild;
+      node && budget > 0 && depth < maxDepth;
+      node = native(node).nextSibling
+    ) {
       if (node instanceof Text) written.push(withinBudget(node.data));
       else if (node instanceof Element && !isLeftOut(node)) written.push(write(node, depth + 1));
     }
@@ -102,7 +108,7 @@ export default function domSnapshot() {
   };
 
   /** @param {Element} element */
-  const isLeftOut = (element) => element.matches("script, noscript, base, meta[http-equiv]");
+  const isLeftOut = (element) => native(element).matches("script, noscript, base, meta[http-equiv]");
 
   /**
    * @param {Element} element
@@ -110,17 +116,18 @@ export default function domSnapshot() {
    * @returns {SnapshotNode}
    */
   const write = (element, depth) => {
-    const name = withinBudget(element.nodeName);
+    const name = withinBudget(native(element).nodeName);
     if (element instanceof HTMLStyleElement || element instanceof HTMLLinkElement) {
       const rules = css(element.sheet);
       if (rules !== undefined)
         return ["STYLE", element.media ? { media: element.media } : {}, withinBudget(rules)];
     }
-    if (element.localName.includes("-") && element.matches(":defined")) customElements.add(element.localName);
+    if (native(element).localName.includes("-") && element.matches(":defined"))
+      customElements.add(native(element).localName);
     const attributes = attributesOf(element);
     /** @type {SnapshotNode[]} */
     let children = childrenOf(element, depth);
-    const shadow = element.shadowRoot;
+    const shadow = native(element).shadowRoot;
     if (shadow) {
       const inside = [...childrenOf(shadow, depth + 1), ...adopted(shadow)];
       children.unshift(["template", { __playwright_shadow_root_: "open" }, ...inside]);

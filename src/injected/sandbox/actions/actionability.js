@@ -16,6 +16,7 @@ import {
   whyUneditable,
 } from "../controls.js";
 import { elementAt } from "../dom/geometry.js";
+import { hasAttribute, native } from "../dom/native.js";
 import { flatClosest, flatContains, flatParent, matchesSelector, rootOf } from "../dom/traversal.js";
 import { isVisible, whyHidden } from "../dom/visibility.js";
 import { checkFailed, customElementUndefined, notActionable, notFound, Obstacle } from "../errors.js";
@@ -68,7 +69,7 @@ function pointerTargets(element, kind) {
   if (isCheckboxOrRadio(element) || isFileInput(element)) return [element, ...labelsOf(element)];
   // A combobox that takes no text may keep its input off the screen.
   const widget =
-    kind === "choose" && isTextControl(element) && element.checkVisibility() && flatParent(element);
+    kind === "choose" && isTextControl(element) && native(element).checkVisibility() && flatParent(element);
   return widget ? [element, widget] : [element];
 }
 
@@ -105,7 +106,7 @@ async function checkActionability(named, kind, tries) {
     if (point) return { element, point };
     const block = tries.alignments.shift();
     if (!block) return whyObscured(element, candidates[0]);
-    faces.at(-1)?.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+    native(faces[faces.length - 1]).scrollIntoView({ block, inline: "nearest", behavior: "instant" });
     // Let the page react to the scroll now, so that this is not taken for the action's effect.
     if (tries.careful) await nextFrame().then(nextFrame);
   }
@@ -129,13 +130,12 @@ export function prepareAction({ locator, kind, careful, wait }) {
     const { guard, prepare } = REQUIREMENTS[kind];
     if (guard) watch.guard(guard);
     prepare?.(watch);
-    const native = element instanceof HTMLSelectElement;
     return {
       ...point,
       bounds: watch.bounds,
       handle: pinElement(element),
       secret: isSecret(element),
-      native,
+      native: element instanceof HTMLSelectElement,
       keyed: takesKeys(element),
       oneLine: element instanceof HTMLInputElement,
       checked: kind === "tick" ? requireCheckedState(element) : undefined,
@@ -154,7 +154,7 @@ export async function actionabilityChecks({ locator }) {
   const inView = candidates.some(({ x, y }) => rootOf(element).elementsFromPoint(x, y).includes(element));
   const shutOut =
     getComputedStyle(element).pointerEvents === "none" ||
-    flatClosest(element, (each) => each.hasAttribute("inert"));
+    flatClosest(element, (each) => hasAttribute(each, "inert"));
   const modal = document.querySelector("dialog:modal");
   const open = !inView && !shutOut && (!modal || flatContains(modal, element));
   const receivesEvents =

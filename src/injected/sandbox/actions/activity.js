@@ -3,6 +3,7 @@
 import { accessibleName } from "../aria/names.js";
 import { isSecret } from "../aria/states.js";
 import { isInteractive, isRichText, isTextControl } from "../controls.js";
+import { attributeOf } from "../dom/native.js";
 import { focusedElement, isElement, matchesSelector, tagOf } from "../dom/traversal.js";
 import { quoted } from "../strings.js";
 
@@ -54,7 +55,7 @@ export function willNavigate(seen, navigateEvent, address) {
   if (submit) {
     const form = submit.path[0];
     const local =
-      form.getAttribute("method") === "dialog" || form.getAttribute("action")?.startsWith("javascript:");
+      attributeOf(form, "method") === "dialog" || attributeOf(form, "action")?.startsWith("javascript:");
     return !submit.event.defaultPrevented && !local;
   }
   const click = seen.get("click");
@@ -81,7 +82,7 @@ export function afterPlannedNavigation() {
 export function whyInvalid(field) {
   const message =
     "validationMessage" in field && !isSecret(field) ? `: ${quoted(String(field.validationMessage))}` : "";
-  return `${quoted(accessibleName(field) || (field.getAttribute("name") ?? tagOf(field)))} is not valid${message}`;
+  return `${quoted(accessibleName(field) || (attributeOf(field, "name") ?? tagOf(field)))} is not valid${message}`;
 }
 
 /** @param {string} url */

@@ -1,6 +1,7 @@
 // Finds where a drag ends, and verifies that the target took the drop.
 
 import { elementAt } from "../dom/geometry.js";
+import { native } from "../dom/native.js";
 import { previewElement } from "../dom/text.js";
 import { eventPath, flatContains, rootOf } from "../dom/traversal.js";
 import { CommandError, notFound } from "../errors.js";
@@ -32,7 +33,7 @@ export function dropPoint({ locator }) {
   const isOver = ({ x, y }) => rootOf(target).elementsFromPoint(x, y).includes(target);
   const [middle] = candidatePoints(target);
   if (!middle || !isOver(middle))
-    target.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+    native(target).scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
   const candidates = candidatePoints(target);
   if (candidates.length === 0) throw new CommandError("not_actionable", "the target is no longer visible");
   if (currentWatch) {

@@ -1,6 +1,7 @@
 // Puts text into fields, for `fill` and `type`.
 
 import { fieldValue, isRichText, isTextControl, VALUE_INPUTS } from "../controls.js";
+import { attributeOf } from "../dom/native.js";
 import { focusedElement, rootOf } from "../dom/traversal.js";
 import { CommandError, notActionable } from "../errors.js";
 import { quoted } from "../strings.js";
@@ -27,7 +28,7 @@ function checkFits(field, text) {
   if (field.type !== "number" && !VALUE_INPUTS.has(field.type)) return;
   const probe = document.createElement("input");
   for (const name of ["type", "min", "max", "step", "value"]) {
-    const value = field.getAttribute(name);
+    const value = attributeOf(field, name);
     if (value !== null) probe.setAttribute(name, value);
   }
   probe.value = text;

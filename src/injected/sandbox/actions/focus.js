@@ -2,6 +2,7 @@
 
 import { isEditingHost } from "../aria/roles.js";
 import { isRichText, isTextControl } from "../controls.js";
+import { native } from "../dom/native.js";
 import { flatClosest, flatContains, focusedElement, isElement } from "../dom/traversal.js";
 import { pinElement } from "../refs/slots.js";
 import { currentWatch, endsAction } from "./watch.js";
@@ -12,7 +13,7 @@ import { currentWatch, endsAction } from "./watch.js";
  */
 export function takeFocus(element, toEnd) {
   const host = flatClosest(element, isEditingHost) ?? element;
-  if (host instanceof HTMLElement || host instanceof SVGElement) host.focus();
+  if (host instanceof HTMLElement || host instanceof SVGElement) native(host).focus();
   // Where the page passes the focus on, text must not follow it into another field.
   if (!flatContains(host, focusedElement())) return false;
   if (!toEnd) return true;

@@ -1,6 +1,7 @@
 // Finds the points at which a pointer reaches an element.
 
 import { boxesOf, elementAt } from "../dom/geometry.js";
+import { native } from "../dom/native.js";
 import { previewElement } from "../dom/text.js";
 import { flatClosest, flatContains, flatParent, matchesSelector, rootOf } from "../dom/traversal.js";
 import { checkFailed } from "../errors.js";
@@ -30,7 +31,7 @@ export function hitReaches(element, hit) {
   if (
     host &&
     hit === host &&
-    element.querySelector("slot") &&
+    native(element).querySelector("slot") &&
     getComputedStyle(element).pointerEvents !== "none"
   )
     return true;
@@ -53,7 +54,9 @@ export function isFieldDecoration(field, hit) {
   const floats =
     flatClosest(hit, (each) => each === wrapper || getComputedStyle(each).position === "fixed") !== wrapper;
   return (
-    !floats && wrapper.getBoundingClientRect().height < 3 * Math.max(field.getBoundingClientRect().height, 20)
+    !floats &&
+    native(wrapper).getBoundingClientRect().height <
+      3 * Math.max(native(field).getBoundingClientRect().height, 20)
   );
 }
 

@@ -1,6 +1,7 @@
 // Scrolls, and brings elements into view.
 
 import { boundsOf, elementAt } from "../dom/geometry.js";
+import { native } from "../dom/native.js";
 import { contains, flatClosest, flatParent } from "../dom/traversal.js";
 import { isVisible, whyHidden } from "../dom/visibility.js";
 import { checkFailed, notActionable, notFound } from "../errors.js";
@@ -20,7 +21,9 @@ function canScroll(element, left, top) {
   const style = getComputedStyle(element);
   const overflow = top === 0 ? style.overflowX : style.overflowY;
   const room =
-    top === 0 ? element.scrollWidth - element.clientWidth : element.scrollHeight - element.clientHeight;
+    top === 0
+      ? native(element).scrollWidth - native(element).clientWidth
+      : native(element).scrollHeight - native(element).clientHeight;
   return room > 0 && (element === document.scrollingElement || overflow === "auto" || overflow === "scroll");
 }
 
@@ -38,7 +41,7 @@ function clippedBounds(element) {
     if (escapes && style.transform === "none") continue;
     position = style.position;
     if (outer === document.documentElement || /^(inline|contents)$/.test(style.display)) continue;
-    const box = outer.getBoundingClientRect();
+    const box = native(outer).getBoundingClientRect();
     if (style.overflowX !== "visible") [left, right] = [Math.max(left, box.left), Math.min(right, box.right)];
     if (style.overflowY !== "visible") [top, bottom] = [Math.max(top, box.top), Math.min(bottom, box.bottom)];
   }
@@ -65,9 +68,9 @@ export function scroll({ locator, left, top }) {
     !contains(sight, document.body) &&
     (candidatePoints(sight).length === 0 || !clippedBounds(sight))
   )
-    sight.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+    native(sight).scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
   if (!scroller) return { wheel: (named && candidatePoints(named)[0]) ?? middle };
-  scroller.scrollBy({ left, top, behavior: "instant" });
+  native(scroller).scrollBy({ left, top, behavior: "instant" });
   return { moved: !arraysEqual(offsets(), before) };
 }
 
@@ -80,16 +83,16 @@ export function showElement({ locator, reveal, highlight, drawn, wait }) {
     const element = locate(locator);
     if (!element) return notFound();
     // An empty anchor has no size and can be scrolled to all the same.
-    if (!isVisible(element) && !(reveal && element.checkVisibility()))
+    if (!isVisible(element) && !(reveal && native(element).checkVisibility()))
       return checkFailed("visible", whyHidden(element));
     if (reveal)
-      element.scrollIntoView({
+      native(element).scrollIntoView({
         block: highlight ? "nearest" : "center",
         inline: "nearest",
         behavior: "instant",
       });
     // Highlight with an animation, which leaves the DOM unchanged and ends by itself.
-    if (highlight) element.animate({ outline: ["3px solid red", "3px solid red"] }, highlight);
+    if (highlight) native(element).animate({ outline: ["3px solid red", "3px solid red"] }, highlight);
     const box = drawn ? clippedBounds(element) : boundsOf(element);
     if (!box)
       throw notActionable("it is scrolled out of the box around it; `scroll into-view` may bring it in");

@@ -4,6 +4,7 @@ import { accessibleName } from "../aria/names.js";
 import { roleOf } from "../aria/roles.js";
 import { shownValue, whyDisabled } from "../aria/states.js";
 import { dropdownFor, fieldValue, isTextControl, whyUneditable } from "../controls.js";
+import { attributeOf, hasAttribute, native } from "../dom/native.js";
 import { renderedText } from "../dom/text.js";
 import {
   flatContains,
@@ -27,9 +28,9 @@ import { currentWatch, endsAction } from "./watch.js";
 
 /** @param {Element} option */
 function optionFacts(option) {
-  const native = option instanceof HTMLOptionElement;
-  const label = native ? normalizeSpace(option.label) : accessibleName(option);
-  const value = native ? option.value : (option.getAttribute("value") ?? option.getAttribute("data-value"));
+  const isNative = option instanceof HTMLOptionElement;
+  const label = isNative ? normalizeSpace(option.label) : accessibleName(option);
+  const value = isNative ? option.value : (attributeOf(option, "value") ?? attributeOf(option, "data-value"));
   return { option, label, value, disabled: whyDisabled(option) !== "" };
 }
 
@@ -93,7 +94,7 @@ export function whyTypeAheadFailed({ locator, text }) {
 }
 
 /** @param {Element} element */
-const isShownOption = (element) => element.getAttribute("role") === "option" && isVisible(element);
+const isShownOption = (element) => attributeOf(element, "role") === "option" && isVisible(element);
 
 /** @type {WeakSet<Element>} The options that the page showed before the dropdown was opened. */
 let shownBefore = new WeakSet();
@@ -109,7 +110,7 @@ function shownOptions(dropdown) {
     ...referencedElements(dropdown, "aria-owns"),
   ];
   const own = lists.flatMap((list) => flatDescendants(list, isShownOption));
-  if (own.length > 0 || lists.length > 1 || dropdown.getAttribute("aria-expanded") === "false")
+  if (own.length > 0 || lists.length > 1 || attributeOf(dropdown, "aria-expanded") === "false")
     return [...new Set(own)];
   if (roleOf(dropdown) === "listbox") return [];
   // No attribute names the list and the page may show others, so prefer options that are new and near.
@@ -121,7 +122,7 @@ function shownOptions(dropdown) {
   const both = fresh.filter((option) => near.includes(option));
   if (fresh.length > 0) return both.length > 0 ? both : fresh;
   // A dropdown without `aria-expanded` may have been open all along.
-  return dropdown.hasAttribute("aria-expanded") ? [] : near;
+  return hasAttribute(dropdown, "aria-expanded") ? [] : near;
 }
 
 /**
@@ -135,7 +136,7 @@ export function inspectDropdown({ locator }) {
   if (role !== "combobox" && role !== "listbox" && !matchesSelector(dropdown, "[aria-haspopup=listbox]")) {
     throw notActionable("not a <select> element, nor an ARIA combobox or listbox");
   }
-  const open = role === "listbox" || dropdown.getAttribute("aria-expanded") === "true";
+  const open = role === "listbox" || attributeOf(dropdown, "aria-expanded") === "true";
   shownBefore = new WeakSet(open ? [] : flatDescendants(document.documentElement, isShownOption));
   return { open, editable: whyUneditable(dropdown) === "" };
 }
@@ -159,7 +160,8 @@ async function waitForListAnimations(option) {
   if (typeof option !== "object") return;
   /** @type {Animation[]} */
   const animations = [];
-  for (let each = flatParent(option); each; each = flatParent(each)) animations.push(...each.getAnimations());
+  for (let each = flatParent(option); each; each = flatParent(each))
+    animations.push(...native(each).getAnimations());
   const ending = animations.filter((it) => Number(it.effect?.getComputedTiming().endTime) <= 1000);
   await Promise.race([Promise.allSettled(ending.map((it) => it.finished)), sleep(SETTLE_MS * 2)]);
 }

@@ -1,6 +1,7 @@
 // Tells whether an element is moving.
 
 import { boundsOf } from "../dom/geometry.js";
+import { attributeOf, native } from "../dom/native.js";
 import { flatClosest } from "../dom/traversal.js";
 import { nextFrame } from "../waiting.js";
 
@@ -13,9 +14,9 @@ import { nextFrame } from "../waiting.js";
 export async function isMoving(element, always) {
   const suspect = flatClosest(element, (each) => {
     const placed = /(^|[\s;])(transform|translate|left|top|right|bottom)\s*:/.test(
-      each.getAttribute("style") ?? "",
+      attributeOf(each, "style") ?? "",
     );
-    return placed || each.getAnimations().some(animatesGeometry);
+    return placed || native(each).getAnimations().some(animatesGeometry);
   });
   if (!suspect && !always) return false;
   const before = boundsOf(element);

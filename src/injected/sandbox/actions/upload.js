@@ -2,6 +2,7 @@
 
 import { whyDisabled } from "../aria/states.js";
 import { controlFor, isFileInput, isTextControl } from "../controls.js";
+import { hasAttribute } from "../dom/native.js";
 import {
   closestOf,
   eventPath,
@@ -93,7 +94,7 @@ function fileNames(input) {
  */
 export function watchFileInput({ locator, count }) {
   const input = locateNow(locator);
-  if (count > 1 && !input.hasAttribute("multiple"))
+  if (count > 1 && !hasAttribute(input, "multiple"))
     throw notActionable(`the field takes one file, not ${count}`);
   const watch = startWatch(input);
   // Pages often take the files and clear the field at once.

@@ -2,6 +2,7 @@
 
 import { isSecret } from "../aria/states.js";
 import { fieldFor, fieldValue, isTextControl, VALUE_INPUTS } from "../controls.js";
+import { native } from "../dom/native.js";
 import { notFound } from "../errors.js";
 import { locate } from "../locate.js";
 import { normalizeSpace, quoted } from "../strings.js";
@@ -32,7 +33,7 @@ export async function afterHandlers(watch) {
  * @param {(element: Element) => Element} target
  */
 export function liveElement({ element, locator }, target) {
-  const successor = !element.isConnected && locator && !locator.handle && locate(locator);
+  const successor = !native(element).isConnected && locator && !locator.handle && locate(locator);
   return successor ? target(successor) : element;
 }
 

@@ -1,6 +1,7 @@
 // Follows one action: whether its input reached the target, and whether the page reacted.
 
 import { boundsOf } from "../dom/geometry.js";
+import { native } from "../dom/native.js";
 import { previewElement } from "../dom/text.js";
 import { eventPath, focusedElement, matchesSelector, shadowRootsIn } from "../dom/traversal.js";
 import { isVisible } from "../dom/visibility.js";
@@ -132,7 +133,7 @@ export class ActionWatch {
   /** Why the element is no longer the one that was named, or "". */
   whyGone() {
     const now = this.locator?.handle && resolveHandle(this.locator.handle);
-    return typeof now === "string" ? now : this.element.isConnected ? "" : "element left the page";
+    return typeof now === "string" ? now : native(this.element).isConnected ? "" : "element left the page";
   }
 
   /**
@@ -251,7 +252,7 @@ export class ActionWatch {
 
   #whyUndelivered() {
     const { element } = this;
-    if (!this.guarded || this.blocked || this.opaque || !element.isConnected) return undefined;
+    if (!this.guarded || this.blocked || this.opaque || !native(element).isConnected) return undefined;
     if (this.seen.size === 0)
       return matchesSelector(element, ":hover") ? undefined : "the element did not receive the pointer";
     const click = this.seen.get("mouseup");

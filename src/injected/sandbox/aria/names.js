@@ -1,5 +1,6 @@
 // An element's accessible name, by the W3C's accname and HTML-AAM.
 
+import { attributeOf, hasAttribute, native } from "../dom/native.js";
 import { TEXTLESS_TAGS } from "../dom/text.js";
 import {
   flatChildren,
@@ -56,11 +57,11 @@ export function labelsOf(element) {
  */
 export function isHiddenFromAria(element) {
   if (getComputedStyle(element).visibility !== "visible") return true;
-  if (flatClosest(element, (each) => each.getAttribute("aria-hidden") === "true")) return true;
+  if (flatClosest(element, (each) => attributeOf(each, "aria-hidden") === "true")) return true;
   const boxed = flatClosest(element, (each) => {
     return getComputedStyle(each).display !== "contents" && !matchesSelector(each, "select *");
   });
-  return !boxed?.checkVisibility();
+  return !boxed || !native(boxed).checkVisibility();
 }
 
 /**
@@ -79,7 +80,7 @@ export function accessibleName(element, role = roleOf(element)) {
   return normalizeSpace(
     authoredName(element, context) ||
       (NAMED_BY_CONTENT.has(role) && nameFromContent(element, context).trim()) ||
-      element.getAttribute("title") ||
+      attributeOf(element, "title") ||
       (NAMED_BY_VALUE.has(role) && placeholderOf(element)) ||
       "",
   );
@@ -87,8 +88,8 @@ export function accessibleName(element, role = roleOf(element)) {
 
 /** @param {Element} element */
 export function placeholderOf(element) {
-  const written = element.getAttribute("placeholder") ?? element.getAttribute("aria-placeholder");
-  return written ?? element.getAttribute("data-placeholder") ?? "";
+  const written = attributeOf(element, "placeholder") ?? attributeOf(element, "aria-placeholder");
+  return written ?? attributeOf(element, "data-placeholder") ?? "";
 }
 
 /**
@@ -99,7 +100,7 @@ export function placeholderOf(element) {
 function authoredName(element, context) {
   return (
     nameFromLabelledBy(element, context) ||
-    element.getAttribute("aria-label")?.trim() ||
+    attributeOf(element, "aria-label")?.trim() ||
     nativeName(element, context)
   );
 }
@@ -109,7 +110,7 @@ function authoredName(element, context) {
  * @param {NameContext} context
  */
 function nameFromLabelledBy(element, context) {
-  if (context.referred || !element.hasAttribute("aria-labelledby")) return "";
+  if (context.referred || !hasAttribute(element, "aria-labelledby")) return "";
   const parts = referencedElements(element, "aria-labelledby").map((label) => {
     const visited = new Set(label === element ? [] : [element]);
     return nameContribution(label, { visited, referred: true, hidden: isHiddenFromAria(label) });
@@ -135,12 +136,12 @@ function nativeName(element, context) {
     if (type === "submit" || type === "reset") return value || (type === "submit" ? "Submit" : "Reset");
     return type === "button" ? value : "";
   }
-  if (tag === "img" || tag === "area") return element.getAttribute("alt") ?? "";
-  if (tag === "option" || tag === "optgroup") return element.getAttribute("label") ?? "";
+  if (tag === "img" || tag === "area") return attributeOf(element, "alt") ?? "";
+  if (tag === "option" || tag === "optgroup") return attributeOf(element, "label") ?? "";
   const captionTag = CAPTION_TAGS.get(tag);
-  const caption = captionTag && element.querySelector(`:scope > ${captionTag}`);
+  const caption = captionTag && native(element).querySelector(`:scope > ${captionTag}`);
   if (!caption) return "";
-  return tag === "svg" ? caption.textContent : nameContribution(caption, context);
+  return tag === "svg" ? native(caption).textContent : nameContribution(caption, context);
 }
 
 /**
@@ -158,10 +159,10 @@ function nameContribution(element, context) {
   if (NAMED_BY_VALUE.has(role)) return shownValue(element, role);
   if (TEXTLESS_TAGS.has(tagOf(element))) return "";
   const given =
-    role === "none" ? "" : element.getAttribute("aria-label")?.trim() || nativeName(element, context);
+    role === "none" ? "" : attributeOf(element, "aria-label")?.trim() || nativeName(element, context);
   if (given) return given;
   const content = nameFromContent(element, context);
-  return content.trim() ? content : (element.getAttribute("title") ?? content);
+  return content.trim() ? content : (attributeOf(element, "title") ?? content);
 }
 
 /**
@@ -177,7 +178,7 @@ export function nameFromContent(element, context) {
     }
     const { display, visibility } = getComputedStyle(child);
     const hidden =
-      display === "none" || visibility !== "visible" || child.getAttribute("aria-hidden") === "true";
+      display === "none" || visibility !== "visible" || attributeOf(child, "aria-hidden") === "true";
     if (hidden && !context.hidden) continue;
     const part = nameContribution(child, context);
     const inline =

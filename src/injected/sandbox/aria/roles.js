@@ -1,5 +1,6 @@
 // An element's role, by WAI-ARIA and HTML-AAM.
 
+import { attributeOf, hasAttribute, native } from "../dom/native.js";
 import { closestOf, matchesSelector, tagOf } from "../dom/traversal.js";
 import { wordSet } from "../strings.js";
 
@@ -99,7 +100,7 @@ export function canonicalRole(role) {
 
 /** @param {Element} element */
 export function roleOf(element) {
-  const written = element.getAttribute("role");
+  const written = attributeOf(element, "role");
   if (!written) return implicitRole(element);
   const role = written
     .split(/\s+/)
@@ -120,7 +121,7 @@ export function implicitRole(element) {
   switch (tag) {
     case "a":
     case "area":
-      return element.hasAttribute("href") ? "link" : "generic";
+      return hasAttribute(element, "href") ? "link" : "generic";
     case "input": {
       const input = /** @type {HTMLInputElement} */ (element);
       const role = INPUT_ROLES.get(input.type) ?? "textbox";
@@ -143,7 +144,7 @@ export function implicitRole(element) {
     case "td":
       return closestOf(element, "table")?.matches("[role=grid], [role=treegrid]") ? "gridcell" : "cell";
     case "th": {
-      const scope = element.getAttribute("scope");
+      const scope = attributeOf(element, "scope");
       const ofRow = scope ? scope.startsWith("row") : matchesSelector(element, "tbody > tr:has(> td) > th");
       return ofRow ? "rowheader" : "columnheader";
     }
@@ -157,10 +158,7 @@ export function implicitRole(element) {
  * @param {Element} element
  */
 export function isEditingHost(element) {
-  return (
-    element.hasAttribute("contenteditable") &&
-    element instanceof HTMLElement &&
-    element.isContentEditable &&
-    !element.parentElement?.isContentEditable
-  );
+  if (!hasAttribute(element, "contenteditable") || !(element instanceof HTMLElement)) return false;
+  const { isContentEditable, parentElement } = native(element);
+  return isContentEditable && !(parentElement && native(parentElement).isContentEditable);
 }

@@ -1,5 +1,6 @@
 // An element's states and value, by WAI-ARIA and HTML-AAM.
 
+import { attributeOf, hasAttribute, native } from "../dom/native.js";
 import { PASSWORD_FIELDS } from "../dom/passwords.js";
 import { renderedText } from "../dom/text.js";
 import { deepClosest, matchesSelector, tagOf } from "../dom/traversal.js";
@@ -35,7 +36,7 @@ export function checkedState(element) {
   if (element instanceof HTMLInputElement && isCheckboxOrRadio(element))
     return element.indeterminate && element.type === "checkbox" ? "mixed" : element.checked;
   const state = ariaState(element, "aria-checked");
-  return state ?? (element.hasAttribute("role") && CHECKABLE_ROLES.has(roleOf(element)) ? false : undefined);
+  return state ?? (hasAttribute(element, "role") && CHECKABLE_ROLES.has(roleOf(element)) ? false : undefined);
 }
 
 /**
@@ -43,7 +44,7 @@ export function checkedState(element) {
  * @param {string} attribute
  */
 export function ariaState(element, attribute) {
-  const value = element.getAttribute(attribute);
+  const value = attributeOf(element, attribute);
   if (value === "mixed") return value;
   return value === "true" || value === "false" ? value === "true" : undefined;
 }
@@ -55,7 +56,7 @@ export function ariaState(element, attribute) {
 export function whyDisabled(element) {
   if (matchesSelector(element, ":disabled")) return "disabled attribute";
   const marked = deepClosest(element, "[aria-disabled=true], [disabled]:not(fieldset)");
-  if (marked?.getAttribute("aria-disabled") === "true") return "aria-disabled attribute";
+  if (marked && attributeOf(marked, "aria-disabled") === "true") return "aria-disabled attribute";
   // The `disabled` attribute also disables a web component, but no other kind of element.
   return marked && (tagOf(marked) === "button" || tagOf(marked).includes("-")) ? "disabled attribute" : "";
 }
@@ -74,7 +75,7 @@ export function shownValue(element, role) {
     return isSecret(element) || isCheckboxOrRadio(element) || role === "button" ? "" : element.value;
   }
   if (role === "textbox" || role === "combobox") return renderedText(element).trim();
-  return element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow") ?? "";
+  return attributeOf(element, "aria-valuetext") ?? attributeOf(element, "aria-valuenow") ?? "";
 }
 
 /**
@@ -82,16 +83,16 @@ export function shownValue(element, role) {
  * @param {Element} element
  */
 export function statesOf(element) {
-  const details = tagOf(element) === "summary" ? element.parentElement : null;
+  const details = tagOf(element) === "summary" ? native(element).parentElement : null;
   return {
     checked: checkedState(element),
     pressed: ariaState(element, "aria-pressed"),
     selected: element instanceof HTMLOptionElement ? element.selected : ariaState(element, "aria-selected"),
-    expanded: details ? details.hasAttribute("open") : ariaState(element, "aria-expanded"),
+    expanded: details ? hasAttribute(details, "open") : ariaState(element, "aria-expanded"),
     disabled: whyDisabled(element) !== "" || undefined,
     readonly:
       matchesSelector(element, "input[readonly], textarea[readonly], [aria-readonly=true]") || undefined,
     required: matchesSelector(element, ":required, [aria-required=true]") || undefined,
-    invalid: element.getAttribute("aria-invalid") === "true" || undefined,
+    invalid: attributeOf(element, "aria-invalid") === "true" || undefined,
   };
 }

@@ -1,5 +1,6 @@
 // Where elements are in the viewport.
 
+import { native } from "./native.js";
 import { flatChildren, isElement, shadowRootOf } from "./traversal.js";
 
 /** @typedef {{x: number, y: number}} Point */
@@ -25,7 +26,7 @@ export function elementAt(x, y) {
  * @returns {DOMRect[]}
  */
 export function boxesOf(element) {
-  const own = [...element.getClientRects()];
+  const own = [...native(element).getClientRects()];
   const sized = own.filter((box) => box.width > 0 && box.height > 0);
   if (sized.length > 0) return sized;
   const { display } = getComputedStyle(element);
@@ -44,7 +45,7 @@ export function boxesOf(element) {
  * @param {Element} element
  */
 export function boundsOf(element) {
-  const own = element.getBoundingClientRect();
+  const own = native(element).getBoundingClientRect();
   const boxes = own.width > 0 && own.height > 0 ? [] : boxesOf(element);
   if (boxes.length === 0) return { x: own.x, y: own.y, width: own.width, height: own.height };
   const x = Math.min(...boxes.map((box) => box.left));

@@ -1,6 +1,7 @@
 // The text that an element shows.
 
 import { normalizeSpace, quoted } from "../strings.js";
+import { attributeOf, native } from "./native.js";
 import { flatChildren, flatParent, isElement, rootOf, shadowRootsIn, tagOf } from "./traversal.js";
 
 /** Elements whose text is never shown as part of the page. */
@@ -19,9 +20,9 @@ export const TEXTLESS_TAGS = new Set([
  * @param {Element} element
  */
 export function previewElement(element) {
-  const attribute = ["id", "class", "role"].find((each) => element.getAttribute(each));
-  const mark = attribute ? ` ${attribute}=${quoted(element.getAttribute(attribute) ?? "")}` : "";
-  const text = normalizeSpace(element instanceof HTMLElement ? element.innerText : "");
+  const attribute = ["id", "class", "role"].find((each) => attributeOf(element, each));
+  const mark = attribute ? ` ${attribute}=${quoted(attributeOf(element, attribute) ?? "")}` : "";
+  const text = normalizeSpace(element instanceof HTMLElement ? native(element).innerText : "");
   return `<${tagOf(element).replace(/[^\w-]/g, "?")}${mark}>${text && ` ${quoted(text)}`}`;
 }
 
@@ -49,14 +50,15 @@ export function renderedText(scope) {
   /** @type {(element: Element) => string} */
   const inside = (element) => {
     if (!composed.has(element))
-      return element instanceof HTMLElement ? element.innerText : element.textContent;
+      return element instanceof HTMLElement ? native(element).innerText : native(element).textContent;
     const shown = getComputedStyle(element).visibility === "visible";
     /** @param {Node} node */
     const part = (node) => {
       if (!isElement(node)) return shown && node instanceof Text ? node.data.replace(/\s+/g, " ") : "";
       if (tagOf(node) === "br") return "\n";
       const { display } = getComputedStyle(node);
-      if (TEXTLESS_TAGS.has(tagOf(node)) || (display !== "contents" && !node.checkVisibility())) return "";
+      if (TEXTLESS_TAGS.has(tagOf(node)) || (display !== "contents" && !native(node).checkVisibility()))
+        return "";
       if (display === "table-cell") return `${inside(node)}\t`;
       return display === "contents" || display.startsWith("inline") ? inside(node) : `\n${inside(node)}\n`;
     };

@@ -1,5 +1,7 @@
 // Walks the flat tree: the document as it is rendered, through open shadow roots and slots.
 
+import { attributeOf, native } from "./native.js";
+
 /** @typedef {Document | ShadowRoot} Root */
 
 /**
@@ -70,7 +72,7 @@ export function isFrame(element) {
 
 /** @param {Node} node */
 export function rootOf(node) {
-  return /** @type {Root} */ (node.getRootNode());
+  return /** @type {Root} */ (native(node).getRootNode());
 }
 
 /**
@@ -171,7 +173,7 @@ export function shadowRootsIn(scope, found = []) {
 
 export function focusedElement() {
   let element = document.activeElement;
-  while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
+  for (let inner = element; inner; inner = shadowRootOf(inner)?.activeElement ?? null) element = inner;
   return element;
 }
 
@@ -181,8 +183,8 @@ export function focusedElement() {
  * @param {string} attribute
  */
 export function referencedElements(element, attribute) {
-  const ids = element.getAttribute(attribute);
-  if (!ids || !element.isConnected) return [];
+  const ids = attributeOf(element, attribute);
+  if (!ids || !native(element).isConnected) return [];
   return ids.split(/\s+/).flatMap((id) => rootOf(element).getElementById(id) ?? []);
 }
 

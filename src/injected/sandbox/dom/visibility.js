@@ -1,6 +1,7 @@
 // Whether an element is visible, and if not, why.
 
 import { boxesOf } from "./geometry.js";
+import { native } from "./native.js";
 import { previewElement } from "./text.js";
 import { flatClosest } from "./traversal.js";
 
@@ -11,7 +12,7 @@ import { flatClosest } from "./traversal.js";
  * @returns {string}
  */
 export function whyHidden(element) {
-  if (element.checkVisibility({ visibilityProperty: true }))
+  if (native(element).checkVisibility({ visibilityProperty: true }))
     return boxesOf(element).length > 0 ? "" : "zero size";
   const style = getComputedStyle(element);
   if (style.visibility !== "visible") return `visibility: ${style.visibility}`;
@@ -25,8 +26,8 @@ export function whyHidden(element) {
 
 /** @param {Element} element */
 export function isVisible(element) {
-  if (element.checkVisibility({ visibilityProperty: true })) {
-    const { width, height } = element.getBoundingClientRect();
+  if (native(element).checkVisibility({ visibilityProperty: true })) {
+    const { width, height } = native(element).getBoundingClientRect();
     return (width > 0 && height > 0) || boxesOf(element).length > 0;
   }
   const style = getComputedStyle(element);

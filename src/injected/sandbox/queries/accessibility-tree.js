@@ -3,6 +3,7 @@
 import { accessibleName } from "../aria/names.js";
 import { roleOf } from "../aria/roles.js";
 import { shownValue, statesOf } from "../aria/states.js";
+import { attributeOf, native } from "../dom/native.js";
 import {
   flatChildren,
   focusedElement,
@@ -62,18 +63,18 @@ function treeNodes(element, everything) {
   const repeatsName = inner.every((node) => node.role === "text" && name.includes(node.name ?? ""));
   /** @param {string} aria @param {string} html */
   const limit = (aria, html) => {
-    const number = parseFloat(element.getAttribute(aria) ?? element.getAttribute(html) ?? "");
+    const number = parseFloat(attributeOf(element, aria) ?? attributeOf(element, html) ?? "");
     return Number.isNaN(number) ? undefined : number;
   };
   const description = referencedElements(element, "aria-describedby").map((each) =>
-    normalizeSpace(each.textContent),
+    normalizeSpace(native(each).textContent),
   );
   const node = {
     role,
     name: name || undefined,
     value: shownValue(element, role) || undefined,
-    description: description.join(" ") || element.getAttribute("aria-description") || undefined,
-    level: Number(element.getAttribute("aria-level") ?? /^h([1-6])$/.exec(tagOf(element))?.[1]) || undefined,
+    description: description.join(" ") || attributeOf(element, "aria-description") || undefined,
+    level: Number(attributeOf(element, "aria-level") ?? /^h([1-6])$/.exec(tagOf(element))?.[1]) || undefined,
     valuemin: limit("aria-valuemin", "min"),
     valuemax: limit("aria-valuemax", "max"),
     ...statesOf(element),

@@ -5,6 +5,7 @@ import { implicitRole, isEditingHost, roleOf } from "../aria/roles.js";
 import { shownValue, statesOf } from "../aria/states.js";
 import { isInteractive } from "../controls.js";
 import { boundsOf, frameBox } from "../dom/geometry.js";
+import { attributeOf, hasAttribute, native } from "../dom/native.js";
 import { renderedText } from "../dom/text.js";
 import { forEachFlatChild, isFrame, matchesSelector, tagOf } from "../dom/traversal.js";
 import { isVisible } from "../dom/visibility.js";
@@ -37,8 +38,8 @@ function controlsIn(scope) {
   const visit = (element, inControl, inPointer) => {
     const tag = tagOf(element);
     const style = getComputedStyle(element);
-    const plain = !element.hasAttributes();
-    if (!plain && element.hasAttribute("inert")) return;
+    const plain = !native(element).hasAttributes();
+    if (!plain && hasAttribute(element, "inert")) return;
     const proper = isInteractive(element) || isFrame(element);
     // Styled checkboxes and file fields hide the input and show its label.
     const shown = () => isVisible(element) || (tag === "input" && labelsOf(element).some(isVisible));
@@ -48,7 +49,7 @@ function controlsIn(scope) {
     const hinted =
       !proper &&
       !inControl &&
-      ((pointer && !inPointer) || (!plain && element.getAttribute("tabindex") === "0"));
+      ((pointer && !inPointer) || (!plain && attributeOf(element, "tabindex") === "0"));
     const labels = tag === "label" && element instanceof HTMLLabelElement && element.control !== null;
     const place = found.length;
     forEachFlatChild(element, (child) => visit(child, inControl || proper || labels, pointer));
@@ -90,16 +91,18 @@ function mapEntry({ element, slot }) {
   for (const [state, value] of Object.entries(statesOf(element))) {
     if (value) states.push(value === "mixed" ? value : state);
   }
-  const hint = name || placeholder ? undefined : HINT_ATTRIBUTES.find((each) => element.getAttribute(each));
+  const hint = name || placeholder ? undefined : HINT_ATTRIBUTES.find((each) => attributeOf(element, each));
   return {
     slot,
     tag,
-    type: element.getAttribute("type") ?? undefined,
+    type: attributeOf(element, "type") ?? undefined,
     role,
     explicit:
-      (element.hasAttribute("role") && role !== implicitRole(element)) || isEditingHost(element) || undefined,
+      (hasAttribute(element, "role") && role !== implicitRole(element)) ||
+      isEditingHost(element) ||
+      undefined,
     name: truncate(name, 100),
-    hint: hint && [hint, truncate(element.getAttribute(hint) ?? "", 60)],
+    hint: hint && [hint, truncate(attributeOf(element, hint) ?? "", 60)],
     placeholder: placeholder && placeholder !== name ? truncate(placeholder, 60) : undefined,
     value: (field && truncate(shownValue(element, role), 100)) || undefined,
     states: states.length > 0 ? states : undefined,

@@ -12,6 +12,7 @@ import {
   whyUneditable,
 } from "../controls.js";
 import { boundsOf } from "../dom/geometry.js";
+import { attributeOf, native } from "../dom/native.js";
 import { renderedText } from "../dom/text.js";
 import { isVisibleToUser } from "../dom/visibility.js";
 import { locate, locateAll, locateNow } from "../locate.js";
@@ -24,15 +25,16 @@ import { resolveHandle } from "../refs/slots.js";
  * @type {Record<string, (element: Element, attribute: string) => unknown>}
  */
 export const READS = {
-  text: (element) => (element.shadowRoot ? renderedText(element) : element.textContent.trim()),
+  text: (element) =>
+    native(element).shadowRoot ? renderedText(element) : native(element).textContent.trim(),
   innerText: (element) => renderedText(element).trim(),
   bounds: boundsOf,
   role: roleOf,
   label: (element) => accessibleName(element),
   editable: (element) => whyDisabled(controlFor(element)) + whyUneditable(fieldFor(element)) === "",
-  html: (element) => element.innerHTML,
-  outerHtml: (element) => element.outerHTML,
-  attribute: (element, attribute) => element.getAttribute(attribute),
+  html: (element) => native(element).innerHTML,
+  outerHtml: (element) => native(element).outerHTML,
+  attribute: (element, attribute) => attributeOf(element, attribute),
   value: (element) => fieldValue(fieldFor(element)),
   enabled: (element) => whyDisabled(controlFor(element)) === "",
   checked: (element) => requireCheckedState(checkableFor(element)) === true,

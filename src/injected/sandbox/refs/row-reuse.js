@@ -1,6 +1,7 @@
 // Detects that a row's nodes now show another item. In doubt it says that they do: a stale ref costs
 // one more `map`, while a wrong guess deletes the wrong thing.
 
+import { native } from "../dom/native.js";
 import { contains, flatContains, matchesSelector } from "../dom/traversal.js";
 import {
   actedOn,
@@ -101,7 +102,7 @@ export class RowReuseCheck {
     let emptied = this.#emptied.get(row.peers);
     if (!emptied) {
       emptied = row.peers.rows.filter(
-        (each) => !actedOn.has(each.node) && each.node.isConnected && isEmptied(each),
+        (each) => !actedOn.has(each.node) && native(each.node).isConnected && isEmptied(each),
       );
       this.#emptied.set(row.peers, emptied);
     }
@@ -130,7 +131,8 @@ export function isRepeated(row) {
 function isFormField(row) {
   const field = "input:not([type=checkbox], [type=radio]), textarea, select";
   return (
-    row.labels.length === 1 && (matchesSelector(row.node, field) || row.node.querySelector(field) !== null)
+    row.labels.length === 1 &&
+    (matchesSelector(row.node, field) || native(row.node).querySelector(field) !== null)
   );
 }
 

@@ -3,6 +3,7 @@
 
 import { isEditingHost, roleOf, WIDGET_ROLES } from "../aria/roles.js";
 import { isCheckboxOrRadio, shownValue } from "../aria/states.js";
+import { attributeOf, hasAttribute, native } from "../dom/native.js";
 import { flatChildren, flatParent, isElement, tagOf } from "../dom/traversal.js";
 import { normalizeSpace, wordSet } from "../strings.js";
 
@@ -54,7 +55,7 @@ export const allPieces = (pieces) => [...pieces.texts, ...pieces.labels, ...piec
 /** @param {Element} element */
 export function isListRow(element) {
   const tag = tagOf(element);
-  return tag === "tr" || tag === "li" || ROW_ROLES.has(element.getAttribute("role") ?? "");
+  return tag === "tr" || tag === "li" || ROW_ROLES.has(attributeOf(element, "role") ?? "");
 }
 
 /**
@@ -64,10 +65,10 @@ export function isListRow(element) {
 function isControl(element) {
   const tag = tagOf(element);
   if (tag === "button" || tag === "summary") return true;
-  if (!element.hasAttributes()) return tag === "a";
-  if (tag === "a" && /^(#?$|javascript:)/.test(element.getAttribute("href") ?? "")) return true;
+  if (!native(element).hasAttributes()) return tag === "a";
+  if (tag === "a" && /^(#?$|javascript:)/.test(attributeOf(element, "href") ?? "")) return true;
   if (isListRow(element) || tag === "td") return false;
-  return element.hasAttribute("onclick") || WIDGET_ROLES.has(element.getAttribute("role") ?? "");
+  return hasAttribute(element, "onclick") || WIDGET_ROLES.has(attributeOf(element, "role") ?? "");
 }
 
 /** Sibling rows of one kind, indexed by the pieces of text that they hold. */
@@ -136,13 +137,13 @@ export class RowSnapshot {
     if (tag === "input" || tag === "textarea" || tag === "select" || isEditingHost(element)) {
       const role = roleOf(element);
       const label =
-        element.getAttribute("aria-label") ?? (role === "button" ? element.getAttribute("value") : "");
+        attributeOf(element, "aria-label") ?? (role === "button" ? attributeOf(element, "value") : "");
       const value = tag === "select" ? "" : shownValue(element, role);
       return { texts: [], labels: [label ?? ""], values: value ? [value] : [] };
     }
     /** @type {Pieces} */
     const own = { texts: [], labels: [], values: [] };
-    const alt = tag === "img" && element.getAttribute("alt");
+    const alt = tag === "img" && attributeOf(element, "alt");
     if (alt) own.texts.push(alt);
     for (const child of flatChildren(element)) {
       if (own.texts.length + own.labels.length >= MAX_PIECES) break;
@@ -154,7 +155,7 @@ export class RowSnapshot {
     }
     if (own.labels.length > 0 || !isControl(element)) return own;
     const label =
-      element.getAttribute("aria-label") ?? (own.texts.join(" ") || element.getAttribute("title"));
+      attributeOf(element, "aria-label") ?? (own.texts.join(" ") || attributeOf(element, "title"));
     return { texts: [], labels: [label ?? ""], values: [] };
   }
 
@@ -172,7 +173,7 @@ export class RowSnapshot {
   row(element) {
     const known = this.#rows.get(element);
     if (known) return known;
-    const alone = !element.previousElementSibling && !element.nextElementSibling;
+    const alone = !native(element).previousElementSibling && !native(element).nextElementSibling;
     const parent = alone ? null : flatParent(element);
     const drawn = parent ? flatChildren(parent) : [];
     const siblings = drawn.includes(element) ? drawn : [element];
@@ -250,7 +251,7 @@ export class RowSnapshot {
  */
 function kindOf(element) {
   if (isListRow(element)) return tagOf(element);
-  const mark = element.getAttribute("id") ?? element.getAttribute("name") ?? "";
+  const mark = attributeOf(element, "id") ?? attributeOf(element, "name") ?? "";
   return `${tagOf(element)} ${hasDigit(mark) ? "" : mark}`;
 }
 

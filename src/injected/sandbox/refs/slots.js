@@ -1,5 +1,6 @@
 // The nodes behind refs. The service maps a ref's number to a document and one of its slots.
 
+import { native } from "../dom/native.js";
 import { quoted } from "../strings.js";
 import { RowReuseCheck } from "./row-reuse.js";
 import { rowTitle } from "./rows.js";
@@ -22,12 +23,18 @@ const slotNumbers = new WeakMap();
 
 let lastSlot = 0;
 
+/** @param {Slot} slot */
+function connectedNode(slot) {
+  const element = slot.node.deref();
+  return element && native(element).isConnected ? element : undefined;
+}
+
 /**
  * Gives each element a slot. An element keeps its old slot unless its row has been reused.
  * @param {Element[]} elements
  */
 export function assignSlots(elements) {
-  for (const [number, slot] of slots) if (!slot.node.deref()?.isConnected) slots.delete(number);
+  for (const [number, slot] of slots) if (!connectedNode(slot)) slots.delete(number);
   const check = new RowReuseCheck();
   return elements.map((element) => {
     let number = slotNumbers.get(element) ?? 0;
@@ -66,8 +73,8 @@ export function pinElement(element) {
 export function resolveHandle(handle) {
   if (handle.document !== documentId) return "the page has navigated since";
   const slot = slots.get(handle.slot);
-  const element = slot?.node.deref();
-  if (!slot || !element?.isConnected) return "its element has left the page";
+  const element = slot && connectedNode(slot);
+  if (!slot || !element) return "its element has left the page";
   const row = new RowReuseCheck().reusedRow(element, slot.rows);
   if (!row) return element;
   return `its element is no longer the one for ${quoted(rowTitle(row) || row.labels.join(" "))}`;
