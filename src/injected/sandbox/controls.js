@@ -1,5 +1,6 @@
 // Classifies form controls, and finds the control that a label or a wrapper stands for.
 
+import { accessibleName } from "./aria/names.js";
 import { isEditingHost, roleOf, WIDGET_ROLES } from "./aria/roles.js";
 import { ariaState, checkedState } from "./aria/states.js";
 import { attributeOf, hasAttribute, native } from "./dom/native.js";
@@ -7,7 +8,7 @@ import { renderedText } from "./dom/text.js";
 import { closestOf, flatDescendants, matchesSelector, tagOf } from "./dom/traversal.js";
 import { isVisible } from "./dom/visibility.js";
 import { CommandError } from "./errors.js";
-import { wordSet } from "./strings.js";
+import { normalizeSpace, wordSet } from "./strings.js";
 
 const NATIVE_CONTROLS = wordSet("button input select summary textarea");
 const NOT_TEXT_INPUTS = wordSet("button checkbox file hidden image radio reset submit");
@@ -34,8 +35,18 @@ export function isInteractive(element) {
   if (!native(element).hasAttributes()) return false;
   if (hasAttribute(element, "role") && WIDGET_ROLES.has(roleOf(element))) return true;
   const marked =
-    "a[href], [onclick], [ondblclick], [onmousedown], [draggable=true], :is(audio, video)[controls]";
+    ":is(a, area)[href], [onclick], [ondblclick], [onmousedown], [draggable=true], :is(audio, video)[controls]";
   return matchesSelector(element, marked) || isEditingHost(element);
+}
+
+/**
+ * Whether `outer` shows text that is not that of the control inside it.
+ * @param {Element} outer
+ * @param {Element} inner
+ */
+export function addsText(outer, inner) {
+  const text = normalizeSpace(renderedText(outer));
+  return text !== "" && text !== normalizeSpace(renderedText(inner)) && !accessibleName(inner).includes(text);
 }
 
 /**

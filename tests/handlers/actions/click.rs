@@ -1,6 +1,6 @@
 //! What `click` waits for, and what it says is in its way.
 
-use crate::support::{Browser, Endpoint, test_on};
+use crate::support::{Browser, Endpoint, each, test_on};
 
 const OBSTACLES: &str = "<body onclick='log.push(event.target.id + (event.isTrusted ? `` : ` untrusted`))'>
     <button id=buy>Buy</button><button id=off disabled>Off</button><button id=unseen hidden>Unseen</button>
@@ -83,5 +83,49 @@ fn a_click_lands_on_its_target_or_on_nothing(endpoint: Endpoint) {
         );
         browser.fails_with(&["click", "button"], "no_effect", "moved away between the press and the release");
         assert_eq!(browser.take_log(), "");
+    });
+}
+
+#[test_on(bridge, firefox)]
+fn a_click_avoids_the_controls_inside_its_target(endpoint: Endpoint) {
+    let browser = Browser::on(endpoint);
+    browser.show(
+        "<body onclick=log.push(event.target.id)><style>body > div { display: flex; justify-content: center; width: 400px }</style>
+        <div id=row role=button aria-label=Mail><button id=delete>Delete</button></div>
+        <div id=full role=button aria-label=Mail><button style=flex:1>Delete</button></div>
+        <div id=iconic role=option><span id=subject style=position:absolute;left:9px>Subject</span><svg id=bin width=400 height=20 /></div>
+        <div id=item role=menuitem><a id=link href=#>Home</a></div>",
+    );
+    let rows = [("#row", "row"), ("#iconic", "subject"), ("#item", "link")];
+    each(rows, |(selector, clicked)| {
+        browser.ok(&["click", selector]);
+        assert_eq!(browser.take_log(), clicked);
+    });
+    browser.case("a target with no point of its own names the control in the way", || {
+        browser.fails_with(&["click", "#full"], "not_actionable", "inside it, such as <button> \"Delete\"");
+        assert_eq!(browser.take_log(), "");
+    });
+}
+
+#[test_on(bridge, firefox)]
+fn shapes_are_hit_where_they_are_drawn(endpoint: Endpoint) {
+    let browser = Browser::on(endpoint);
+    browser.show(
+        "<body onclick='log.push(event.target.id); return false'>
+        <svg width=600 height=200 fill=none stroke=black stroke-width=4><path id=level d='M20 20H300' />
+        <path id=corner d='M20 60V180H300' /><circle id=ring cx=450 cy=100 r=80 /></svg>
+        <p style='width:200px;font:16px/60px monospace'>Text that runs <a id=wrapped href=#>over lines</a> here</p>
+        <p style=height:2000px></p>
+        <img usemap=#plan width=200 height=100 src='data:image/svg+xml,<svg xmlns=\"http://www.w3.org/2000/svg\"/>'>
+        <map name=plan><area id=hall alt=Hall href=# shape=circle coords=30,30,20>
+        <area id=wing alt=Wing href=# shape=poly coords=100,0,200,0,200,100,180,100,180,20,100,20></map>",
+    );
+    each(["level", "corner", "ring", "wrapped", "hall", "wing"], |id| {
+        browser.ok(&["click", &format!("#{id}")]);
+        assert_eq!(browser.take_log(), id);
+    });
+    browser.case("the map lists the areas of an image", || {
+        browser.ok(&["click", &browser.find_ref("Hall")]);
+        assert_eq!(browser.take_log(), "hall");
     });
 }

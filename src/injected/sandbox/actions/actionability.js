@@ -17,6 +17,8 @@ import {
 } from "../controls.js";
 import { elementAt } from "../dom/geometry.js";
 import { hasAttribute, native } from "../dom/native.js";
+import { imageOrSelf } from "../dom/shapes.js";
+import { previewElement } from "../dom/text.js";
 import { flatClosest, flatContains, flatParent, matchesSelector, rootOf } from "../dom/traversal.js";
 import { isVisible, whyHidden } from "../dom/visibility.js";
 import { checkFailed, customElementUndefined, notActionable, notFound, Obstacle } from "../errors.js";
@@ -26,7 +28,8 @@ import { pinElement } from "../refs/slots.js";
 import { nextFrame, waitFor } from "../waiting.js";
 import { countMatches } from "./check.js";
 import { watchDrag } from "./drag.js";
-import { candidatePoints, hitReaches, isFieldDecoration, whyObscured } from "./hit-test.js";
+import { hitReaches, innerTaker, isFieldDecoration, mayTakeClick, whyObscured } from "./hit-test.js";
+import { allPoints, candidatePoints } from "./points.js";
 import { isMoving } from "./stability.js";
 import { interceptFileDialog } from "./upload.js";
 import { startWatch } from "./watch.js";
@@ -42,17 +45,25 @@ import { startWatch } from "./watch.js";
  * @property {boolean} [editable]
  * @property {boolean} [keyed] An element that takes keys but holds no text need not be editable.
  * @property {boolean} [pointer] The element must be stable and uncovered.
+ * @property {boolean} [presses] The point must belong to no other control inside the element.
  * @property {string} [guard] The event whose real target is checked.
  * @property {(watch: ActionWatch) => void} [prepare]
  */
 
 /** @type {Record<string, Requirements>} */
 const REQUIREMENTS = {
-  click: { enabled: true, pointer: true, guard: "pointerdown" },
+  click: { enabled: true, pointer: true, presses: true, guard: "pointerdown" },
   drag: { pointer: true, guard: "pointerdown", prepare: watchDrag },
-  upload: { enabled: true, pointer: true, guard: "pointerdown", prepare: interceptFileDialog },
+  upload: { enabled: true, pointer: true, presses: true, guard: "pointerdown", prepare: interceptFileDialog },
   hover: { pointer: true, guard: "pointermove" },
-  tick: { target: checkableFor, enabled: true, pointer: true, guard: "pointerdown", prepare: countMatches },
+  tick: {
+    target: checkableFor,
+    enabled: true,
+    pointer: true,
+    presses: true,
+    guard: "pointerdown",
+    prepare: countMatches,
+  },
   edit: { target: fieldFor, enabled: true, editable: true, pointer: true },
   type: { target: fieldFor, enabled: true, editable: true, keyed: true, pointer: true },
   choose: { target: dropdownFor, enabled: true, pointer: true },
@@ -71,6 +82,38 @@ function pointerTargets(element, kind) {
   const widget =
     kind === "choose" && isTextControl(element) && native(element).checkVisibility() && flatParent(element);
   return widget ? [element, widget] : [element];
+}
+
+/**
+ * The best point on `faces` at which a pointer operates `element`, or else the control that is in the way.
+ * @param {Element} element
+ * @param {Element[]} faces
+ * @param {string} kind
+ * @returns {{point?: Point, taker?: Element}}
+ */
+function choosePoint(element, faces, kind) {
+  const { presses, editable } = REQUIREMENTS[kind];
+  /** @type {Partial<Record<"suspect" | "decoration" | "taken", Point>>} */
+  const lesser = {};
+  /** @type {Element | undefined} */
+  let taker;
+  for (const face of faces) {
+    for (const point of allPoints(face)) {
+      const hit = elementAt(point.x, point.y);
+      if (!hitReaches(element, hit)) {
+        if ((editable || kind === "choose") && isFieldDecoration(element, hit)) lesser.decoration ??= point;
+        continue;
+      }
+      if (kind === "hover" || kind === "edit") return { point };
+      const inner = innerTaker(element, hit);
+      if (inner) {
+        taker ??= inner;
+        lesser.taken ??= point;
+      } else if (presses && mayTakeClick(element, hit)) lesser.suspect ??= point;
+      else return { point };
+    }
+  }
+  return { point: lesser.suspect ?? lesser.decoration ?? (presses ? undefined : lesser.taken), taker };
 }
 
 /**
@@ -97,16 +140,20 @@ async function checkActionability(named, kind, tries) {
   if (!needs.pointer) return { element, point: { x: 0, y: 0 } };
 
   if (await isMoving(faces[0], tries.careful)) return checkFailed("stable", "element is moving");
-  const lenient = needs.editable || kind === "choose";
   for (;;) {
-    const candidates = faces.flatMap(candidatePoints);
-    const point =
-      candidates.find(({ x, y }) => hitReaches(element, elementAt(x, y))) ??
-      candidates.find(({ x, y }) => lenient && isFieldDecoration(element, elementAt(x, y)));
+    const { point, taker } = choosePoint(element, faces, kind);
     if (point) return { element, point };
     const block = tries.alignments.shift();
-    if (!block) return whyObscured(element, candidates[0]);
-    native(faces[faces.length - 1]).scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+    if (!block && taker)
+      throw notActionable(
+        `every point of it belongs to another control inside it, such as ${previewElement(taker)}`,
+      );
+    if (!block) return whyObscured(element, faces.flatMap(candidatePoints)[0]);
+    native(imageOrSelf(faces[faces.length - 1])).scrollIntoView({
+      block,
+      inline: "nearest",
+      behavior: "instant",
+    });
     // Let the page react to the scroll now, so that this is not taken for the action's effect.
     if (tries.careful) await nextFrame().then(nextFrame);
   }
@@ -127,8 +174,8 @@ export function prepareAction({ locator, kind, careful, wait }) {
     const { element, point } = ready;
     markActedOn(named);
     const watch = startWatch(element, locator, careful);
-    const { guard, prepare } = REQUIREMENTS[kind];
-    if (guard) watch.guard(guard);
+    const { guard, prepare, presses } = REQUIREMENTS[kind];
+    if (guard) watch.guard(guard, presses);
     prepare?.(watch);
     return {
       ...point,
@@ -150,7 +197,7 @@ export function prepareAction({ locator, kind, careful, wait }) {
 export async function actionabilityChecks({ locator }) {
   const element = locateNow(locator);
   const visible = isVisible(element);
-  const candidates = candidatePoints(element);
+  const candidates = [...allPoints(element)];
   const inView = candidates.some(({ x, y }) => rootOf(element).elementsFromPoint(x, y).includes(element));
   const shutOut =
     getComputedStyle(element).pointerEvents === "none" ||

@@ -8,7 +8,7 @@ import { CommandError, notFound } from "../errors.js";
 import { locateNow } from "../locate.js";
 import { slots } from "../refs/slots.js";
 import { waitFor } from "../waiting.js";
-import { candidatePoints } from "./hit-test.js";
+import { candidatePoints } from "./points.js";
 import { SETTLE_MS } from "./verify.js";
 import { currentWatch, endsAction } from "./watch.js";
 

@@ -1,23 +1,25 @@
 // Finds the points at which a pointer reaches an element.
 
-import { boxesOf, elementAt } from "../dom/geometry.js";
+import { accessibleName, NAMED_BY_VALUE } from "../aria/names.js";
+import { isEditingHost, roleOf } from "../aria/roles.js";
+import { checkedState } from "../aria/states.js";
+import { addsText, controlFor, isInteractive, isTextControl } from "../controls.js";
+import { elementAt } from "../dom/geometry.js";
 import { native } from "../dom/native.js";
 import { previewElement } from "../dom/text.js";
-import { flatClosest, flatContains, flatParent, matchesSelector, rootOf } from "../dom/traversal.js";
+import {
+  flatClosest,
+  flatContains,
+  flatDescendants,
+  flatParent,
+  isFrame,
+  matchesSelector,
+  rootOf,
+} from "../dom/traversal.js";
+import { isVisible } from "../dom/visibility.js";
 import { checkFailed } from "../errors.js";
 
 /** @import { Point } from "../dom/geometry.js" */
-
-/** The points of a box to try, as fractions of its size, starting with the middle. */
-const CANDIDATE_OFFSETS = [
-  [0.5, 0.5],
-  [0.25, 0.5],
-  [0.75, 0.5],
-  [0.5, 0.2],
-  [0.5, 0.8],
-  [0.05, 0.5],
-  [0.95, 0.5],
-];
 
 /**
  * Whether a pointer on `hit` operates `element`.
@@ -61,22 +63,59 @@ export function isFieldDecoration(field, hit) {
 }
 
 /**
- * The points of `element` that lie in the viewport.
+ * Whether a press on `element` does something of its own.
  * @param {Element} element
- * @returns {Point[]}
  */
-export function candidatePoints(element) {
-  return boxesOf(element).flatMap((box) => {
-    const left = Math.max(box.left, 0);
-    const top = Math.max(box.top, 0);
-    const width = Math.min(box.right, innerWidth) - left;
-    const height = Math.min(box.bottom, innerHeight) - top;
-    if (width < 1 || height < 1) return [];
-    return CANDIDATE_OFFSETS.map(([across, down]) => ({
-      x: Math.floor(left + width * across),
-      y: Math.floor(top + height * down),
-    }));
-  });
+export function takesClicks(element) {
+  if (element instanceof HTMLLabelElement) return element.control !== null;
+  const merelyDrags = matchesSelector(element, "[draggable=true]:not(a, button, [role], [onclick])");
+  return (isInteractive(element) && !merelyDrags) || isFrame(element);
+}
+
+/**
+ * Whether pressing `inner` is the way to operate `outer`, as with the one link of a list item.
+ * @param {Element} outer
+ * @param {Element} inner
+ */
+function standsFor(outer, inner) {
+  const control = controlFor(inner);
+  if (control === controlFor(outer)) return true;
+  const role = roleOf(outer);
+  if (checkedState(outer) !== undefined && checkedState(control) !== undefined) return true;
+  if (NAMED_BY_VALUE.has(role) && (isTextControl(control) || isEditingHost(control))) return true;
+  const others = flatDescendants(outer, (each) => isInteractive(each) && isVisible(each));
+  if (others.some((each) => each !== control && !flatContains(inner, each) && !flatContains(each, inner)))
+    return false;
+  // Pressing a text field only moves the focus there.
+  if (isTextControl(control) && !isInteractive(outer)) return true;
+  const name = isInteractive(outer) ? accessibleName(outer, role) : "";
+  return !addsText(outer, inner) && (name === "" || accessibleName(control).includes(name));
+}
+
+/**
+ * The other control inside `element` that would take a press on `hit` for itself, if there is one.
+ * @param {Element} element
+ * @param {Element | null} hit
+ */
+export function innerTaker(element, hit) {
+  if (!flatContains(element, hit)) return null;
+  const control = flatClosest(hit, (each) => each === element || takesClicks(each));
+  return control && control !== element && !standsFor(element, control) ? control : null;
+}
+
+/**
+ * Whether `hit` is part of an icon or a tab stop inside `element`, which may have a listener of its own.
+ * @param {Element} element
+ * @param {Element | null} hit
+ */
+export function mayTakeClick(element, hit) {
+  if (element instanceof SVGElement || matchesSelector(element, "a, button, summary, label")) return false;
+  /** @param {Element} each */
+  const isSuspect = (each) => matchesSelector(each, "svg, img, i, [tabindex], [title], [aria-label]");
+  const suspect = flatClosest(hit, (each) => each === element || isSuspect(each));
+  return (
+    suspect !== null && suspect !== element && flatContains(element, suspect) && addsText(element, suspect)
+  );
 }
 
 /**

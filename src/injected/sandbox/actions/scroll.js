@@ -8,7 +8,7 @@ import { checkFailed, notActionable, notFound } from "../errors.js";
 import { locate, locateNow } from "../locate.js";
 import { waitFor } from "../waiting.js";
 import { arraysEqual } from "./activity.js";
-import { candidatePoints } from "./hit-test.js";
+import { candidatePoints } from "./points.js";
 
 /** @import { Locator } from "../locate.js" */
 

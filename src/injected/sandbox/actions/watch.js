@@ -18,7 +18,7 @@ import {
   whyInvalid,
   willNavigate,
 } from "./activity.js";
-import { hitReaches } from "./hit-test.js";
+import { hitReaches, innerTaker } from "./hit-test.js";
 
 /** @import { Locator } from "../locate.js" */
 /** @import { EventsByType } from "./activity.js" */
@@ -66,6 +66,8 @@ export class ActionWatch {
   matches = 0;
   /** A pointer is expected to go down and come up on the element. */
   guarded = false;
+  /** @type {(hit: Element) => boolean} Whether a pointer on `hit` operates the element. */
+  reaches = (hit) => hitReaches(this.element, hit);
   /** The first report has been made. From then on, mutations from loading scripts do not count. */
   reported = false;
 
@@ -140,8 +142,9 @@ export class ActionWatch {
    * Checks the real target of the `first` event as it is dispatched. If it is wrong, the page gets
    * none of the events, since cancelling one does not stop the next.
    * @param {string} first
+   * @param {boolean} [exclusive] Another control inside the element is a wrong target too.
    */
-  guard(first) {
+  guard(first, exclusive = false) {
     let decided = 0;
     this.guarded = true;
     /** @param {Event} event */
@@ -150,10 +153,11 @@ export class ActionWatch {
       if (!decided && event.type === first) {
         decided = performance.now();
         const path = eventPath(event);
-        const hit = path.includes(this.element) || hitReaches(this.element, path[0]);
+        const reaches = path.includes(this.element) || this.reaches(path[0]);
+        const wrong = reaches ? exclusive && innerTaker(this.element, path[0]) : path[0];
         this.blocked =
           this.whyGone() ||
-          (hit ? "" : `receivesEvents check failed — element is obscured by ${previewElement(path[0])}`);
+          (wrong ? `receivesEvents check failed — element is obscured by ${previewElement(wrong)}` : "");
         this.seen.set(first, { event, path });
       }
       if (!this.blocked || event.type === "pointermove" || performance.now() - decided > GESTURE_MS) return;
@@ -256,7 +260,7 @@ export class ActionWatch {
     if (this.seen.size === 0)
       return matchesSelector(element, ":hover") ? undefined : "the element did not receive the pointer";
     const click = this.seen.get("mouseup");
-    if (!click || click.path.includes(element) || hitReaches(element, click.path[0]) || !isVisible(element))
+    if (!click || click.path.includes(element) || this.reaches(click.path[0]) || !isVisible(element))
       return undefined;
     const now = boundsOf(element);
     const shifted = Math.hypot(now.x - this.bounds.x, now.y - this.bounds.y) > 2;

@@ -1,6 +1,7 @@
 // An element's accessible name, by the W3C's accname and HTML-AAM.
 
 import { attributeOf, hasAttribute, native } from "../dom/native.js";
+import { imageOrSelf } from "../dom/shapes.js";
 import { TEXTLESS_TAGS } from "../dom/text.js";
 import {
   flatChildren,
@@ -58,7 +59,7 @@ export function labelsOf(element) {
 export function isHiddenFromAria(element) {
   if (getComputedStyle(element).visibility !== "visible") return true;
   if (flatClosest(element, (each) => attributeOf(each, "aria-hidden") === "true")) return true;
-  const boxed = flatClosest(element, (each) => {
+  const boxed = flatClosest(imageOrSelf(element), (each) => {
     return getComputedStyle(each).display !== "contents" && !matchesSelector(each, "select *");
   });
   return !boxed || !native(boxed).checkVisibility();

@@ -1,6 +1,7 @@
 // Where elements are in the viewport.
 
 import { native } from "./native.js";
+import { areaBoxes, strokeBoxes } from "./shapes.js";
 import { flatChildren, isElement, shadowRootOf } from "./traversal.js";
 
 /** @typedef {{x: number, y: number}} Point */
@@ -26,9 +27,11 @@ export function elementAt(x, y) {
  * @returns {DOMRect[]}
  */
 export function boxesOf(element) {
+  if (element instanceof HTMLAreaElement) return areaBoxes(element);
   const own = [...native(element).getClientRects()];
   const sized = own.filter((box) => box.width > 0 && box.height > 0);
   if (sized.length > 0) return sized;
+  if (element instanceof SVGGeometryElement) return strokeBoxes(element);
   const { display } = getComputedStyle(element);
   // A link around a floated or positioned picture has no size of its own.
   if (display !== "contents" && !(display === "inline" && own.length > 0)) return [];

@@ -12,11 +12,10 @@ import { flatClosest } from "./traversal.js";
  * @returns {string}
  */
 export function whyHidden(element) {
-  if (native(element).checkVisibility({ visibilityProperty: true }))
-    return boxesOf(element).length > 0 ? "" : "zero size";
+  if (isVisible(element)) return "";
+  if (native(element).checkVisibility({ visibilityProperty: true })) return "zero size";
   const style = getComputedStyle(element);
   if (style.visibility !== "visible") return `visibility: ${style.visibility}`;
-  if (style.display === "contents" && boxesOf(element).length > 0) return "";
   const undrawn = flatClosest(element, (each) => getComputedStyle(each).display === "none");
   if (!undrawn) return "zero size, inside something collapsed";
   return undrawn === element
@@ -26,6 +25,7 @@ export function whyHidden(element) {
 
 /** @param {Element} element */
 export function isVisible(element) {
+  if (element instanceof HTMLAreaElement) return boxesOf(element).length > 0;
   if (native(element).checkVisibility({ visibilityProperty: true })) {
     const { width, height } = native(element).getBoundingClientRect();
     return (width > 0 && height > 0) || boxesOf(element).length > 0;

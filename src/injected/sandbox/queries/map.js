@@ -3,7 +3,7 @@
 import { accessibleName, labelsOf, NAMED_BY_VALUE, nameFromContent, placeholderOf } from "../aria/names.js";
 import { implicitRole, isEditingHost, roleOf } from "../aria/roles.js";
 import { shownValue, statesOf } from "../aria/states.js";
-import { isInteractive } from "../controls.js";
+import { addsText, isInteractive } from "../controls.js";
 import { boundsOf, frameBox } from "../dom/geometry.js";
 import { attributeOf, hasAttribute, native } from "../dom/native.js";
 import { renderedText } from "../dom/text.js";
@@ -61,15 +61,6 @@ function controlsIn(scope) {
   };
   visit(scope, false, false);
   return found.filter((each) => each !== document.body || isEditingHost(each));
-}
-
-/**
- * @param {Element} outer
- * @param {Element} inner
- */
-function addsText(outer, inner) {
-  const text = normalizeSpace(renderedText(outer));
-  return text !== "" && text !== normalizeSpace(renderedText(inner)) && !accessibleName(inner).includes(text);
 }
 
 /**
