@@ -69,6 +69,14 @@ impl Entry {
         format!("@e{number} {}{row}", self.facts())
     }
 
+    /// What is inside an inert frame is inert too.
+    pub fn inherit_from(&mut self, frame: &Self) {
+        let is_inert = |state: &&String| *state == "inert";
+        if !self.states.iter().any(|state| is_inert(&state)) {
+            self.states.extend(frame.states.iter().find(is_inert).cloned());
+        }
+    }
+
     /// What the element itself is and holds.
     pub fn facts(&self) -> String {
         let mut line = format!("[{}", word(&self.tag));

@@ -99,6 +99,7 @@ impl Frame {
         for entry in &mut entries {
             let shown = entry.placed.zip(owner.placed).and_then(|(inner, frame)| frame.show(inner.bounds));
             entry.placed = shown.map(Placed::from);
+            entry.inherit_from(owner);
         }
         entries
     }

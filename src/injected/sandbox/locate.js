@@ -2,6 +2,7 @@
 
 import { accessibleName, isHiddenFromAria, labelsOf } from "./aria/names.js";
 import { canonicalRole, roleOf } from "./aria/roles.js";
+import { inertTest } from "./dom/inert.js";
 import { attributeOf, hasAttribute, native } from "./dom/native.js";
 import { renderedText, TEXTLESS_TAGS } from "./dom/text.js";
 import {
@@ -84,7 +85,8 @@ export function locateAll(locator) {
 }
 
 /**
- * The first match. Where the locator gives words, one that is visible and has just those words wins.
+ * The first match. Where the locator gives words, one that a person can reach and that has just those
+ * words wins.
  * @param {Locator} locator
  * @returns {Element | undefined}
  */
@@ -97,7 +99,18 @@ export function locate(locator) {
     (name === undefined || accessibleName(element) === normalizeSpace(name)) &&
     (label === undefined || labelText(element) === normalizeSpace(label)) &&
     (text === undefined || normalizeSpace(renderedText(element)) === normalizeSpace(text));
-  return found.find((each) => isExact(each) && isVisible(each)) ?? found.find(isVisible) ?? found[0];
+  const reachable = preferReachable(found);
+  return reachable.find((each) => isExact(each) && isVisible(each)) ?? reachable.find(isVisible) ?? found[0];
+}
+
+/**
+ * Leaves out the inert elements, unless no visible one would be left.
+ * @param {Element[]} elements
+ */
+export function preferReachable(elements) {
+  const isInert = inertTest();
+  const reachable = elements.filter((each) => !isInert(each));
+  return reachable.some(isVisible) ? reachable : elements;
 }
 
 /**

@@ -1,6 +1,7 @@
 //! The commands that read a page, and the refs that they give.
 
 mod find;
+mod inert;
 mod map;
 mod refs;
 mod values;

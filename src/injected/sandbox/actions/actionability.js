@@ -16,10 +16,11 @@ import {
   whyUneditable,
 } from "../controls.js";
 import { elementAt } from "../dom/geometry.js";
-import { hasAttribute, native } from "../dom/native.js";
+import { inertTest } from "../dom/inert.js";
+import { native } from "../dom/native.js";
 import { imageOrSelf } from "../dom/shapes.js";
 import { previewElement } from "../dom/text.js";
-import { flatClosest, flatContains, flatParent, matchesSelector, rootOf } from "../dom/traversal.js";
+import { flatParent, matchesSelector, rootOf } from "../dom/traversal.js";
 import { isVisible, whyHidden } from "../dom/visibility.js";
 import { checkFailed, customElementUndefined, notActionable, notFound, Obstacle } from "../errors.js";
 import { locate, locateNow } from "../locate.js";
@@ -199,11 +200,7 @@ export async function actionabilityChecks({ locator }) {
   const visible = isVisible(element);
   const candidates = [...allPoints(element)];
   const inView = candidates.some(({ x, y }) => rootOf(element).elementsFromPoint(x, y).includes(element));
-  const shutOut =
-    getComputedStyle(element).pointerEvents === "none" ||
-    flatClosest(element, (each) => hasAttribute(each, "inert"));
-  const modal = document.querySelector("dialog:modal");
-  const open = !inView && !shutOut && (!modal || flatContains(modal, element));
+  const open = !inView && getComputedStyle(element).pointerEvents !== "none" && !inertTest()(element);
   const receivesEvents =
     visible && (open || candidates.some(({ x, y }) => hitReaches(element, elementAt(x, y))));
   const enabled = whyDisabled(controlFor(element)) === "";

@@ -5,12 +5,14 @@ import { implicitRole, isEditingHost, roleOf } from "../aria/roles.js";
 import { shownValue, statesOf } from "../aria/states.js";
 import { addsText, isInteractive } from "../controls.js";
 import { boundsOf, frameBox } from "../dom/geometry.js";
+import { inertTest } from "../dom/inert.js";
 import { attributeOf, hasAttribute, native } from "../dom/native.js";
 import { renderedText } from "../dom/text.js";
 import { forEachFlatChild, isFrame, matchesSelector, tagOf } from "../dom/traversal.js";
 import { isVisible } from "../dom/visibility.js";
+import { editorViewOf } from "../editors.js";
 import { notFound } from "../errors.js";
-import { locate, locateAll } from "../locate.js";
+import { locate, locateAll, preferReachable } from "../locate.js";
 import { isRepeated } from "../refs/row-reuse.js";
 import { isListRow, rowTitle } from "../refs/rows.js";
 import { assignSlots, documentId, pinElement } from "../refs/slots.js";
@@ -39,10 +41,11 @@ function controlsIn(scope) {
     const tag = tagOf(element);
     const style = getComputedStyle(element);
     const plain = !native(element).hasAttributes();
-    if (!plain && hasAttribute(element, "inert")) return;
     const proper = isInteractive(element) || isFrame(element);
     // Styled checkboxes and file fields hide the input and show its label.
-    const shown = () => isVisible(element) || (tag === "input" && labelsOf(element).some(isVisible));
+    const shown = () =>
+      isVisible(element) ||
+      (tag === "input" ? labelsOf(element).some(isVisible) : editorViewOf(element) !== null);
     if (proper && !(!plain && matchesSelector(element, HELPER_INPUT)) && shown()) found.push(element);
     if (tag === "select" || style.display === "none") return;
     const pointer = style.cursor === "pointer";
@@ -66,8 +69,9 @@ function controlsIn(scope) {
 /**
  * The data for one line of a map. The service's `Entry` has the same shape.
  * @param {{element: Element, slot: number}} remembered
+ * @param {boolean} inert
  */
-function mapEntry({ element, slot }) {
+function mapEntry({ element, slot }, inert) {
   const tag = tagOf(element);
   const role = roleOf(element);
   const field = NAMED_BY_VALUE.has(role) || tag === "input";
@@ -82,6 +86,8 @@ function mapEntry({ element, slot }) {
   for (const [state, value] of Object.entries(statesOf(element))) {
     if (value) states.push(value === "mixed" ? value : state);
   }
+  if (inert) states.push("inert");
+  else if (field && editorViewOf(element)) states.push("covered");
   const hint = name || placeholder ? undefined : HINT_ATTRIBUTES.find((each) => attributeOf(element, each));
   return {
     slot,
@@ -107,7 +113,12 @@ function mapEntry({ element, slot }) {
  * @param {Element[]} elements
  */
 function mapEntries(elements) {
-  const items = assignSlots(elements).map((each) => ({ entry: mapEntry(each), rows: each.rows, next: 0 }));
+  const isInert = inertTest();
+  const items = assignSlots(elements).map((each) => ({
+    entry: mapEntry(each, isInert(each.element)),
+    rows: each.rows,
+    next: 0,
+  }));
   let twins = items;
   // Rows of different lists may read the same too, so a second round adds the title of the outer row.
   for (let round = 0; round < 2; round++) {
@@ -168,7 +179,12 @@ function drawnBox(element) {
 /** @param {{locator: Locator, wait: number}} args */
 export function find({ locator, wait }) {
   return waitFor(wait, () => {
-    const element = locate(locator);
+    const first = locate(locator);
+    // Other commands take the first match of a selector, whatever its state.
+    const element =
+      first && inertTest()(first)
+        ? (preferReachable([first, ...locateAll(locator)]).find(isVisible) ?? first)
+        : first;
     return element ? { document: documentId, entries: mapEntries([element]) } : notFound();
   });
 }
