@@ -74,7 +74,8 @@ fn with_children(mut parent: Command, program: &str, prefix: &str) -> Command {
 fn with_arguments(mut command: Command, spec: &Spec, documented: bool) -> Command {
     if spec.leading_url {
         // When the URL is left out, each later value lands one slot early.
-        let dashes = positionals(spec).next().is_some_and(|param| param.dashes);
+        let dashes =
+            positionals(spec).find(|param| param.required || param.dashes).is_some_and(|it| it.dashes);
         command = command.arg(
             Arg::new(LEADING_URL).value_name("URL").allow_hyphen_values(dashes).help("A URL to open first"),
         );

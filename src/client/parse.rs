@@ -146,6 +146,10 @@ fn place_leading_url(
             "accepts {most} arg(s) after an optional URL with its scheme, received {received}"
         ));
     }
+    // A value that is left out before a required one, such as the selector of `type`, takes no slot.
+    let left_out = slots.len() + usize::from(has_url) - given.len();
+    let optional_first = slots.iter().take_while(|param| !param.required).count();
+    let slots = &slots[if required > 0 { left_out.min(optional_first) } else { 0 }..];
     let names = has_url.then_some(LEADING_URL).into_iter().chain(slots.iter().map(|param| param.name));
     args.extend(names.map(String::from).zip(given));
     Ok(())
@@ -249,6 +253,7 @@ mod tests {
     fn a_leading_url_needs_its_scheme() {
         assert_eq!(read(&["eval", "http://a/", "1"]).unwrap().args[LEADING_URL], "http://a/");
         assert_eq!(read(&["eval", "http://a/"]).unwrap().args["expression"], "http://a/");
+        assert_eq!(Value::from(read(&["type", "-a"]).unwrap().args), serde_json::json!({"text": "-a"}));
         assert!(matches!(read(&["eval", "one", "two"]), Err(EarlyExit::Usage(_))));
     }
 

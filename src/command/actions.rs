@@ -56,12 +56,14 @@ commands! {
             selector: String = positional(),
             /// The new value
             text: String = positional().dashes(),
+            /// Then leave the field
+            commit: bool = flag(),
         } = action("fill", "fill @e1 ann@example.test").tool("browser_fill");
 
         /// Add text to a field, key by key
         Type {
-            /// CSS selector or ref
-            selector: String = positional(),
+            /// CSS selector or ref; else at the caret
+            selector: Option<String> = positional(),
             /// The text
             text: String = positional().dashes(),
         } = action("type", "type '#search' rust").tool("browser_type").leading_url();

@@ -54,7 +54,10 @@ async fn carry_out(job: &Job, command: Acting, until: &Until) -> Result<String> 
             (Action::Hover(at(&selector)?), format!("Hovered over element: {selector}"))
         }
         Acting::Focus { selector } => (Action::Focus(at(&selector)?), format!("Focused element: {selector}")),
-        Acting::Type { selector, text } => {
+        Acting::Type { selector: None, text } => {
+            (Action::TypeAtCaret(frame.caret_holder(call).await?, text), "Typed at the caret".into())
+        }
+        Acting::Type { selector: Some(selector), text } => {
             (Action::Type(at(&selector)?, text), format!("Typed into element: {selector}"))
         }
         Acting::Select { selector, value } => {
@@ -96,9 +99,9 @@ async fn carry_out(job: &Job, command: Acting, until: &Until) -> Result<String> 
         Acting::MouseUp { button } => {
             (mouse(frame.mouse().up(known(button)?)), format!("Mouse button {button} released"))
         }
-        Acting::Fill { selector, text } => {
-            let Report { secret, .. } =
-                frame.act(call, &Action::Fill(at(&selector)?, text.clone()), until).await?;
+        Acting::Fill { selector, text, commit } => {
+            let fill = if commit { Action::FillAndCommit } else { Action::Fill };
+            let Report { secret, .. } = frame.act(call, &fill(at(&selector)?, text.clone()), until).await?;
             return Ok(format!("Filled {} into {selector}", quoted(if secret { "********" } else { &text })));
         }
         Acting::Check { selector } => {

@@ -7,7 +7,7 @@ use super::goal::Goal;
 use super::handle::Element;
 use super::keyboard::Keys;
 use super::report::Report;
-use super::{choose, edit, pointer, upload};
+use super::{choose, edit, fill, pointer, upload};
 use crate::bidi::protocol::input::Source;
 use crate::command::Until;
 use crate::driver::call::Call;
@@ -22,7 +22,12 @@ pub enum Action {
     Hover(Element),
     Focus(Element),
     Fill(Element, String),
+    /// A fill after which the field is left.
+    FillAndCommit(Element, String),
+    /// After the text that is there.
     Type(Element, String),
+    /// Into the element that has the focus, in the place of its selection.
+    TypeAtCaret(Element, String),
     Select(Element, String),
     Check(Element, bool),
     /// On an element, or wherever the focus is.
@@ -44,7 +49,9 @@ impl Action {
             | Self::Hover(target)
             | Self::Focus(target)
             | Self::Fill(target, _)
+            | Self::FillAndCommit(target, _)
             | Self::Type(target, _)
+            | Self::TypeAtCaret(target, _)
             | Self::Select(target, _)
             | Self::Check(target, _)
             | Self::Drag(target, _)
@@ -74,8 +81,10 @@ impl Action {
             Self::Hover(target) => pointer::click(attempt, target, 0).await,
             Self::Drag(source, target) => Box::pin(pointer::drag(attempt, source, target)).await,
             Self::Focus(target) => edit::focus(attempt, target).await,
-            Self::Fill(target, text) => edit::fill(attempt, target, text).await,
+            Self::Fill(target, text) => fill::fill(attempt, target, text, false).await,
+            Self::FillAndCommit(target, text) => fill::fill(attempt, target, text, true).await,
             Self::Type(target, text) => edit::type_text(attempt, target, text).await,
+            Self::TypeAtCaret(target, text) => edit::type_at_caret(attempt, target, text).await,
             Self::Press(Some(target), keys) => edit::press(attempt, target, keys).await,
             Self::Select(target, value) => Box::pin(choose::select(attempt, target, value)).await,
             Self::Check(target, wanted) => choose::check(attempt, target, *wanted).await,
@@ -97,11 +106,8 @@ impl Frame {
         let goal = Goal::new(call, self, until).await?;
         let frame = action.target().map_or(self, |target| &target.frame);
         let report = repeat_until_taken(call, frame, action, &goal, until.retry).await?;
-        if let Some(held) = &report.reformatted {
-            call.notify(NoticeKind::Reformatted, format!("the field reformatted the text to {held}"));
-        }
-        if let Some(invalid) = &report.invalid {
-            call.notify(NoticeKind::NoChange, format!("the form was not submitted: {invalid}"));
+        for notice in &report.notices {
+            call.notify(notice.kind, &notice.message);
         }
         if let Some(missing) = goal.unmet(call.deadline).await? {
             let how = match (report.unchanged, until.retry) {
@@ -111,7 +117,7 @@ impl Frame {
             };
             return Err(call.timed_out(format!(" waiting for {missing}: {how}")));
         }
-        if report.unchanged && action.expects_change() && !goal.is_set() {
+        if report.unchanged && action.expects_change() && !goal.is_set() && report.notices.is_empty() {
             let message = "nothing changed: no change of the document, request or navigation followed";
             call.notify(NoticeKind::NoChange, message);
         }

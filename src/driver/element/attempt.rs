@@ -256,7 +256,8 @@ impl<'a> Attempt<'a> {
     /// Whether a page that has shown no sign of life shows one after all.
     pub async fn has_activity(&self) -> Result<bool> {
         let args = json!({"ms": QUIET.min(self.call.remaining()).as_millis()});
-        let looks = self.lineage.iter().map(|frame| frame.script_once::<bool>(self.call, "stirs", &args));
+        let looks =
+            self.lineage.iter().map(|frame| frame.script_once::<bool>(self.call, "lateActivity", &args));
         let answers = self.unless_interrupted(try_join_all(looks)).await?;
         self.arrive().await;
         Ok(answers.is_none_or(|answers| answers.contains(&true)) || self.has_effects())

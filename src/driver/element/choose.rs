@@ -6,13 +6,13 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::attempt::Attempt;
-use super::edit;
 use super::handle::Element;
 use super::keyboard::{ESCAPE, Keys};
 use super::locator::Node;
 use super::pointer::{self, aim};
 use super::report::Report;
 use super::wait::WIDGET_PATIENCE;
+use super::{edit, fill};
 use crate::wire::{Error, Result};
 
 /// How long a combobox that can be typed in may take to show the option without that.
@@ -104,12 +104,12 @@ async fn find_option(
     };
     if editable {
         let before: String = chooser.script(attempt.call, "read", json!({"what": "value"})).await?;
-        edit::fill(attempt, chooser, "").await?;
+        fill::fill(attempt, chooser, "", false).await?;
         edit::type_text(attempt, chooser, value).await?;
         if let Ok(choice) = look(WIDGET_PATIENCE).await? {
             return Ok(choice);
         }
-        edit::fill(attempt, chooser, &before).await?;
+        fill::fill(attempt, chooser, &before, false).await?;
     }
     Err(Error::new(obstacle.code, obstacle.reason))
 }

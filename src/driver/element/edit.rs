@@ -1,22 +1,41 @@
-//! Focus, text and keys.
+//! Focus, typing and keys.
 
-use serde::Deserialize;
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::attempt::Attempt;
+use super::fill::{collapse_selection, read_code_back, select_all};
 use super::handle::Element;
-use super::keyboard::{Keys, is_typable};
+use super::keyboard::{Keys, is_typable, one_line_ending};
 use super::locator::Node;
-use super::pointer::{self, aim};
+use super::pointer::{self, Aimed, Entry, aim};
 use super::report::Report;
+use crate::driver::call::Call;
+use crate::driver::frame::Frame;
 use crate::wire::{Code, Error, Result};
 
-#[derive(Deserialize)]
-struct Typing {
-    /// What the field should hold afterwards.
-    wanted: String,
-    /// The final line break is a press of Enter, not text.
-    submits: bool,
+/// Where typing begins.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+enum Caret {
+    End,
+    Kept,
+    /// At the end of a code editor, whose text is selected first so that it can be read.
+    SelectedAll,
+}
+
+impl Frame {
+    /// The element that keys go to, in this frame or one below it.
+    pub async fn caret_holder(&self, call: &Call) -> Result<Element> {
+        let mut frame = self.clone();
+        loop {
+            let node: Node = frame.script(call, "caretHolder", Value::Null).await?;
+            match frame.children_by_slot(call).await?.remove(&node.slot) {
+                Some(child) => frame = child,
+                None => return Ok(frame.node(node)),
+            }
+        }
+    }
 }
 
 pub async fn focus(attempt: &Attempt<'_>, target: &Element) -> Result<Report> {
@@ -24,14 +43,22 @@ pub async fn focus(attempt: &Attempt<'_>, target: &Element) -> Result<Report> {
     attempt.carry_out("focus", json!({})).await
 }
 
-pub async fn fill(attempt: &Attempt<'_>, target: &Element, text: &str) -> Result<Report> {
-    let secret = aim(attempt, target, "edit").await?.secret;
-    Ok(Report { secret, ..attempt.carry_out("fill", json!({"text": one_line_ending(text)})).await? })
+pub async fn type_text(attempt: &Attempt<'_>, target: &Element, text: &str) -> Result<Report> {
+    let aimed = aim(attempt, target, "type").await?;
+    if aimed.wants_click {
+        pointer::click_at(attempt, aimed.point, 1).await?;
+        attempt.refuse_if_interrupted().await.map_err(|error| error.context("nothing was typed"))?;
+    }
+    let caret = if aimed.entry == Entry::Code { Caret::SelectedAll } else { Caret::End };
+    type_aimed(attempt, aimed, text, caret).await
 }
 
-pub async fn type_text(attempt: &Attempt<'_>, target: &Element, text: &str) -> Result<Report> {
+pub async fn type_at_caret(attempt: &Attempt<'_>, focused: &Element, text: &str) -> Result<Report> {
+    type_aimed(attempt, aim(attempt, focused, "caret").await?, text, Caret::Kept).await
+}
+
+async fn type_aimed(attempt: &Attempt<'_>, aimed: Aimed, text: &str, caret: Caret) -> Result<Report> {
     let text = one_line_ending(text);
-    let aimed = aim(attempt, target, "type").await?;
     let field = attempt.frame().node(aimed.handle);
     if aimed.keyed {
         let mut report = press(attempt, &field, &Keys::typing(&text)).await?;
@@ -43,9 +70,9 @@ pub async fn type_text(attempt: &Attempt<'_>, target: &Element, text: &str) -> R
     }
     // A field of one line holds no tab: that key goes on to the next.
     let Some((own, rest)) = text.split_once('\t').filter(|_| aimed.one_line) else {
-        return type_into(attempt, &field, &text).await;
+        return type_into(attempt, &field, &text, caret).await;
     };
-    let mut report = type_into(attempt, &field, own).await?;
+    let mut report = type_into(attempt, &field, own, caret).await?;
     for part in rest.split('\t') {
         if report.is_done() {
             report = report.then(type_into_next(attempt, part).await?);
@@ -78,12 +105,19 @@ async fn type_into_next(attempt: &Attempt<'_>, text: &str) -> Result<Report> {
 }
 
 /// Types into the field that is being watched.
-async fn type_into(attempt: &Attempt<'_>, field: &Element, text: &str) -> Result<Report> {
+async fn type_into(attempt: &Attempt<'_>, field: &Element, text: &str, caret: Caret) -> Result<Report> {
     let call = attempt.call;
-    let typing = attempt.frame().script_once(call, "startTyping", &json!({"text": text})).await?;
-    let Some(Typing { wanted, submits }) = typing else {
-        return Ok(Report::blocked("element left the page"));
+    let selected_all = caret == Caret::SelectedAll;
+    if selected_all {
+        select_all(attempt).await?;
+    }
+    let args = json!({"text": text, "caret": caret});
+    let Some(submits) = attempt.frame().script_once::<Option<bool>>(call, "startTyping", &args).await? else {
+        return Ok(Report::blocked("the field left the page, or something took the click on it"));
     };
+    if selected_all {
+        collapse_selection(attempt).await?;
+    }
     let chars: Vec<_> = text.strip_suffix('\n').filter(|_| submits).unwrap_or(text).chars().collect();
     let runs = chars.chunk_by(|one, next| is_typable(*one) == is_typable(*next));
     let at_once = attempt.frame().shared.bidi().quirks().keys_at_once();
@@ -98,7 +132,11 @@ async fn type_into(attempt: &Attempt<'_>, field: &Element, text: &str) -> Result
                 .await?;
         }
     }
-    let report = attempt.read_back("typed", json!({"wanted": wanted})).await?;
+    let args = json!({"selectedAll": selected_all});
+    if selected_all {
+        return read_code_back(attempt, "typed", args).await;
+    }
+    let report = attempt.read_back("typed", args).await?;
     if !submits || report.failure.is_some() {
         return Ok(report);
     }
@@ -123,9 +161,4 @@ pub async fn press(attempt: &Attempt<'_>, target: &Element, keys: &Keys) -> Resu
         Some(click) => click.then(pressed),
         None => pressed,
     })
-}
-
-/// Fields store every kind of line ending as a line feed.
-fn one_line_ending(text: &str) -> String {
-    text.replace("\r\n", "\n").replace('\r', "\n")
 }

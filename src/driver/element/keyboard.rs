@@ -79,6 +79,12 @@ impl Keys {
         self
     }
 
+    /// Presses the key called `name` again and again.
+    pub fn repeated(name: &str, count: usize) -> Result<Self> {
+        let key = key(name)?;
+        Ok((0..count).fold(Self::default(), |keys, _| keys.chord(&[key])))
+    }
+
     /// Half a press of the key called `name`.
     pub fn half(name: &str, is_down: bool) -> Result<Self> {
         let action = if is_down { KeyAction::KeyDown(key(name)?) } else { KeyAction::KeyUp(key(name)?) };
@@ -105,6 +111,11 @@ impl Keys {
 /// would press other keys.
 pub fn is_typable(c: char) -> bool {
     c == '\n' || !(c.is_control() || ('\u{E000}'..='\u{E05D}').contains(&c))
+}
+
+/// Fields store every kind of line ending as a line feed.
+pub fn one_line_ending(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ mod attempt;
 mod choose;
 mod edit;
 mod entry;
+mod fill;
 mod frames;
 mod goal;
 mod handle;

@@ -31,6 +31,9 @@ pub struct Aimed {
     pub native: bool,
     /// Keys operate it, though it holds no text.
     pub keyed: bool,
+    pub entry: Entry,
+    /// It is a field without the focus, which a person would click before typing.
+    pub wants_click: bool,
     /// It is an `<input>`.
     pub one_line: bool,
     /// A boolean or `"mixed"`, if it was aimed at as a tick box.
@@ -38,11 +41,22 @@ pub struct Aimed {
     pub checked: Value,
 }
 
-/// Waits until the element is ready for an action of `kind`, a key of the page scripts' `NEEDS`.
+/// How a value gets into an element.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Entry {
+    Text,
+    /// With arrow keys, as into a slider.
+    Steps,
+    /// Through the editor's own commands, since the page shows only a part of its text.
+    Code,
+}
+
+/// Waits until the element is ready for an action of `kind`, a key of the page scripts' `REQUIREMENTS`.
 pub async fn aim(attempt: &Attempt<'_>, target: &Element, kind: &str) -> Result<Aimed> {
     let call = attempt.call;
     let aimed: Aimed = target.require(call, "aim", json!({"kind": kind, "careful": attempt.careful})).await?;
-    if kind != "focus" {
+    if !matches!(kind, "focus" | "caret") {
         target.frame.reach(call, aimed.point).await?;
     }
     let has_place = target.frame.is_main() && aimed.point != Point { x: 0.0, y: 0.0 };

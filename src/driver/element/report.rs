@@ -2,6 +2,8 @@
 
 use serde::Deserialize;
 
+use crate::wire::Notice;
+
 /// What the page script saw while it watched the action.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -10,10 +12,8 @@ pub struct Report {
     pub blocked: Option<String>,
     /// The input was sent, and the page does not show the result that it should.
     pub failure: Option<String>,
-    /// What a field made of the text.
-    pub reformatted: Option<String>,
-    /// The field that kept a form from being submitted, and why.
-    pub invalid: Option<String>,
+    /// What the user should know of a result that is no failure.
+    pub notices: Vec<Notice>,
     /// Something shows that the page has taken the action up.
     pub alive: bool,
     /// Not even the focus, the selection or the scroll position changed.
@@ -51,8 +51,7 @@ impl Report {
         Self {
             // A blocked second part is a failure, because trying again would repeat the first.
             failure: next.failure.or(next.blocked),
-            reformatted: next.reformatted.or(self.reformatted),
-            invalid: next.invalid.or(self.invalid),
+            notices: [self.notices, next.notices].concat(),
             alive: self.alive || next.alive,
             unchanged: self.unchanged && next.unchanged,
             ..self

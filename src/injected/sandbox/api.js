@@ -2,9 +2,10 @@
 
 import { actionabilityChecks, prepareAction } from "./actions/actionability.js";
 import { verifyChecked, waitForCheckedState } from "./actions/check.js";
+import { replaceCode, verifyCode } from "./actions/code.js";
 import { dropPoint, verifyDropped } from "./actions/drag.js";
-import { fill, insertAtFocus, startTyping, verifyTyped } from "./actions/fill.js";
-import { focus, focusForKeys, pinFocusedElement } from "./actions/focus.js";
+import { commitField, fill } from "./actions/fill.js";
+import { focus, focusForKeys, pinCaretHolder, pinFocusedElement } from "./actions/focus.js";
 import { scroll, showElement } from "./actions/scroll.js";
 import {
   inspectDropdown,
@@ -13,6 +14,8 @@ import {
   waitForOption,
   whyTypeAheadFailed,
 } from "./actions/select.js";
+import { nextPresses, verifyStepped } from "./actions/stepping.js";
+import { insertAtFocus, startTyping, verifyTyped } from "./actions/type.js";
 import { findFileInput, verifyUploaded, waitForOpenedFileInput, watchFileInput } from "./actions/upload.js";
 import {
   reportAction,
@@ -47,10 +50,12 @@ export const api = {
   aim: prepareAction,
   annotate,
   askedInput: waitForOpenedFileInput,
+  caretHolder: pinCaretHolder,
   checks: actionabilityChecks,
   checkTimeZone,
   chooser: inspectDropdown,
   chosen: verifyOptionChosen,
+  commit: commitField,
   count: countElements,
   describe: describeElements,
   dispatch: dispatchOnElement,
@@ -58,6 +63,7 @@ export const api = {
   dropPoint,
   fileInput: findFileInput,
   fill,
+  filledCode: verifyCode,
   find,
   findAll,
   focus,
@@ -70,22 +76,25 @@ export const api = {
   holdResizes,
   insert: insertAtFocus,
   isVisible: isLocatorVisible,
+  lateActivity: waitForLateActivity,
   loaded: waitForLoad,
   map: mapControls,
   metrics: pageMetrics,
+  nextPresses,
   option: waitForOption,
   pageHtml,
   pageText,
   read: readElement,
   readOnceThere: waitAndRead,
   releaseResizes,
+  replaceCode,
   report: reportAction,
   scroll,
   select: selectNativeOption,
   setContent,
   show: showElement,
   startTyping,
-  stirs: waitForLateActivity,
+  stepped: verifyStepped,
   throughFrame: pointThroughFrame,
   ticked: verifyChecked,
   tickState: waitForCheckedState,

@@ -3,11 +3,14 @@
 import { accessibleName } from "./aria/names.js";
 import { isEditingHost, roleOf, WIDGET_ROLES } from "./aria/roles.js";
 import { ariaState, checkedState } from "./aria/states.js";
+import { boundsOf } from "./dom/geometry.js";
 import { attributeOf, hasAttribute, native } from "./dom/native.js";
+import { richTextOf } from "./dom/rich-text.js";
 import { renderedText } from "./dom/text.js";
 import { closestOf, flatDescendants, matchesSelector, tagOf } from "./dom/traversal.js";
 import { isVisible } from "./dom/visibility.js";
-import { CommandError } from "./errors.js";
+import { editContextOf, editorViewOf, isCodeEditor } from "./editors.js";
+import { notActionable } from "./errors.js";
 import { normalizeSpace, wordSet } from "./strings.js";
 
 const NATIVE_CONTROLS = wordSet("button input select summary textarea");
@@ -106,11 +109,31 @@ export function innerControl(element, test, anyWrapper = false) {
   return shown.length === 1 ? shown[0] : control;
 }
 
+/**
+ * Whether arrow keys set the number that `element` holds, and no text can be typed into it.
+ * @param {Element} element
+ */
+export function isStepped(element) {
+  if (element instanceof HTMLInputElement) return element.type === "range";
+  return /^(slider|spinbutton)$/.test(attributeOf(element, "role") ?? "") && !isRichText(element);
+}
+
 /** @param {Element} element */
 export function fieldFor(element) {
-  return isRichText(element)
-    ? element
-    : innerControl(element, (each) => isTextControl(each) || isEditingHost(each));
+  if (isRichText(element) || editContextOf(element)) return element;
+  /** @param {Element} each */
+  const holdsText = (each) => isTextControl(each) || isEditingHost(each) || editContextOf(each) !== undefined;
+  /** @param {Element} each */
+  const isField = (each) =>
+    holdsText(each) && (each === element || !matchesSelector(each, "[readonly][aria-hidden=true]"));
+  const field = innerControl(element, isField);
+  if (isField(field)) return field;
+  const stepped = innerControl(element, isStepped);
+  if (isStepped(stepped)) return stepped;
+  // A code editor is mounted in a plain element of the author's, which it fills.
+  const editor = innerControl(element, isCodeEditor, true);
+  const view = isCodeEditor(editor) && boundsOf(editorViewOf(editor) ?? editor);
+  return view && 2 * view.height >= boundsOf(element).height ? editor : field;
 }
 
 /** @param {Element} element */
@@ -133,10 +156,25 @@ export function dropdownFor(element) {
   return innerControl(element, chooses, true);
 }
 
+/**
+ * The end of an error's message, which names the command that operates `element`; "" if there is none.
+ * @param {Element} element
+ */
+export function adviceFor(element) {
+  const role = roleOf(element);
+  if (isFileInput(element)) return "; use `upload`";
+  if (checkedState(element) !== undefined) return "; use `check` or `uncheck`";
+  if (tagOf(element) === "select" || role === "listbox") return "; use `select`";
+  if (role === "option") return "; use `select` on its list";
+  if (whyUneditable(element) === "") return "; use `fill`";
+  if (role === "combobox") return "; use `select`";
+  return role === "button" || role === "link" ? "; use `click`" : "";
+}
+
 /** @param {Element} element */
 export function requireCheckedState(element) {
   const state = checkedState(element) ?? ariaState(element, "aria-pressed");
-  if (state === undefined) throw new CommandError("not_actionable", "not a checkbox or radio element");
+  if (state === undefined) throw notActionable(`not a checkbox or radio element${adviceFor(element)}`);
   return state;
 }
 
@@ -145,14 +183,21 @@ export function requireCheckedState(element) {
  * @param {Element} element
  */
 export function whyUneditable(element) {
-  if (!isTextControl(element) && !isRichText(element)) return "not a text input element";
+  if (!isTextControl(element) && !isRichText(element) && !isStepped(element) && !editContextOf(element)) {
+    return element instanceof HTMLInputElement
+      ? `input type ${element.type} not editable`
+      : "not a text input element";
+  }
   if (isTextControl(element) && element.readOnly) return "readonly attribute";
   return attributeOf(element, "aria-readonly") === "true" ? "aria-readonly attribute" : "";
 }
 
 /** @param {Element} element */
 export function fieldValue(element) {
-  if (isRichText(element)) return renderedText(element).replace(/\n$/, "");
+  if (isRichText(element)) return richTextOf(element);
+  const context = editContextOf(element);
+  if (context) return context.text;
+  if (isStepped(element) && !isTextControl(element)) return attributeOf(element, "aria-valuenow") ?? "";
   return "value" in element &&
     matchesSelector(element, "input, textarea, select, option, button, output, progress, meter")
     ? String(element.value)

@@ -1,5 +1,6 @@
 // Recognises code editors. They draw their text themselves, and take input through a helper field.
 
+import { isEditingHost } from "./aria/roles.js";
 import { native } from "./dom/native.js";
 import { flatParent, matchesSelector } from "./dom/traversal.js";
 
@@ -43,4 +44,15 @@ export function editorViewOf(element) {
   if (!isClipped && !isTiny(element) && getComputedStyle(element).opacity !== "0") return null;
   const view = isClipped ? flatParent(parent) : parent;
   return view && !isTiny(view) && !matchesSelector(view, "html, body, form, main") ? view : null;
+}
+
+/**
+ * Whether the text of `element` lives in an editor's own model, of which the page shows only a part.
+ * @param {Element} element
+ */
+export function isCodeEditor(element) {
+  if (editContextOf(element) || editorViewOf(element)) return true;
+  if (!isEditingHost(element)) return false;
+  const { whiteSpace, fontFamily } = getComputedStyle(element);
+  return /^(pre|break-spaces)/.test(whiteSpace) && fontFamily.includes("monospace");
 }

@@ -4,6 +4,7 @@ mod check;
 mod click;
 mod drag;
 mod effects;
+mod entry;
 mod fill;
 mod frameworks;
 mod keyboard;

@@ -1,8 +1,10 @@
 // Waits until an element is ready for an action: visible, enabled, editable, stable and uncovered.
 
 import { labelsOf } from "../aria/names.js";
+import { isEditingHost } from "../aria/roles.js";
 import { isCheckboxOrRadio, isSecret, whyDisabled } from "../aria/states.js";
 import {
+  adviceFor,
   checkableFor,
   controlFor,
   dropdownFor,
@@ -10,9 +12,11 @@ import {
   innerControl,
   isFileInput,
   isInteractive,
+  isStepped,
   isTextControl,
   requireCheckedState,
   takesKeys,
+  VALUE_INPUTS,
   whyUneditable,
 } from "../controls.js";
 import { elementAt } from "../dom/geometry.js";
@@ -20,8 +24,16 @@ import { inertTest } from "../dom/inert.js";
 import { native } from "../dom/native.js";
 import { imageOrSelf } from "../dom/shapes.js";
 import { previewElement } from "../dom/text.js";
-import { flatParent, matchesSelector, rootOf } from "../dom/traversal.js";
+import {
+  flatClosest,
+  flatContains,
+  flatParent,
+  focusedElement,
+  matchesSelector,
+  rootOf,
+} from "../dom/traversal.js";
 import { isVisible, whyHidden } from "../dom/visibility.js";
+import { editorViewOf, isCodeEditor } from "../editors.js";
 import { checkFailed, customElementUndefined, notActionable, notFound, Obstacle } from "../errors.js";
 import { locate, locateNow } from "../locate.js";
 import { markActedOn } from "../refs/rows.js";
@@ -29,7 +41,14 @@ import { pinElement } from "../refs/slots.js";
 import { nextFrame, waitFor } from "../waiting.js";
 import { countMatches } from "./check.js";
 import { watchDrag } from "./drag.js";
-import { hitReaches, innerTaker, isFieldDecoration, mayTakeClick, whyObscured } from "./hit-test.js";
+import {
+  hitReaches,
+  innerTaker,
+  isFieldDecoration,
+  mayTakeClick,
+  takesClicks,
+  whyObscured,
+} from "./hit-test.js";
 import { allPoints, candidatePoints } from "./points.js";
 import { isMoving } from "./stability.js";
 import { interceptFileDialog } from "./upload.js";
@@ -66,10 +85,39 @@ const REQUIREMENTS = {
     prepare: countMatches,
   },
   edit: { target: fieldFor, enabled: true, editable: true, pointer: true },
-  type: { target: fieldFor, enabled: true, editable: true, keyed: true, pointer: true },
+  type: {
+    target: fieldFor,
+    enabled: true,
+    editable: true,
+    keyed: true,
+    pointer: true,
+    prepare: guardFirstClick,
+  },
+  caret: { enabled: true, editable: true, keyed: true },
   choose: { target: dropdownFor, enabled: true, pointer: true },
   focus: { target: (element) => innerControl(element, isInteractive), enabled: true },
 };
+
+/**
+ * Guards the click with which typing begins, in a field that does not have the focus yet.
+ * @param {ActionWatch} watch
+ */
+function guardFirstClick(watch) {
+  const { element } = watch;
+  if (!wantsClick(element)) return;
+  watch.reaches = (hit) => hitReaches(element, hit) || isFieldDecoration(element, hit);
+  watch.guard("pointerdown");
+}
+
+/** @param {Element} field */
+function wantsClick(field) {
+  const isPicker = isStepped(field) || (field instanceof HTMLInputElement && VALUE_INPUTS.has(field.type));
+  return (
+    !isPicker &&
+    !takesKeys(field) &&
+    !flatContains(flatClosest(field, isEditingHost) ?? field, focusedElement())
+  );
+}
 
 /**
  * The elements that a user could point at to operate `element`.
@@ -79,6 +127,8 @@ const REQUIREMENTS = {
 function pointerTargets(element, kind) {
   // Styled checkboxes and file fields hide the input and show its label.
   if (isCheckboxOrRadio(element) || isFileInput(element)) return [element, ...labelsOf(element)];
+  const view = editorViewOf(element);
+  if (view) return [view];
   // A combobox that takes no text may keep its input off the screen.
   const widget =
     kind === "choose" && isTextControl(element) && native(element).checkVisibility() && flatParent(element);
@@ -101,8 +151,13 @@ function choosePoint(element, faces, kind) {
   for (const face of faces) {
     for (const point of allPoints(face)) {
       const hit = elementAt(point.x, point.y);
+      if (face !== element && face === editorViewOf(element) && flatContains(face, hit)) return { point };
       if (!hitReaches(element, hit)) {
-        if ((editable || kind === "choose") && isFieldDecoration(element, hit)) lesser.decoration ??= point;
+        if ((editable || kind === "choose") && isFieldDecoration(element, hit)) {
+          // A button in the widget, such as one that clears it, is not where the pointer may press.
+          const control = flatClosest(hit, takesClicks);
+          if (kind === "edit" || !control || flatContains(control, element)) lesser.decoration ??= point;
+        }
         continue;
       }
       if (kind === "hover" || kind === "edit") return { point };
@@ -133,10 +188,9 @@ async function checkActionability(named, kind, tries) {
   const disabled = needs.enabled && whyDisabled(controlFor(element));
   if (disabled) return checkFailed("enabled", disabled);
   const uneditable = needs.editable && !(needs.keyed && takesKeys(element)) && whyUneditable(element);
-  // Fail at once for a native control. Any other element may yet become editable.
-  if (uneditable && !isTextControl(element) && matchesSelector(element, "input, select, button")) {
-    throw notActionable(checkFailed("editable", uneditable).reason);
-  }
+  // Fail at once for a control of another kind. Any other element may yet become editable.
+  if (uneditable && !isTextControl(element) && (adviceFor(element) || kind === "caret"))
+    throw notActionable(checkFailed("editable", uneditable).reason + adviceFor(element));
   if (uneditable) return checkFailed("editable", uneditable);
   if (!needs.pointer) return { element, point: { x: 0, y: 0 } };
 
@@ -185,6 +239,8 @@ export function prepareAction({ locator, kind, careful, wait }) {
       secret: isSecret(element),
       native: element instanceof HTMLSelectElement,
       keyed: takesKeys(element),
+      entry: isStepped(element) ? "steps" : isCodeEditor(element) ? "code" : "text",
+      wantsClick: kind === "type" && wantsClick(element),
       oneLine: element instanceof HTMLInputElement,
       checked: kind === "tick" ? requireCheckedState(element) : undefined,
     };

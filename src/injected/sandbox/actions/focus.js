@@ -4,6 +4,7 @@ import { isEditingHost } from "../aria/roles.js";
 import { isRichText, isTextControl } from "../controls.js";
 import { native } from "../dom/native.js";
 import { flatClosest, flatContains, focusedElement, isElement } from "../dom/traversal.js";
+import { notActionable } from "../errors.js";
 import { pinElement } from "../refs/slots.js";
 import { currentWatch, endsAction } from "./watch.js";
 
@@ -40,6 +41,14 @@ export function takeFocus(element, toEnd) {
 
 export function pinFocusedElement() {
   return pinElement(focusedElement() ?? document.documentElement);
+}
+
+/** The element that keys go to, which may be a frame. */
+export function pinCaretHolder() {
+  const element = focusedElement();
+  if (!element || (element === document.body && !isRichText(element)))
+    throw notActionable("no field has the focus; click one first, or give a selector before the text");
+  return pinElement(element);
 }
 
 /** Focuses the watched element for keys, keeping the caret of one that has the focus already. */

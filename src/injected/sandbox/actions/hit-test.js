@@ -17,6 +17,7 @@ import {
   rootOf,
 } from "../dom/traversal.js";
 import { isVisible } from "../dom/visibility.js";
+import { editorViewOf } from "../editors.js";
 import { checkFailed } from "../errors.js";
 
 /** @import { Point } from "../dom/geometry.js" */
@@ -50,6 +51,8 @@ export function hitReaches(element, hit) {
  * @param {Element | null} hit
  */
 export function isFieldDecoration(field, hit) {
+  const view = editorViewOf(field);
+  if (view) return flatContains(view, hit);
   const parent = flatParent(field);
   const wrapper = [parent, parent && flatParent(parent)].find((each) => each && flatContains(each, hit));
   if (!hit || !wrapper || wrapper === document.body || wrapper === document.documentElement) return false;

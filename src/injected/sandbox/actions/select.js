@@ -19,7 +19,7 @@ import { locateNow } from "../locate.js";
 import { pinElement, resolveHandle } from "../refs/slots.js";
 import { normalizeSpace, quoted } from "../strings.js";
 import { sleep, waitFor } from "../waiting.js";
-import { dispatchEvents } from "./fill.js";
+import { dispatchEvents } from "./input-events.js";
 import { afterHandlers, liveElement, SETTLE_MS } from "./verify.js";
 import { currentWatch, endsAction } from "./watch.js";
 

@@ -1,15 +1,15 @@
 // Helpers for reading an action's result back after the page has reacted to it.
 
 import { isSecret } from "../aria/states.js";
-import { fieldFor, fieldValue, isTextControl, VALUE_INPUTS } from "../controls.js";
+import { fieldFor, fieldValue, isRichText } from "../controls.js";
 import { native } from "../dom/native.js";
 import { notFound } from "../errors.js";
 import { locate } from "../locate.js";
-import { normalizeSpace, quoted } from "../strings.js";
+import { quoted } from "../strings.js";
 import { nextFrame, nextTask, sleep, waitFor } from "../waiting.js";
-import { isReformatted } from "./input-masks.js";
+import { asCompleted, isReformatted } from "./input-masks.js";
 
-/** @import { ActionWatch } from "./watch.js" */
+/** @import { ActionWatch, Verdict } from "./watch.js" */
 
 /** How long a page may take to show a value that it stores first and draws later. */
 export const SETTLE_MS = 400;
@@ -38,25 +38,43 @@ export function liveElement({ element, locator }, target) {
 }
 
 /**
+ * Rich text without what editors add by themselves: other kinds of spaces, and space at the ends of lines.
+ * @param {string} text
+ */
+export function asLines(text) {
+  return text
+    .replace(/[\u200b\ufeff]/g, "")
+    .replace(/\u00a0/g, " ")
+    .split("\n")
+    .map((line) => line.trimEnd())
+    .join("\n")
+    .trimEnd();
+}
+
+/**
  * Reads the field back once the page's handlers have run, and compares it with `wanted`.
  * @param {ActionWatch} watch
  * @param {string} wanted
- * @param {() => string} read
+ * @param {{read?: () => string, explain?: (held: string) => string | undefined}} [how] `explain` words
+ * the notice for another text that is no failure.
+ * @returns {Promise<Verdict>}
  */
-export async function verifyText(watch, wanted, read = () => fieldValue(liveElement(watch, fieldFor))) {
+export async function verifyText(watch, wanted, how = {}) {
   const { element } = watch;
-  const exact = isTextControl(element) && !VALUE_INPUTS.has(element.type);
-  // Compare rich text loosely, since editors rewrite spaces and paragraphs.
-  const holds = () =>
-    exact
-      ? read() === wanted
-      : normalizeSpace(read().replace(/[\u200b\ufeff]/g, "")) === normalizeSpace(wanted);
+  const read = how.read ?? (() => fieldValue(liveElement(watch, fieldFor)));
   const secret = isSecret(element);
-  const masked = () => !secret && isReformatted(read(), wanted);
+  /** @type {(held: string) => Verdict | undefined} */
+  const judge = (held) => {
+    if (held === wanted || (isRichText(element) && asLines(held) === asLines(wanted))) return {};
+    if (secret) return undefined;
+    const message = isReformatted(asLines(held), wanted)
+      ? `the field reformatted the text to ${quoted(held)}`
+      : (asCompleted(element, wanted) ?? how.explain?.(held));
+    return message ? { notices: [{ kind: "reformatted", message }] } : undefined;
+  };
   await afterHandlers(watch);
-  await waitFor(SETTLE_MS, () => holds() || masked() || notFound());
-  if (holds()) return {};
-  if (masked()) return { reformatted: quoted(read()) };
+  const result = await waitFor(SETTLE_MS, () => judge(read()) ?? notFound());
+  if ("done" in result) return result.done;
   return {
     failure: secret
       ? "the field does not hold the text"

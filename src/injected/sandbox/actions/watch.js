@@ -23,6 +23,12 @@ import { hitReaches, innerTaker } from "./hit-test.js";
 /** @import { Locator } from "../locate.js" */
 /** @import { EventsByType } from "./activity.js" */
 
+/**
+ * @typedef {object} Verdict What reading an action's result back has shown.
+ * @property {string} [failure]
+ * @property {{kind: string, message: string}[]} [notices] With the kinds of the service's `NoticeKind`.
+ */
+
 const POINTER_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick"];
 const HANDLED_EVENTS = [...POINTER_EVENTS, "keydown", "keyup", "input", "change", "submit", "drop"];
 
@@ -233,7 +239,7 @@ export class ActionWatch {
   /**
    * Builds the service's `Report`. Ends the watch, unless a retry may need to know what happens next.
    * @param {{linger?: boolean}} args
-   * @param {{failure?: string, reformatted?: string}} verdict
+   * @param {Verdict} verdict
    */
   async report({ linger }, verdict = {}) {
     // If no effect shows yet, wait two tasks, since frameworks render in a task of their own.
@@ -241,6 +247,9 @@ export class ActionWatch {
     if (this.#sawFormData && !this.#willNavigate()) await afterPlannedNavigation();
     const alive = this.hasActivity();
     const stopped = this.seen.has("click") && !this.seen.has("submit") ? this.invalid : undefined;
+    const refusal = stopped
+      ? [{ kind: "no_change", message: `the form was not submitted: ${whyInvalid(stopped)}` }]
+      : [];
     if (!linger || alive || this.blocked) this.end();
     this.reported = true;
     return {
@@ -250,7 +259,7 @@ export class ActionWatch {
       alive,
       unchanged: !alive && !this.scheduledLater && arraysEqual(viewState(), this.#view),
       leaving: this.#willNavigate(),
-      invalid: stopped && whyInvalid(stopped),
+      notices: [...(verdict.notices ?? []), ...refusal],
     };
   }
 
@@ -317,7 +326,7 @@ export function watchFromParentFrame() {
  * Makes an entry point that verifies an action and reports on it. The entry point returns null if there
  * is no watch, which means that the action's document has been replaced.
  * @template A
- * @param {(watch: ActionWatch, args: A) => Promise<{failure?: string, reformatted?: string} | void> | void} conclude
+ * @param {(watch: ActionWatch, args: A) => Promise<Verdict | void> | void} conclude
  * @returns {(args: A & {linger?: boolean}) => Promise<unknown>}
  */
 export function endsAction(conclude) {

@@ -2,10 +2,11 @@
 
 import { attributeOf, hasAttribute, native } from "../dom/native.js";
 import { PASSWORD_FIELDS } from "../dom/passwords.js";
+import { richTextOf } from "../dom/rich-text.js";
 import { renderedText } from "../dom/text.js";
 import { deepClosest, matchesSelector, tagOf } from "../dom/traversal.js";
 import { wordSet } from "../strings.js";
-import { roleOf } from "./roles.js";
+import { isEditingHost, roleOf } from "./roles.js";
 
 const CHECKABLE_ROLES = wordSet("checkbox menuitemcheckbox menuitemradio radio switch");
 
@@ -74,6 +75,7 @@ export function shownValue(element, role) {
     if (element.type === "file") return [...(element.files ?? [])].map((file) => file.name).join(", ");
     return isSecret(element) || isCheckboxOrRadio(element) || role === "button" ? "" : element.value;
   }
+  if (isEditingHost(element) && role !== "spinbutton") return richTextOf(element).trim();
   if (role === "textbox" || role === "combobox") return renderedText(element).trim();
   return attributeOf(element, "aria-valuetext") ?? attributeOf(element, "aria-valuenow") ?? "";
 }
