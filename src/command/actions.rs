@@ -74,6 +74,10 @@ commands! {
             selector: String = positional(),
             /// The option's value or label
             value: String = positional().dashes(),
+            /// Further options of a multiple list
+            more: Option<Vec<String>> = positional(),
+            /// Keep what is selected
+            add: bool = flag(),
         } = action("select", "select '#country' Norway").tool("browser_select");
 
         /// Check a checkbox, radio button or switch

@@ -3,7 +3,7 @@
 use super::job::Job;
 use crate::command::{Acting, Until};
 use crate::driver::Element;
-use crate::driver::element::{Action, HIGHLIGHT_TIME, Keys, Mouse, Report};
+use crate::driver::element::{Action, HIGHLIGHT_TIME, Keys, Mouse, Report, Selection};
 use crate::model::Point;
 use crate::wire::{Args, Error, NoticeKind, Outcome, Result};
 
@@ -60,9 +60,12 @@ async fn carry_out(job: &Job, command: Acting, until: &Until) -> Result<String> 
         Acting::Type { selector: Some(selector), text } => {
             (Action::Type(at(&selector)?, text), format!("Typed into element: {selector}"))
         }
-        Acting::Select { selector, value } => {
-            let text = format!("Selected value {} in {selector}", quoted(&value));
-            (Action::Select(at(&selector)?, value), text)
+        Acting::Select { selector, value, more, add } => {
+            let values: Vec<_> = [value].into_iter().chain(more.into_iter().flatten()).collect();
+            let listed = values.iter().map(|value| quoted(value)).collect::<Vec<_>>().join(", ");
+            let text =
+                format!("Selected value{} {listed} in {selector}", if values.len() > 1 { "s" } else { "" });
+            (Action::Select(at(&selector)?, Selection { values, add }), text)
         }
         Acting::Press { key, selector } => (
             Action::Press(selector.as_deref().map(at).transpose()?, Keys::parse(&key)?),

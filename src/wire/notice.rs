@@ -16,6 +16,8 @@ pub enum NoticeKind {
     NoChange,
     Retried,
     Reformatted,
+    /// What else `select` has chosen or unselected, or might have meant.
+    Selection,
     Truncated,
     /// A browser, a tab or a sleeping session came back.
     Recovery,

@@ -7,7 +7,8 @@ use super::goal::Goal;
 use super::handle::Element;
 use super::keyboard::Keys;
 use super::report::Report;
-use super::{choose, edit, fill, pointer, upload};
+use super::select::{self, Selection};
+use super::{check, edit, fill, pointer, upload};
 use crate::bidi::protocol::input::Source;
 use crate::command::Until;
 use crate::driver::call::Call;
@@ -28,7 +29,7 @@ pub enum Action {
     Type(Element, String),
     /// Into the element that has the focus, in the place of its selection.
     TypeAtCaret(Element, String),
-    Select(Element, String),
+    Select(Element, Selection),
     Check(Element, bool),
     /// On an element, or wherever the focus is.
     Press(Option<Element>, Keys),
@@ -86,8 +87,8 @@ impl Action {
             Self::Type(target, text) => edit::type_text(attempt, target, text).await,
             Self::TypeAtCaret(target, text) => edit::type_at_caret(attempt, target, text).await,
             Self::Press(Some(target), keys) => edit::press(attempt, target, keys).await,
-            Self::Select(target, value) => Box::pin(choose::select(attempt, target, value)).await,
-            Self::Check(target, wanted) => choose::check(attempt, target, *wanted).await,
+            Self::Select(target, selection) => Box::pin(select::select(attempt, target, selection)).await,
+            Self::Check(target, wanted) => check::check(attempt, target, *wanted).await,
             Self::Upload(target, files) => Box::pin(upload::upload(attempt, target, files)).await,
             Self::Press(None, keys) => attempt.untargeted(keys.source()).await,
             // Each attempt has a mouse of its own, or the second would be a double click.

@@ -2,7 +2,7 @@
 
 mod action;
 mod attempt;
-mod choose;
+mod check;
 mod edit;
 mod entry;
 mod fill;
@@ -18,6 +18,7 @@ mod pointer;
 pub(super) mod refs;
 mod report;
 mod scroll;
+mod select;
 mod upload;
 mod view;
 mod wait;
@@ -30,4 +31,5 @@ pub use locator::Locator;
 pub use mouse::{Mouse, tap_at, wheel_at};
 pub use refs::Numbered;
 pub use report::Report;
+pub use select::Selection;
 pub use view::HIGHLIGHT_TIME;

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::command::Until;
 use crate::command::library::{ActionMethod, ElementMethod, Params};
-use crate::driver::element::{Action, Keys, Locator, tap_at, wheel_at};
+use crate::driver::element::{Action, Keys, Locator, Selection, tap_at, wheel_at};
 use crate::handlers::job::Job;
 use crate::model::Point;
 use crate::wire::{Error, Result};
@@ -68,7 +68,9 @@ fn action(job: &Job, method: ActionMethod, params: &Params) -> Result<Action> {
         }
         ActionMethod::Press => Action::Press(Some(target()?), Keys::parse(params.text("key")?)?),
         ActionMethod::Check(wanted) => Action::Check(target()?, wanted),
-        ActionMethod::Select => Action::Select(target()?, params.required("value")?),
+        ActionMethod::Select => {
+            Action::Select(target()?, Selection { values: vec![params.required("value")?], add: false })
+        }
         ActionMethod::Drag => Action::Drag(target()?, element(&params.json("target").clone().into())?.into()),
         ActionMethod::SetFiles => {
             let files: Vec<String> = params.required("files")?;

@@ -3,17 +3,19 @@
 import { actionabilityChecks, prepareAction } from "./actions/actionability.js";
 import { verifyChecked, waitForCheckedState } from "./actions/check.js";
 import { replaceCode, verifyCode } from "./actions/code.js";
+import {
+  findSearchField,
+  inspectDropdown,
+  reviewChoices,
+  scrollToOption,
+  verifyOptionChosen,
+  waitForOption,
+} from "./actions/combobox.js";
 import { dropPoint, verifyDropped } from "./actions/drag.js";
 import { commitField, fill } from "./actions/fill.js";
 import { focus, focusForKeys, pinCaretHolder, pinFocusedElement } from "./actions/focus.js";
 import { scroll, showElement } from "./actions/scroll.js";
-import {
-  inspectDropdown,
-  selectNativeOption,
-  verifyOptionChosen,
-  waitForOption,
-  whyTypeAheadFailed,
-} from "./actions/select.js";
+import { selectNativeOptions, whyTypeAheadFailed } from "./actions/select.js";
 import { nextPresses, verifyStepped } from "./actions/stepping.js";
 import { insertAtFocus, startTyping, verifyTyped } from "./actions/type.js";
 import { findFileInput, verifyUploaded, waitForOpenedFileInput, watchFileInput } from "./actions/upload.js";
@@ -89,8 +91,11 @@ export const api = {
   releaseResizes,
   replaceCode,
   report: reportAction,
+  reviewChoices,
   scroll,
-  select: selectNativeOption,
+  scrollToOption,
+  searchField: findSearchField,
+  select: selectNativeOptions,
   setContent,
   show: showElement,
   startTyping,

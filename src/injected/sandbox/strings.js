@@ -25,3 +25,12 @@ export function truncate(text, length) {
 export function quoted(text) {
   return JSON.stringify(truncate(text, 60).replace(/[\u007f-\u009f\u2028\u2029]/g, " "));
 }
+
+/**
+ * Quotes the first few of `texts`, and counts the rest.
+ * @param {string[]} texts
+ */
+export function quotedList(texts) {
+  const listed = texts.slice(0, 10).map(quoted).join(", ");
+  return texts.length > 10 ? `${listed} and ${texts.length - 10} more` : listed;
+}

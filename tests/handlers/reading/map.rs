@@ -36,7 +36,7 @@ fn the_map_says_what_each_element_is_and_holds(endpoint: Endpoint) {
 @e3 [input type="checkbox"] "News" checked
 @e4 [select] "Fruit" value="Banana"
 @e5 [button] "Save all" disabled
-@e6 [div] "Country" role=listbox
+@e6 [div] "Country" role=listbox value="Norway"
 @e7 [div] "Norway" role=option selected
 @e8 [div] "Story" role=textbox value="Once"
 @e9 [div] "Card title"

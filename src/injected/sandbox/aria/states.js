@@ -6,6 +6,7 @@ import { richTextOf } from "../dom/rich-text.js";
 import { renderedText } from "../dom/text.js";
 import { deepClosest, matchesSelector, tagOf } from "../dom/traversal.js";
 import { wordSet } from "../strings.js";
+import { chosenLabels } from "./choices.js";
 import { isEditingHost, roleOf } from "./roles.js";
 
 const CHECKABLE_ROLES = wordSet("checkbox menuitemcheckbox menuitemradio radio switch");
@@ -68,15 +69,20 @@ export function whyDisabled(element) {
  * @param {string} role
  */
 export function shownValue(element, role) {
-  if (element instanceof HTMLSelectElement)
-    return [...element.selectedOptions].map((each) => each.label).join(", ");
+  const chosen = role === "combobox" || role === "listbox" ? chosenLabels(element) : [];
+  const typed = element instanceof HTMLInputElement ? element.value : "";
+  if (element instanceof HTMLSelectElement) return chosenLabels(element).join(", ");
+  if (chosen.length > 0 && typed === "") return chosen.join(", ");
   if (element instanceof HTMLTextAreaElement) return element.value;
   if (element instanceof HTMLInputElement) {
     if (element.type === "file") return [...(element.files ?? [])].map((file) => file.name).join(", ");
     return isSecret(element) || isCheckboxOrRadio(element) || role === "button" ? "" : element.value;
   }
   if (isEditingHost(element) && role !== "spinbutton") return richTextOf(element).trim();
-  if (role === "textbox" || role === "combobox") return renderedText(element).trim();
+  if (role === "textbox" || role === "combobox")
+    return renderedText(element)
+      .replace(/\u200b/g, "")
+      .trim();
   return attributeOf(element, "aria-valuetext") ?? attributeOf(element, "aria-valuenow") ?? "";
 }
 

@@ -69,6 +69,18 @@ export function renderedText(scope) {
   return lines.flatMap((line) => line.trim() || []).join("\n");
 }
 
+/**
+ * The text directly inside `element`, without that of its children.
+ * @param {Element} element
+ */
+export function ownText(element) {
+  return normalizeSpace(
+    flatChildren(element)
+      .map((node) => (node instanceof Text ? node.data : ""))
+      .join(""),
+  );
+}
+
 export function pageText() {
   const top = document.body ?? document.documentElement;
   return top ? renderedText(top) : "";

@@ -1,13 +1,15 @@
 // Reads the page and single elements, without waiting and without changing anything.
 
+import { chosenLabels } from "../aria/choices.js";
 import { accessibleName } from "../aria/names.js";
 import { roleOf } from "../aria/roles.js";
-import { whyDisabled } from "../aria/states.js";
+import { shownValue, whyDisabled } from "../aria/states.js";
 import {
   checkableFor,
   controlFor,
   fieldFor,
   fieldValue,
+  isTextControl,
   requireCheckedState,
   whyUneditable,
 } from "../controls.js";
@@ -19,6 +21,19 @@ import { locate, locateAll, locateNow } from "../locate.js";
 import { resolveHandle } from "../refs/slots.js";
 
 /** @import { Locator } from "../locate.js" */
+
+/**
+ * What a field holds. Several choices stand on a line each.
+ * @param {Element} element
+ */
+function readValue(element) {
+  const field = fieldFor(element);
+  if (field instanceof HTMLSelectElement)
+    return [...field.selectedOptions].map((each) => each.value).join("\n");
+  const role = roleOf(field);
+  const shows = role === "combobox" && !isTextControl(field);
+  return (shows && shownValue(field, role)) || fieldValue(field) || chosenLabels(field).join("\n");
+}
 
 /**
  * The readable properties of an element. An explicit read gives even the value of a password field.
@@ -35,7 +50,7 @@ export const READS = {
   html: (element) => native(element).innerHTML,
   outerHtml: (element) => native(element).outerHTML,
   attribute: (element, attribute) => attributeOf(element, attribute),
-  value: (element) => fieldValue(fieldFor(element)),
+  value: readValue,
   enabled: (element) => whyDisabled(controlFor(element)) === "",
   checked: (element) => requireCheckedState(checkableFor(element)) === true,
 };
