@@ -8,7 +8,7 @@ use super::handle::Element;
 use super::keyboard::Keys;
 use super::report::Report;
 use super::select::{self, Selection};
-use super::{check, edit, fill, pointer, upload};
+use super::{check, drag, edit, fill, pointer, upload};
 use crate::bidi::protocol::input::Source;
 use crate::command::Until;
 use crate::driver::call::Call;
@@ -80,7 +80,7 @@ impl Action {
             Self::DoubleClick(target) => pointer::click(attempt, target, 2).await,
             Self::Tap(target) => pointer::tap(attempt, target).await,
             Self::Hover(target) => pointer::click(attempt, target, 0).await,
-            Self::Drag(source, target) => Box::pin(pointer::drag(attempt, source, target)).await,
+            Self::Drag(source, target) => Box::pin(drag::drag(attempt, source, target)).await,
             Self::Focus(target) => edit::focus(attempt, target).await,
             Self::Fill(target, text) => fill::fill(attempt, target, text, false).await,
             Self::FillAndCommit(target, text) => fill::fill(attempt, target, text, true).await,

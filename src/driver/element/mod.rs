@@ -3,6 +3,7 @@
 mod action;
 mod attempt;
 mod check;
+mod drag;
 mod edit;
 mod entry;
 mod fill;

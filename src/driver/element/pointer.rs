@@ -10,10 +10,7 @@ use super::mouse::tap_at;
 use super::report::Report;
 use crate::driver::call::Aim;
 use crate::model::{Area, Point};
-use crate::wire::{Error, Result};
-
-/// Libraries start a drag after a few pixels, and find the target by the moves on the way.
-const DRAG_STEPS: u32 = 4;
+use crate::wire::Result;
 
 /// An element that has passed its checks, and is being watched.
 #[derive(Deserialize)]
@@ -81,38 +78,4 @@ pub async fn tap(attempt: &Attempt<'_>, target: &Element) -> Result<Report> {
     let aimed = aim(attempt, target, "click").await?;
     attempt.perform(tap_at(aimed.point)).await?;
     attempt.conclude("report", json!({})).await
-}
-
-pub async fn drag(attempt: &Attempt<'_>, source: &Element, target: &Element) -> Result<Report> {
-    let call = attempt.call;
-    let about_target = |error: Error| error.context(format_args!("target {target}"));
-    target.show(call, json!({})).await.map_err(about_target)?;
-    let start = source.frame.reach(call, aim(attempt, source, "drag").await?.point).await?;
-    // The two ends may be in different frames, so all points are in the tab's viewport.
-    let top = source.frame.tab().main_frame();
-    let nudged = Point { x: start.x + if start.x < 8.0 { 6.0 } else { -6.0 }, y: start.y };
-    let dragged = async {
-        attempt.perform_in(&top, top.new_mouse().move_to(start).down(0).move_to(nudged).source()).await?;
-        let end = target.script(call, "dropPoint", json!({})).await.map_err(about_target)?;
-        let end = target.frame.reach(call, end).await?;
-        let way = (1..=DRAG_STEPS).map(|step| f64::from(step) / f64::from(DRAG_STEPS));
-        let mouse = way.fold(top.mouse(), |mouse, part| {
-            mouse.move_to(Point {
-                x: start.x + (end.x - start.x) * part,
-                y: start.y + (end.y - start.y) * part,
-            })
-        });
-        // The move that enters the target does not yet ask whether it takes the drop.
-        let mouse = mouse.move_to(Point { x: (end.x - 1.0).abs(), ..end }).move_to(end);
-        attempt.perform_in(&top, mouse.source()).await
-    };
-    // The button is let go whatever happened on the way.
-    let dragged: Result<()> = dragged.await;
-    attempt.perform_in(&top, top.mouse().up(0).source()).await?;
-    dragged?;
-    let report = attempt.conclude("dropped", json!({"across": source.frame.id != target.frame.id})).await?;
-    if report.failure.is_some() {
-        top.shared.bidi().quirks().require_drops()?;
-    }
-    Ok(report)
 }

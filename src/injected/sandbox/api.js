@@ -11,7 +11,7 @@ import {
   verifyOptionChosen,
   waitForOption,
 } from "./actions/combobox.js";
-import { dropPoint, verifyDropped } from "./actions/drag.js";
+import { dropPoint, paceDrag, tookDrop, verifyDropped } from "./actions/drag.js";
 import { commitField, fill } from "./actions/fill.js";
 import { focus, focusForKeys, pinCaretHolder, pinFocusedElement } from "./actions/focus.js";
 import { scroll, showElement } from "./actions/scroll.js";
@@ -84,6 +84,7 @@ export const api = {
   metrics: pageMetrics,
   nextPresses,
   option: waitForOption,
+  paceDrag,
   pageHtml,
   pageText,
   read: readElement,
@@ -104,6 +105,7 @@ export const api = {
   ticked: verifyChecked,
   tickState: waitForCheckedState,
   title: pageTitle,
+  tookDrop,
   tree: accessibilityTree,
   typed: verifyTyped,
   uploaded: verifyUploaded,

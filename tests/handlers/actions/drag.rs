@@ -45,3 +45,41 @@ fn a_drag_arrives_or_fails(endpoint: Endpoint) {
         }
     });
 }
+
+#[test_on(bridge, firefox)]
+fn a_drag_keeps_pace_with_the_page(endpoint: Endpoint) {
+    let browser = Browser::on(endpoint);
+    browser.case("a list that ignores moves while its rows slide is sorted all the way", || {
+        browser.show(
+            "<div id=list style=user-select:none><p id=a>a<p id=b>b<p id=c>c</div><script>let held;
+            list.onpointerdown = ({ target }) => held = target;
+            list.onpointermove = ({ target }) => {
+                if (!held || target === held || target === list || document.getAnimations().length) return;
+                target.after(held);
+                target.animate({ opacity: [0, 1] }, 400);
+            };
+            onpointerup = () => held = null</script>",
+        );
+        assert_eq!(browser.notices(&["drag", "#a", "#c"]), "");
+        assert_eq!(browser.ok(&["text", "#list"]), "bca");
+    });
+    browser.case("it says when nothing moved", || {
+        browser.show("<p id=a onpointerdown=\"className = 'held'\">a<p id=b>b");
+        let notice = "no_change: nothing moved: the element is where it was, and the target is unchanged\n";
+        assert_eq!(browser.notices(&["drag", "#a", "#b"]), notice);
+    });
+}
+
+#[test_on(bridge)]
+fn a_drop_is_verified_in_the_frame_of_its_target(endpoint: Endpoint) {
+    let browser = Browser::on(endpoint);
+    let inner = browser.serve(
+        "<button draggable=true ondragstart=\"event.dataTransfer.setData('text', 'piece')\">Piece</button>",
+    );
+    browser.show(&format!(
+        "<iframe src={}></iframe><button ondragover='return false' ondrop=\"log.push(event.dataTransfer.getData('text')); return false\">Bin</button>",
+        browser.site.other_url(&inner)
+    ));
+    assert_eq!(browser.notices(&["drag", &browser.find_ref("Piece"), &browser.find_ref("Bin")]), "");
+    assert_eq!(browser.take_log(), "piece");
+}
