@@ -127,6 +127,8 @@ commands! {
         Text {
             /// CSS selector or ref
             selector: Option<String> = positional(),
+            /// Only what the element shows, not its textContent
+            rendered: bool = flag(),
         } = read("text", "text h1").tool("browser_get_text").leading_url();
 
         /// Get the HTML of the page or of an element

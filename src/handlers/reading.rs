@@ -33,10 +33,16 @@ pub async fn run(job: &Job, command: Reading, args: &Args) -> Result<Outcome> {
         Reading::FindTitle { title } => Locator { title: Some(title), ..nothing },
         Reading::FindTestid { testid } => Locator { testid: Some(testid), ..nothing },
         Reading::FindXpath { xpath } => Locator { xpath: Some(xpath), ..nothing },
-        Reading::Text { selector: None } => return whole(job, "pageText").await,
+        Reading::Text { selector: None, .. } => return whole(job, "pageText").await,
         Reading::Html { selector: None, .. } => return whole(job, "pageHtml").await,
-        Reading::Text { selector: Some(selector) } => {
-            return read(job, &selector, "get text", json!({"what": "text"})).await;
+        Reading::Text { selector: Some(selector), rendered } => {
+            return read(
+                job,
+                &selector,
+                "get text",
+                json!({"what": if rendered { "innerText" } else { "text" }}),
+            )
+            .await;
         }
         Reading::Html { selector: Some(selector), outer } => {
             return read(

@@ -30,6 +30,15 @@ impl Frame {
     pub async fn diff_map(&self, call: &Call) -> Result<Diff> {
         let no_map = || Error::new(Code::InvalidState, "no previous map to diff against — run `map` first");
         let scope = self.shared.refs.locked().last_scope().ok_or_else(no_map)?;
+        if let Some(scope) = &scope {
+            let has_changed = self.element(scope.clone()).query(call, "changedOutside", json!({})).await?;
+            let rest =
+                if has_changed { ", and the page has changed outside it; `map` shows all" } else { "" };
+            call.notify(
+                NoticeKind::Truncated,
+                format!("the diff looks only inside {scope}, as the last map did{rest}"),
+            );
+        }
         let entries = self.survey(call, scope.as_ref(), false).await?;
         Ok(self.shared.refs.locked().advance(entries))
     }

@@ -37,7 +37,7 @@ import {
 import { pageText } from "./dom/text.js";
 import { frameBoxInSlot, frameWindows, pointThroughFrame } from "./frames.js";
 import { accessibilityTree } from "./queries/accessibility-tree.js";
-import { find, findAll, mapControls } from "./queries/map.js";
+import { changedOutside, find, findAll, mapControls } from "./queries/map.js";
 import { countElements, isLocatorVisible, pageHtml, readElement } from "./queries/read.js";
 import { waitForState, waitForText } from "./queries/wait.js";
 import { annotate, holdResizes, pageMetrics, releaseResizes } from "./screenshot.js";
@@ -53,6 +53,7 @@ export const api = {
   annotate,
   askedInput: waitForOpenedFileInput,
   caretHolder: pinCaretHolder,
+  changedOutside,
   checks: actionabilityChecks,
   checkTimeZone,
   chooser: inspectDropdown,

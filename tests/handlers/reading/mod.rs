@@ -4,6 +4,7 @@ mod find;
 mod inert;
 mod map;
 mod refs;
+mod rows;
 mod values;
 mod wait;
 

@@ -258,10 +258,15 @@ function kindOf(element) {
 /**
  * The text that best tells `row` from its peers.
  * @param {Row} row
+ * @param {(piece: string) => boolean} [isUsable]
  */
-export function rowTitle(row) {
-  const own = row.peers.unique([...row.texts, ...row.values]);
+export function rowTitle(row, isUsable = () => true) {
+  const own = row.peers.unique([...row.texts, ...row.values]).filter(isUsable);
   // The first cell of a row without peers may say no more than "1" or "open".
   if (row.peers.rows.length === 1 && tagOf(row.node) === "tr") return own.slice(0, 3).join(" ");
-  return own.find(hasLetter) ?? (row.texts.filter(hasLetter).slice(0, 3).join(" ") || own[0]) ?? "";
+  return (
+    own.find(hasLetter) ??
+    (row.texts.filter(hasLetter).filter(isUsable).slice(0, 3).join(" ") || own[0]) ??
+    ""
+  );
 }
