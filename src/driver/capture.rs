@@ -11,7 +11,7 @@ use crate::bidi::protocol::Command;
 use crate::bidi::protocol::browsing_context::{
     Activate, CaptureScreenshot, Captured, Clip, ClipOrigin, ImageFormat, Print,
 };
-use crate::model::{Area, Model, Phase};
+use crate::model::{Area, Model, Phase, Point};
 use crate::wire::{Code, Error, Result};
 
 /// A browser may paint no frames for a hidden tab; after this long, it is brought to the front.
@@ -22,6 +22,8 @@ const HIDDEN_PATIENCE: Duration = Duration::from_secs(1);
 pub struct Metrics {
     pub viewport: Area,
     pub page: Area,
+    /// Where the viewport is before any scrolling: not in the corner, if the page begins on the right.
+    pub origin: Point,
     /// Device pixels to a CSS pixel.
     pub ratio: f64,
 }
@@ -36,11 +38,13 @@ pub enum Region {
 }
 
 impl Region {
-    /// The cheapest way to show `area`. Both are measured from the page's corner.
-    pub fn showing(area: Area, viewport: Area) -> Self {
+    /// The cheapest way to show `area`, which is measured from the page's corner.
+    pub fn showing(area: Area, Metrics { viewport, origin, .. }: Metrics) -> Self {
+        // Chrome misplaces a part of the viewport of a page that does not begin in its corner.
+        let begins_in_corner = origin == Point { x: 0.0, y: 0.0 };
         if area == viewport {
             Self::Viewport
-        } else if area.intersection(viewport) == area {
+        } else if area.intersection(viewport) == area && begins_in_corner {
             Self::OfViewport(Area { x: area.x - viewport.x, y: area.y - viewport.y, ..area })
         } else {
             Self::OfPage(area)
@@ -93,13 +97,14 @@ impl Tab {
 
     /// A PNG of `bounds`, which is measured from the viewport's corner and may reach beyond it.
     pub async fn screenshot_of(&self, call: &Call, bounds: Area) -> Result<String> {
-        let viewport = self.metrics(call).await?.viewport;
-        let region = Region::showing(bounds.in_page(viewport), viewport);
+        let metrics = self.metrics(call).await?;
+        let region = Region::showing(bounds.in_page(metrics.viewport), metrics);
         self.screenshot(call, Shot { region, jpeg_quality: None }).await
     }
 
     pub async fn pdf(&self, call: &Call) -> Result<String> {
-        self.capture(call, Print { context: self.id.clone(), background: true }).await
+        let shrink_to_fit = self.shared.bidi().quirks().shrink_to_fit();
+        self.capture(call, Print { context: self.id.clone(), background: true, shrink_to_fit }).await
     }
 
     /// A capture that a navigation overtakes fails or is never answered, so it is asked for again.

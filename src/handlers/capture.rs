@@ -69,25 +69,25 @@ pub async fn screenshot(
         if framing.annotate && jpeg_quality.is_some() {
             return Err(Error::invalid("an annotated screenshot is a PNG; name the file so"));
         }
-        let (area, viewport) = choose_area(job, framing, max_side).await?;
+        let (area, metrics) = choose_area(job, framing, max_side).await?;
         let image =
-            tab.screenshot(call, Shot { region: Region::showing(area, viewport), jpeg_quality }).await?;
+            tab.screenshot(call, Shot { region: Region::showing(area, metrics), jpeg_quality }).await?;
         if framing.annotate { tab.main_frame().annotate(call, &image, area).await } else { Ok(image) }
     };
     work.await.map_err(|error: Error| error.context("failed to take screenshot"))
 }
 
-/// The part of the page to show, and the part that the viewport shows.
+/// The part of the page to show, and the page's measures.
 async fn choose_area(
     Job { call, frame, .. }: &Job,
     framing: &Framing,
     max_side: f64,
-) -> Result<(Area, Area)> {
+) -> Result<(Area, Metrics)> {
     let bounds = match &framing.selector {
         Some(selector) => Some(frame.select(selector)?.bounds(call).await?),
         None => None,
     };
-    let Metrics { viewport, page, ratio } = frame.tab().metrics(call).await?;
+    let metrics @ Metrics { viewport, page, ratio, .. } = frame.tab().metrics(call).await?;
     let wanted = match bounds {
         Some(bounds) => bounds.in_page(viewport).intersection(page),
         None if framing.full_page => page,
@@ -108,5 +108,5 @@ async fn choose_area(
         );
         call.notify(NoticeKind::Truncated, message);
     }
-    Ok((area, viewport))
+    Ok((area, metrics))
 }

@@ -4,6 +4,7 @@ mod actions;
 mod activity;
 mod capture;
 mod emulation;
+mod geometry;
 mod hostile;
 mod navigation;
 mod reading;

@@ -39,7 +39,7 @@ commands! {
         pub wait: Readiness,
     } -> Empty;
 
-    "browsingContext.print" => Print { pub context: ContextId, pub background: bool } -> Captured;
+    "browsingContext.print" => Print { pub context: ContextId, pub background: bool, pub shrink_to_fit: bool } -> Captured;
 
     "browsingContext.reload" => Reload { pub context: ContextId, pub wait: Readiness } -> Empty;
 

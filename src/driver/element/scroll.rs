@@ -25,14 +25,19 @@ impl Frame {
     pub async fn scroll(&self, call: &Call, within: Option<&Element>, left: i64, top: i64) -> Result<bool> {
         let args = json!({"left": left, "top": top});
         let (frame, scrolled) = match within {
-            Some(within) => (&within.frame, within.script(call, "scroll", args).await?),
-            None => (self, self.script(call, "scroll", args).await?),
+            Some(within) => (&within.frame, within.script(call, "scroll", args.clone()).await?),
+            None => (self, self.script(call, "scroll", args.clone()).await?),
         };
         match scrolled {
             Scrolled::Moved(moved) => Ok(moved),
             Scrolled::Wheel(point) => {
                 let wheel = Action::Input(wheel_at(point, left, top));
-                Ok(!frame.act(call, &wheel, &Until::default()).await?.unchanged)
+                let is_taken = !frame.act(call, &wheel, &Until::default()).await?.unchanged;
+                if is_taken || within.is_some() {
+                    Ok(is_taken)
+                } else {
+                    self.script(call, "scrollLargest", args).await
+                }
             }
         }
     }

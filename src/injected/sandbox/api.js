@@ -14,7 +14,7 @@ import {
 import { dropPoint, paceDrag, tookDrop, verifyDropped } from "./actions/drag.js";
 import { commitField, fill } from "./actions/fill.js";
 import { focus, focusForKeys, pinCaretHolder, pinFocusedElement } from "./actions/focus.js";
-import { scroll, showElement } from "./actions/scroll.js";
+import { scroll, scrollLargest, showElement } from "./actions/scroll.js";
 import { selectNativeOptions, whyTypeAheadFailed } from "./actions/select.js";
 import { nextPresses, verifyStepped } from "./actions/stepping.js";
 import { insertAtFocus, startTyping, verifyTyped } from "./actions/type.js";
@@ -95,6 +95,7 @@ export const api = {
   report: reportAction,
   reviewChoices,
   scroll,
+  scrollLargest,
   scrollToOption,
   searchField: findSearchField,
   select: selectNativeOptions,

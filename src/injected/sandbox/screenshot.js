@@ -4,12 +4,26 @@ import { RESIZES_HELD_UNTIL } from "../standalone/guard-resizes.js";
 import { CommandError } from "./errors.js";
 import { nextFrame } from "./waiting.js";
 
-/** The viewport, and where it is on the whole page, in CSS pixels. */
+/**
+ * The viewport, and where it is on the whole page, in CSS pixels from the page's top left corner. A page
+ * that is written from the right or from the bottom begins there, and scrolls to negative positions.
+ */
 export function pageMetrics() {
   const root = document.scrollingElement ?? document.documentElement;
+  const [width, height] = [root?.scrollWidth ?? innerWidth, root?.scrollHeight ?? innerHeight];
+  const style = root && getComputedStyle(document.body ?? root);
+  const isVertical = style && !style.writingMode.startsWith("horizontal");
+  const isReversed = style?.direction === "rtl";
+  const fromRight = isVertical ? style.writingMode.endsWith("-rl") : isReversed;
+  const fromBottom = isVertical && isReversed !== (style.writingMode === "sideways-lr");
+  const origin = {
+    x: fromRight ? width - root.clientWidth : 0,
+    y: fromBottom ? height - root.clientHeight : 0,
+  };
   return {
-    viewport: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight },
-    page: { x: 0, y: 0, width: root?.scrollWidth ?? innerWidth, height: root?.scrollHeight ?? innerHeight },
+    viewport: { x: scrollX + origin.x, y: scrollY + origin.y, width: innerWidth, height: innerHeight },
+    page: { x: 0, y: 0, width, height },
+    origin,
     ratio: devicePixelRatio,
   };
 }
@@ -43,7 +57,8 @@ export async function annotate({ png, area, marks }) {
   if (!pen) throw new CommandError("unsupported", "the screenshot is too large to draw on");
   pen.drawImage(picture, 0, 0);
   pen.scale(devicePixelRatio, devicePixelRatio);
-  pen.translate(scrollX - area.x, scrollY - area.y);
+  const { viewport } = pageMetrics();
+  pen.translate(viewport.x - area.x, viewport.y - area.y);
   Object.assign(pen, { font: "bold 11px sans-serif", strokeStyle: "#e00000", lineWidth: 2 });
   for (const { label, box } of marks) {
     const top = box.y >= 14 ? box.y - 14 : box.y;

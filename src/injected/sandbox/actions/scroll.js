@@ -1,8 +1,9 @@
 // Scrolls, and brings elements into view.
 
 import { boundsOf, elementAt } from "../dom/geometry.js";
+import { inertTest } from "../dom/inert.js";
 import { native } from "../dom/native.js";
-import { contains, flatClosest, flatParent } from "../dom/traversal.js";
+import { contains, flatClosest, flatDescendants, flatParent } from "../dom/traversal.js";
 import { isVisible, whyHidden } from "../dom/visibility.js";
 import { checkFailed, notActionable, notFound } from "../errors.js";
 import { locate, locateNow } from "../locate.js";
@@ -46,6 +47,42 @@ function clippedBounds(element) {
     if (style.overflowY !== "visible") [top, bottom] = [Math.max(top, box.top), Math.min(bottom, box.bottom)];
   }
   return right > left && bottom > top ? { x: left, y: top, width: right - left, height: bottom - top } : null;
+}
+
+/**
+ * The scrolling box that takes up the most of the viewport, if there is one.
+ * @param {number} left
+ * @param {number} top
+ */
+function largestScroller(left, top) {
+  /** @param {Element} element */
+  const areaInView = (element) => {
+    const { x, y, width, height } = boundsOf(element);
+    const span = (/** @type {number[]} */ [start, length, room]) =>
+      Math.max(0, Math.min(start + length, room) - Math.max(start, 0));
+    return span([x, width, innerWidth]) * span([y, height, innerHeight]);
+  };
+  const isInert = inertTest();
+  const scrollers = flatDescendants(
+    document.documentElement,
+    (each) => canScroll(each, left, top) && isVisible(each),
+  );
+  return scrollers
+    .filter((each) => areaInView(each) > 0 && !isInert(each))
+    .sort((a, b) => areaInView(b) - areaInView(a))[0];
+}
+
+/**
+ * Scrolls the largest scrolling box, for a page that itself takes no wheel. Says whether it moved.
+ * @param {{left: number, top: number}} args
+ */
+export function scrollLargest({ left, top }) {
+  const scroller = largestScroller(left, top);
+  if (!scroller) return false;
+  const offsets = () => [native(scroller).scrollLeft, native(scroller).scrollTop];
+  const before = offsets();
+  native(scroller).scrollBy({ left, top, behavior: "instant" });
+  return !arraysEqual(offsets(), before);
 }
 
 /**
