@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use futures_util::future::join_all;
 use serde_json::Value;
 use tokio::time::{timeout, timeout_at};
 
-use super::call::Call;
+use super::call::{Call, OnDialog};
 use super::tab::Tab;
 use crate::bidi::protocol::browsing_context::{HandleUserPrompt, PromptType};
 use crate::model::Dialog;
@@ -13,6 +14,9 @@ use crate::wire::{Code, Error, Result};
 
 /// How long the script behind a dialog gets to show what it makes of the answer.
 const REACTION_TIME: Duration = Duration::from_millis(500);
+
+/// How long an empty frame may take to load, which is what cancels a dialog.
+const CANCEL_TIME: Duration = Duration::from_secs(3);
 
 impl Tab {
     /// Without `text`, a prompt is accepted with the answer that it proposes.
@@ -24,7 +28,22 @@ impl Tab {
         let context = if self.shared.model().has(&prompt.context) { prompt.context } else { self.id.clone() };
         let takes_text = accept && prompt.kind == PromptType::Prompt;
         let user_text = takes_text.then(|| text.map_or(prompt.default_value, String::from));
-        self.shared.bidi().send(HandleUserPrompt { context, accept, user_text }).await?;
+        match self
+            .shared
+            .bidi()
+            .send(HandleUserPrompt { context, accept, user_text })
+            .await
+            .map_err(Error::from)
+        {
+            Err(error) if error.code == Code::NoDialog && frame.refuse_if_dialog().is_err() => {
+                if accept && prompt.kind != PromptType::Alert {
+                    let message = "the browser can only dismiss a dialog that has displaced another";
+                    return Err(Error::new(Code::Unsupported, message));
+                }
+                self.cancel_displacing_dialog(call).await?;
+            }
+            answer => drop(answer?),
+        }
         // Once the page answers a script, its own has gone on: to a navigation, or to another dialog.
         let resumed = async {
             frame.dialog_answered().await;
@@ -33,6 +52,26 @@ impl Tab {
         let _ = timeout(REACTION_TIME, resumed).await;
         let _ = timeout_at(call.deadline, frame.usable(call)).await;
         Ok(())
+    }
+
+    /// When frames of two sites open dialogs, Chrome closes the first and takes no answer to the second.
+    /// The frame that is free again can still have it cancelled.
+    async fn cancel_displacing_dialog(&self, call: &Call) -> Result<()> {
+        let main = self.main_frame();
+        let frames = main.subtree();
+        let responses = join_all(frames.iter().map(|frame| frame.responds())).await;
+        let mut patient = call.clone();
+        patient.on_dialog = OnDialog::Wait;
+        if let Some((free, _)) = frames.iter().zip(responses).find(|(_, responds)| *responds) {
+            let _ =
+                timeout(CANCEL_TIME, free.script_once::<()>(&patient, "cancelDialog", &Value::Null)).await;
+        }
+        timeout(REACTION_TIME, main.dialog_answered()).await.map_err(|_| {
+            Error::new(
+                Code::Unsupported,
+                "the browser takes no answer to this dialog; `reload` or `go` frees the page",
+            )
+        })
     }
 
     fn no_dialog(&self) -> Error {

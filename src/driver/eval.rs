@@ -37,6 +37,11 @@ impl Frame {
         match self.script_once(call, "setContent", &html.into()).await {
             // The content is in place, and greets us with a dialog.
             Err(error) if error.code == Code::DialogOpen => Ok(()),
+            Err(error) if error.code == Code::Unsupported => {
+                let written = async { self.shared.bidi().quirks().write_document(&self.id, html).await };
+                self.unless_dialog(call, written).await?.map_err(|lack| Error::from(lack).context(error))?;
+                self.script(call, "loaded", Value::Null).await
+            }
             result => result,
         }
     }
@@ -117,11 +122,11 @@ impl Frame {
             return Ok(outcome);
         }
         let written = self.pass_value(call, PLAIN_JSON, remote, None).await;
-        let written = written
-            .and_then(|written| written.map_err(|exception| thrown(&exception.text)))
-            .map_err(|error| error.context("the script ran, but its value could not be read"))?;
-        let text = written.into_string().unwrap_or_else(|| "null".into());
-        Ok(match json::parse_aside(text.clone()).await.unwrap_or_default() {
+        let unreadable = |error: Error| error.context("the script ran, but its value could not be read");
+        let written = written.and_then(|written| written.map_err(|exception| thrown(&exception.text)));
+        let text = written.map_err(unreadable)?.into_string().unwrap_or_default();
+        let broken = |_| unreadable(Error::new(Code::ScriptError, "the page has broken a built-in function"));
+        Ok(match json::parse_aside(text.clone()).await.map_err(broken)? {
             Value::String(bare) => Outcome::text(bare),
             data => Outcome::new(text, data),
         })

@@ -89,7 +89,7 @@ impl Frame {
 
     /// Whether its tab is alive, and shows no dialog.
     pub fn can_answer(&self) -> bool {
-        self.shared.model().tab_of(&self.id).is_some_and(|tab| tab.dialog.is_none() && !tab.is_crashed)
+        self.shared.model().tab_of(&self.id).is_some_and(|tab| tab.dialogs.is_empty() && !tab.is_crashed)
     }
 
     /// Whether nothing that we know of keeps it from running a script now.
@@ -116,7 +116,7 @@ impl Frame {
     }
 
     pub(super) fn dialog_in<'a>(&self, model: &'a Model) -> Option<&'a Dialog> {
-        model.tab(&self.tab_id)?.dialog.as_ref()
+        model.tab(&self.tab_id)?.dialogs.last()
     }
 
     pub fn refuse_if_dialog(&self) -> Result<()> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::dialog::Dialog;
 use super::event::{Move, SessionEvent};
 use super::navigation::{Navigation, Phase};
-use super::tree::Model;
+use super::tree::{Model, TabState};
 use super::urls::{brief, origin_of};
 use crate::bidi::protocol::browsing_context::NavigationInfo;
 use crate::bidi::protocol::network::{Header, NetworkEvent};
@@ -48,9 +48,12 @@ impl Model {
                 let dialog = Dialog(prompt.clone());
                 self.prompts += 1;
                 self.notify(NoticeKind::Dialog, dialog.to_string());
-                self.set_dialog(&prompt.context, Some(dialog));
+                if let Some(tab) = self.tab_of_mut(&prompt.context) {
+                    tab.dialogs.retain(|earlier| earlier.0.context != prompt.context);
+                    tab.dialogs.push(dialog);
+                }
             }
-            EventData::UserPromptClosed(prompt) => self.set_dialog(&prompt.context, None),
+            EventData::UserPromptClosed(prompt) => self.dialog_closed(&prompt.context),
             EventData::BeforeRequestSent(request) => self.requested(request),
             EventData::ResponseStarted(request) | EventData::ResponseCompleted(request) => {
                 self.responded(request);
@@ -140,6 +143,9 @@ impl Model {
         context.url = url.into();
         if let Some(tab) = self.tab_of_mut(id) {
             tab.moves += 1;
+            if is_new_document && !is_frame {
+                tab.dialogs.retain(|dialog| dialog.0.context == *id);
+            }
         }
         self.events.push(SessionEvent::Moved(Move {
             context: id.clone(),
@@ -190,9 +196,12 @@ impl Model {
         }
     }
 
-    fn set_dialog(&mut self, context: &ContextId, dialog: Option<Dialog>) {
-        if let Some(tab) = self.tab_of_mut(context) {
-            tab.dialog = dialog;
+    /// A dialog that has outlived its frame is reported under its tab.
+    fn dialog_closed(&mut self, context: &ContextId) {
+        let Some(TabState { dialogs, .. }) = self.tab_of_mut(context) else { return };
+        match dialogs.iter().position(|dialog| dialog.0.context == *context) {
+            Some(index) => drop(dialogs.remove(index)),
+            None => dialogs.clear(),
         }
     }
 
@@ -200,7 +209,7 @@ impl Model {
         let Some(tab) = self.tab_of_mut(context).filter(|tab| tab.id == *context) else { return };
         tab.is_crashed = true;
         tab.crashes += 1;
-        tab.dialog = None;
+        tab.dialogs.clear();
         self.remove_frames_of(context);
     }
 }

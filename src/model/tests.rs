@@ -120,7 +120,7 @@ fn commands_return_to_the_tab_when_the_chosen_frame_goes() {
 fn a_frames_dialog_holds_up_its_own_tab_alone() {
     let mut model = two_tabs();
     apply(&mut model, "userPromptOpened", json!({"context": "f", "type": "alert", "message": "hi"}));
-    assert_eq!(model.tabs().iter().map(|tab| tab.dialog.is_some()).collect::<Vec<_>>(), [true, false]);
+    assert_eq!(model.tabs().iter().map(|tab| !tab.dialogs.is_empty()).collect::<Vec<_>>(), [true, false]);
 }
 
 #[test]
@@ -129,7 +129,7 @@ fn a_crash_takes_the_tabs_frames_and_dialog() {
     apply(&mut model, "userPromptOpened", json!({"context": "a", "type": "alert"}));
     apply(&mut model, "vibium:context.crashed", json!({"context": "a"}));
     let tab = model.tab(&id("a")).unwrap();
-    assert!(tab.is_crashed && tab.dialog.is_none() && !model.has(&id("f")));
+    assert!(tab.is_crashed && tab.dialogs.is_empty() && !model.has(&id("f")));
 }
 
 #[test]

@@ -34,7 +34,8 @@ pub struct TabState {
     pub id: ContextId,
     pub opener: Option<ContextId>,
     pub user_context: UserContextId,
-    pub dialog: Option<Dialog>,
+    /// Oldest first. Frames of different sites can each open one; the last is in front.
+    pub dialogs: Vec<Dialog>,
     /// Its renderer is dead, and it has not been loaded again yet.
     pub is_crashed: bool,
     pub crashes: u64,
@@ -77,7 +78,7 @@ impl Model {
 
     /// The index of the first tab that shows a dialog.
     pub fn tab_with_dialog(&self) -> Option<usize> {
-        self.tabs.iter().position(|tab| tab.dialog.is_some())
+        self.tabs.iter().position(|tab| !tab.dialogs.is_empty())
     }
 
     pub fn contexts(&self) -> impl Iterator<Item = &ContextId> {

@@ -1,6 +1,6 @@
 //! Pages that replace, shadow or forbid what page scripts usually rely on.
 
-use crate::support::{Browser, Endpoint, assert_contains, test_on};
+use crate::support::{Browser, Endpoint, Response, assert_contains, each, eventually, test_on};
 
 #[test_on(bridge, firefox)]
 fn fields_named_like_dom_properties_change_nothing(endpoint: Endpoint) {
@@ -22,4 +22,47 @@ fn fields_named_like_dom_properties_change_nothing(endpoint: Endpoint) {
     assert_eq!(browser.ok(&["is", "visible", "form"]), "true");
     assert_contains(&browser.ok(&["a11y-tree"]), "Order");
     assert_contains(&browser.ok(&["find", "role", "form"]), "Order");
+}
+
+#[test_on(bridge, firefox)]
+fn a_broken_built_in_is_never_the_result_of_eval(endpoint: Endpoint) {
+    let browser = Browser::on(endpoint);
+    let breakages = [
+        "Array.prototype.map = Array.prototype.join = Array.prototype.filter = Array.prototype.push = () => 7",
+        "Array.from = Object.keys = Object.entries = JSON.stringify = String.prototype.replace = () => 7",
+        "Array.prototype.toJSON = () => 7; delete Array.prototype[Symbol.iterator]",
+        "Object.prototype.extra = 7",
+    ];
+    each(breakages, |breakage| {
+        browser.show(&format!("<script>{breakage}</script>"));
+        assert_eq!(browser.eval("({a: [1, 'x\\n\"']})"), r#"{"a":[1,"x\n\""]}"#);
+    });
+    browser.case("a value that cannot be read is an error", || {
+        browser.show("<script>Object.prototype.toString = () => { throw new TypeError('no') }</script>");
+        browser.fails_with(&["eval", "({})"], "script_error", "its value could not be read");
+    });
+}
+
+#[test_on(bridge, chromedriver)]
+fn content_replaces_a_page_that_forbids_trusted_types_policies(endpoint: Endpoint) {
+    let policy = "require-trusted-types-for 'script'; trusted-types 'none'";
+    let browser = Browser::with(endpoint, move |_| {
+        Some(Response::html("Old").header("Content-Security-Policy", policy))
+    });
+    browser.open("/");
+    browser.ok(&["content", "<h1>New</h1>"]);
+    assert_eq!(browser.ok(&["text", "h1"]), "New");
+}
+
+#[test_on(bridge)]
+fn two_dialogs_at_once_leave_a_page_that_can_be_freed(endpoint: Endpoint) {
+    let browser = Browser::on(endpoint);
+    // The frame's timer runs while the page's own dialog is open, since its site has another process.
+    let inner = browser.serve("<script>onmessage = () => setTimeout(() => confirm('inner'), 1500)</script>");
+    browser.show(&format!("<iframe src={}></iframe>", browser.site.other_url(&inner)));
+    browser.eval("frames[0].postMessage(0, '*'); void setTimeout(() => log.push(confirm('outer')), 100)");
+    eventually("the second dialog is open", || browser.run(&["title"]).stderr.contains("inner"));
+    browser.fails_with(&["dialog", "accept"], "unsupported", "can only dismiss");
+    browser.ok(&["dialog", "dismiss"]);
+    assert_eq!(browser.take_log(), "false");
 }

@@ -119,6 +119,7 @@ string_enum! {
 
 string_enum! {
     enum PromptType {
+        Alert = "alert",
         BeforeUnload = "beforeunload",
         Prompt = "prompt",
     }

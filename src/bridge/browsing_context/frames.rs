@@ -128,7 +128,7 @@ pub fn crashed(state: &mut State, id: &FrameId) {
     advance(state, id, |navigations| navigations.abandon(&ChromeError::TargetCrashed.to_string()));
     remove_old_children(state, id, false);
     if let Some(context) = state.contexts.find_mut(id) {
-        context.prompt = None;
+        context.prompts.clear();
     }
 }
 

@@ -39,13 +39,16 @@ pub fn opened(state: &mut State, session: &SessionId, event: DialogOpening) {
     };
     state.emit(events::USER_PROMPT_OPENED, &tab, || to_json(params));
     if let Some(tab) = state.contexts.find_mut(&tab) {
-        tab.prompt = Some(prompt);
+        tab.prompts.retain(|earlier| earlier.context != prompt.context);
+        tab.prompts.push(prompt);
     }
 }
 
 pub fn closed(state: &mut State, session: &SessionId, event: DialogClosed) {
     let Some(tab) = state.tab_of_session(session).map(|tab| tab.id.clone()) else { return };
-    let Some(prompt) = state.contexts.find_mut(&tab).and_then(|tab| tab.prompt.take()) else { return };
+    let prompts = state.contexts.find_mut(&tab).map(|tab| &mut tab.prompts);
+    let Some(prompts) = prompts.filter(|prompts| !prompts.is_empty()) else { return };
+    let prompt = prompts.remove(prompts.iter().position(|it| it.context == event.frame_id).unwrap_or(0));
     let accepted = event.result;
     let user_text = (accepted && prompt.kind == DialogType::Prompt).then_some(event.user_input);
     let params = PromptClosed { context: &prompt.context, accepted, r#type: prompt.kind, user_text };
@@ -90,7 +93,7 @@ pub async fn handle(
         let contexts = &bridge.state().contexts;
         let tab = contexts.get(&contexts.get(&context)?.tab)?;
         let prompt =
-            tab.prompt.as_ref().ok_or_else(|| Error::new(Code::NoSuchAlert, "no dialog is showing"))?;
+            tab.prompts.last().ok_or_else(|| Error::new(Code::NoSuchAlert, "no dialog is showing"))?;
         let prompt_text = user_text.unwrap_or_else(|| prompt.default_value.clone());
         bridge.cdp.send(&tab.session, HandleDialog { accept: accept.unwrap_or(true), prompt_text })
     };

@@ -35,7 +35,8 @@ pub struct Context {
     // The remaining fields are set on tabs only.
     pub opener: Option<FrameId>,
     pub window: Option<WindowId>,
-    pub prompt: Option<Prompt>,
+    /// Oldest first. A frame of another site can open a second one, and Chrome then closes the first.
+    pub prompts: Vec<Prompt>,
     /// How often a `beforeunload` prompt was dismissed.
     pub unload_refusals: u32,
     /// The renderer has yet to report the last dismissal, which will cancel whatever is under way then.

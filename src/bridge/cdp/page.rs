@@ -99,7 +99,7 @@ impl Frame {
 // Events.
 incoming! {
     struct DialogOpening { frame_id: FrameId, r#type: DialogType, message: String, default_prompt: String }
-    struct DialogClosed { result: bool, user_input: String }
+    struct DialogClosed { frame_id: FrameId, result: bool, user_input: String }
     struct FileChooserOpened { frame_id: FrameId, mode: ChooserMode, backend_node_id: Option<BackendNodeId> }
     struct FrameAttached { frame_id: FrameId, parent_frame_id: FrameId }
     struct FrameDetached { frame_id: FrameId, reason: DetachReason }

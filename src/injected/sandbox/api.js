@@ -26,6 +26,7 @@ import {
   watchFromParentFrame,
 } from "./actions/watch.js";
 import {
+  cancelDialog,
   checkTimeZone,
   frameName,
   historyEntry,
@@ -52,6 +53,7 @@ export const api = {
   aim: prepareAction,
   annotate,
   askedInput: waitForOpenedFileInput,
+  cancelDialog,
   caretHolder: pinCaretHolder,
   changedOutside,
   checks: actionabilityChecks,

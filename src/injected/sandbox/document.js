@@ -11,6 +11,18 @@ export function pageUrl() {
   return location.href;
 }
 
+/** Has a frame load a document, at which Chrome cancels the dialog that the tab shows. */
+export function cancelDialog() {
+  const frame = Object.assign(document.createElement("iframe"), {
+    hidden: true,
+    src: URL.createObjectURL(new Blob()),
+  });
+  return new Promise((resolve) => {
+    frame.addEventListener("load", () => resolve(frame.remove()));
+    document.documentElement.append(frame);
+  });
+}
+
 export function frameName() {
   return window.name;
 }
@@ -36,12 +48,26 @@ function requiresTrustedHtml() {
   }
 }
 
+/**
+ * The HTML in a form that the page accepts, or undefined if it forbids the policy that this takes.
+ * @param {string} html
+ */
+function asTrustedHtml(html) {
+  if (!requiresTrustedHtml()) return html;
+  try {
+    return Reflect.get(window, "trustedTypes")
+      .createPolicy(`vibium-${Date.now()}`, { createHTML: String })
+      .createHTML(html);
+  } catch {
+    return undefined;
+  }
+}
+
 /** @param {string} html */
 export function setContent(html) {
-  // Create the policy before emptying the document, since the page may forbid it.
-  const policy = () =>
-    Reflect.get(window, "trustedTypes").createPolicy(`vibium-${Date.now()}`, { createHTML: String });
-  const trusted = requiresTrustedHtml() ? policy().createHTML(html) : html;
+  const trusted = asTrustedHtml(html);
+  if (trusted === undefined)
+    throw new CommandError("unsupported", "the page's Trusted Types policy lets no script write HTML");
   document.open();
   document.write(trusted);
   document.close();

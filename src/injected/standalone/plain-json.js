@@ -1,4 +1,5 @@
-// Turns any value into plain JSON. It runs in the page's own realm.
+// Turns any value into plain JSON. It runs in the page's own realm, where any built-in function may have
+// been replaced, so strings, arrays and plain objects are written with syntax alone.
 
 /**
  * @param {unknown} root
@@ -7,35 +8,77 @@
 export default function plainJson(root) {
   // The service's JSON reader would refuse a reply that is nested much deeper.
   const maxDepth = 100;
-  /**
-   * Quotes a string without `JSON.stringify`, which the page may have replaced.
-   * @param {string} text
-   */
-  const quote = (text) => `"${text.replace(/["\\]|[^ -\ud7ff\ue000-\u{10ffff}]/gu, escaped)}"`;
-  /** @param {string} char */
-  const escaped = (char) => {
-    const short = '"\\bfnrt'['"\\\b\f\n\r\t'.indexOf(char)];
-    return `\\${short ?? `u${char.charCodeAt(0).toString(16).padStart(4, "0")}`}`;
+  /** @type {Record<string, string>} */
+  const escapes = {
+    '"': '\\"',
+    "\\": "\\\\",
+    "\b": "\\b",
+    "\f": "\\f",
+    "\n": "\\n",
+    "\r": "\\r",
+    "\t": "\\t",
   };
-  /** @type {unknown[]} */
-  const ancestors = [];
 
-  /** @param {[string, unknown][]} entries */
-  const object = (entries) =>
-    `{${entries
-      .filter(([, value]) => typeof value !== "function")
-      .map(([key, value]) => `${quote(key)}:${write(value)}`)
-      .join(",")}}`;
+  /** @type {(char: string | undefined, from: string, to: string) => boolean} */
+  const isIn = (char, from, to) => char !== undefined && char >= from && char <= to;
+
+  /** @param {string} text */
+  const quote = (text) => {
+    let quoted = "";
+    for (let index = 0; index < text.length; index++) {
+      const char = text[index];
+      if (char >= " " && char < "\ud800" && char !== '"' && char !== "\\") quoted += char;
+      else if (isIn(char, "\ud800", "\udbff") && isIn(text[index + 1], "\udc00", "\udfff"))
+        quoted += char + text[++index];
+      else if (char > "\udfff") quoted += char;
+      else quoted += escapes[char] ?? `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+    }
+    return `"${quoted}"`;
+  };
+
+  /** @type {Record<number, unknown>} */
+  const ancestors = {};
+  let depth = 0;
+
+  /** @param {ArrayLike<unknown>} items */
+  const list = (items) => {
+    let written = "";
+    for (let index = 0; index < items.length; index++)
+      written += (index > 0 ? "," : "") + write(items[index]);
+    return `[${written}]`;
+  };
+
+  /**
+   * @param {any} value
+   * @param {boolean} inherited Whether to write the fields of its prototypes too.
+   */
+  const fields = (value, inherited) => {
+    const prototype = inherited ? null : Object.getPrototypeOf(value);
+    let written = "";
+    for (const key in value) {
+      if (prototype && key in prototype && !Object.hasOwn(value, key)) continue;
+      let field;
+      try {
+        field = value[key];
+      } catch (error) {
+        field = `[${error}]`;
+      }
+      if (typeof field !== "function") written += `${written && ","}${quote(key)}:${write(field)}`;
+    }
+    return `{${written}}`;
+  };
 
   /** @param {any} node */
   const describeNode = (node) => {
-    const whole = String(node.textContent ?? "")
+    // A form's fields shadow its properties.
+    const own = (/** @type {string} */ name) => Reflect.get(Object.getPrototypeOf(node), name, node);
+    const whole = String(own("textContent") ?? "")
       .replace(/\s+/g, " ")
       .trim();
     const text = whole.length > 200 ? `${whole.slice(0, 200)}...` : whole;
-    if (node.nodeType !== 1) return { node: node.nodeName, text };
-    const attributes = Object.fromEntries(Array.from(node.attributes, ({ name, value }) => [name, value]));
-    return { tag: node.localName, attributes, text };
+    if (own("nodeType") !== 1) return { node: own("nodeName"), text };
+    const attributes = Object.fromEntries(Array.from(own("attributes"), ({ name, value }) => [name, value]));
+    return { tag: own("localName"), attributes, text };
   };
 
   /**
@@ -44,39 +87,25 @@ export default function plainJson(root) {
    * @returns {string}
    */
   const composite = (value) => {
+    if (value instanceof Array || Array.isArray(value)) return list(value);
     if (value.window === value) return '"[Window]"';
-    const tag = Object.prototype.toString.call(value).slice(8, -1);
-    if (tag === "RegExp") return quote(String(value));
-    if (tag === "Error" || tag === "DOMException") {
+    const tag = Object.prototype.toString.call(value);
+    if (tag === "[object RegExp]") return quote(`${value}`);
+    if (tag === "[object Error]" || tag === "[object DOMException]") {
       return write({ name: value.name, message: value.message, ...value });
     }
-    if (tag !== "Object" && value.nodeType && value.nodeName) return write(describeNode(value));
-    if (tag === "Map" && [...value.keys()].every((key) => typeof key === "string")) return object([...value]);
-    if (tag === "ArrayBuffer") return write(new Uint8Array(value));
-    if (!Array.isArray(value) && typeof value.toJSON === "function") return write(value.toJSON());
+    const isPlain = tag === "[object Object]";
+    if (!isPlain && value.nodeType && value.nodeName) return write(describeNode(value));
+    if (tag === "[object Map]" && [...value.keys()].every((key) => typeof key === "string")) {
+      return fields(Object.fromEntries(value), false);
+    }
+    if (tag === "[object ArrayBuffer]") return list(new Uint8Array(value));
+    if (typeof value.toJSON === "function") return write(value.toJSON());
     // An iterator is left alone: reading it would use it up, and it may have no end.
-    if (typeof value[Symbol.iterator] === "function" && typeof value.next !== "function") {
-      return `[${Array.from(value, write).join(",")}]`;
-    }
-    /** @type {[string, unknown][]} */
-    const entries = [];
+    if (typeof value[Symbol.iterator] === "function" && typeof value.next !== "function")
+      return list([...value]);
     // The browser's own objects keep their fields on the prototype.
-    for (const key in value) {
-      if (tag !== "Object" || Object.hasOwn(value, key)) entries.push([key, attempt(() => value[key])]);
-    }
-    return object(entries);
-  };
-
-  /**
-   * @param {() => unknown} read
-   * @returns {unknown}
-   */
-  const attempt = (read) => {
-    try {
-      return read();
-    } catch (error) {
-      return `[${error}]`;
-    }
+    return fields(value, !isPlain);
   };
 
   /**
@@ -84,19 +113,22 @@ export default function plainJson(root) {
    * @returns {string}
    */
   const write = (value) => {
-    if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? `${value}` : `"${value}"`;
+    if (typeof value === "bigint")
+      return value * value <= 9007199254740991n ** 2n ? `${value}` : `"${value}"`;
     if (typeof value === "string") return quote(value);
-    if (typeof value === "boolean" || (typeof value === "number" && isFinite(value))) return `${value}`;
+    if (typeof value === "boolean" || (typeof value === "number" && value - value === 0)) return `${value}`;
     if (typeof value !== "object" || value === null) return "null";
-    if (ancestors.includes(value)) return '"[Circular]"';
-    if (ancestors.length >= maxDepth) return '"[Too deep]"';
-    ancestors.push(value);
+    for (let level = 0; level < depth; level++) if (ancestors[level] === value) return '"[Circular]"';
+    if (depth >= maxDepth) return '"[Too deep]"';
+    ancestors[depth++] = value;
     try {
       return composite(value);
     } catch (error) {
+      // An object of another origin refuses to be read. Any other failure is not a value to print.
+      if (/** @type {Error} */ (error)?.name !== "SecurityError") throw error;
       return quote(`[${error}]`);
     } finally {
-      ancestors.pop();
+      depth--;
     }
   };
 
