@@ -81,6 +81,14 @@ impl Inbox {
 
     /// `model` has the tabs as they are now.
     pub fn into_notices(mut self, model: &Model) -> Vec<Notice> {
+        // What was true when it happened may be over by now.
+        let open: Vec<_> =
+            model.tabs().iter().flat_map(|tab| &tab.dialogs).map(ToString::to_string).collect();
+        self.of_pages.retain(|notice| match notice.kind {
+            NoticeKind::Dialog => open.contains(&notice.message),
+            NoticeKind::Download => model.downloads.oldest().is_some(),
+            _ => true,
+        });
         for (index, tab) in model.tabs().iter().map(|tab| &tab.id).enumerate() {
             let navigation = model.navigation(tab);
             match self.tabs.remove(tab) {

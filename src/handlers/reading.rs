@@ -108,7 +108,9 @@ pub async fn with_map(job: &Job, outcome: Outcome) -> Outcome {
     let entries = match entries {
         Ok(entries) => entries,
         Err(error) => {
-            job.call.notify(NoticeKind::Truncated, format!("there is no map: {error}"));
+            // A dialog has a notice of its own.
+            let why = if error.code == Code::DialogOpen { "a dialog holds the page" } else { &error.message };
+            job.call.notify(NoticeKind::Truncated, format!("there is no map: {why}"));
             return outcome;
         }
     };

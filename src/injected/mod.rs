@@ -14,6 +14,7 @@ pub const EMBED: &str = include_str!("dist/embed.js");
 pub const GUARD_RESIZES: &str = include_str!("dist/guard-resizes.js");
 pub const LOCATE_NODES: &str = include_str!("dist/locate-nodes.js");
 pub const PLAIN_JSON: &str = include_str!("dist/plain-json.js");
+pub const REPORT_EFFECTS: &str = include_str!("dist/report-effects.js");
 pub const SEED_SESSION_STORAGE: &str = include_str!("dist/seed-session-storage.js");
 pub const WEB_STORAGE: &str = include_str!("dist/web-storage.js");
 pub const WEBSOCKETS: &str = include_str!("dist/websockets.js");

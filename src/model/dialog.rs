@@ -9,7 +9,7 @@ pub struct Dialog(pub UserPrompt);
 impl Dialog {
     /// The error of a command that this dialog keeps from running.
     pub fn to_error(&self) -> Error {
-        Error::new(Code::DialogOpen, self.to_string())
+        Error::new(Code::DialogOpen, format!("blocked by an open alert dialog: {self}"))
     }
 }
 

@@ -189,7 +189,11 @@ pub struct Reply {
 }
 
 impl Reply {
-    pub fn new(result: Result<Outcome>, notices: Vec<Notice>) -> Self {
+    /// A notice that the error repeats is left out.
+    pub fn new(result: Result<Outcome>, mut notices: Vec<Notice>) -> Self {
+        if let Err(error) = &result {
+            notices.retain(|notice| !error.message.contains(&notice.message));
+        }
         match result {
             Ok(outcome) => Self { outcome, notices, ..Self::default() },
             Err(error) => Self { error: Some(error), notices, ..Self::default() },

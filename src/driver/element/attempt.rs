@@ -10,8 +10,10 @@ use tokio::time::timeout;
 use super::report::Report;
 use crate::bidi::NavigationId;
 use crate::bidi::protocol::input::{PerformActions, Source};
+use crate::bidi::protocol::script::{CallFunction, EvaluateOptions};
 use crate::driver::call::{Call, OnDialog};
 use crate::driver::frame::Frame;
+use crate::injected::REPORT_EFFECTS;
 use crate::model::{Model, Phase};
 use crate::sync::Locked;
 use crate::wire::{Code, Error, Result};
@@ -62,6 +64,10 @@ impl<'a> Attempt<'a> {
     /// What has happened up to now is not the action's doing.
     pub async fn begin(&self) -> Result<()> {
         if self.linger {
+            let options = EvaluateOptions::in_page(&self.frame().id);
+            let reporter =
+                CallFunction { function_declaration: REPORT_EFFECTS, arguments: Vec::new(), options };
+            self.frame().send(self.call, reporter).await?;
             // A frame may answer by telling the page around it, which a retry must not overlook.
             for outer in &self.lineage[1..] {
                 outer.script::<()>(self.call, "watchAround", Value::Null).await?;

@@ -8,6 +8,7 @@ mod entry;
 mod fill;
 mod frameworks;
 mod keyboard;
+mod notices;
 mod pointer;
 mod select;
 mod until;

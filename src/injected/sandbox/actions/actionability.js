@@ -136,6 +136,20 @@ function pointerTargets(element, kind) {
 }
 
 /**
+ * Whether waiting will not make `element` visible: only the browser draws the options of a dropdown, and
+ * a file field that is hidden by itself is opened by a button.
+ * @param {Element} element
+ */
+function staysHidden(element) {
+  if (isFileInput(element)) return getComputedStyle(element).display === "none";
+  const list = element instanceof HTMLOptionElement && element.closest("select, datalist");
+  return (
+    matchesSelector(element, "input[type=hidden]") ||
+    (list ? !matchesSelector(list, "select:is([multiple], [size])") : false)
+  );
+}
+
+/**
  * The best point on `faces` at which a pointer operates `element`, or else the control that is in the way.
  * @param {Element} element
  * @param {Element[]} faces
@@ -184,6 +198,8 @@ async function checkActionability(named, kind, tries) {
   if (kind === "choose" && !matchesSelector(named, ":defined")) return customElementUndefined();
   const element = needs.target?.(named) ?? named;
   const faces = pointerTargets(element, kind).filter(isVisible);
+  if (faces.length === 0 && staysHidden(element))
+    throw notActionable(checkFailed("visible", whyHidden(element)).reason + adviceFor(element));
   if (faces.length === 0) return checkFailed("visible", whyHidden(element));
   const disabled = needs.enabled && whyDisabled(controlFor(element));
   if (disabled) return checkFailed("enabled", disabled);

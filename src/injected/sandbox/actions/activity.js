@@ -77,6 +77,25 @@ export function afterPlannedNavigation() {
 }
 
 /**
+ * Whether the browser's own validation has kept a form from being submitted. A script's `checkValidity()`
+ * marks a field as invalid too, with no attempt to submit.
+ * @param {EventsByType} seen
+ * @param {Element | undefined} invalid
+ */
+export function wasSubmitStopped(seen, invalid) {
+  const form = invalid && "form" in invalid && invalid.form;
+  if (!form || seen.has("submit")) return false;
+  const [click, key] = [seen.get("click"), seen.get("keydown")];
+  /** @param {Element} each */
+  const submits = (each) =>
+    (each instanceof HTMLButtonElement || each instanceof HTMLInputElement) &&
+    /^(submit|image)$/.test(each.type) &&
+    each.form === form;
+  if (click) return !click.event.defaultPrevented && click.path.some(submits);
+  return key?.event instanceof KeyboardEvent && key.event.key === "Enter" && !key.event.defaultPrevented;
+}
+
+/**
  * @param {Element} field A field that kept its form from being submitted.
  */
 export function whyInvalid(field) {

@@ -1,5 +1,6 @@
 // Follows one action: whether its input reached the target, and whether the page reacted.
 
+import { EFFECT_EVENT, WATCH_END_EVENT } from "../../standalone/report-effects.js";
 import { boundsOf } from "../dom/geometry.js";
 import { native } from "../dom/native.js";
 import { previewElement } from "../dom/text.js";
@@ -15,6 +16,7 @@ import {
   SchedulingProbe,
   unobservableState,
   viewState,
+  wasSubmitStopped,
   whyInvalid,
   willNavigate,
 } from "./activity.js";
@@ -118,6 +120,7 @@ export class ActionWatch {
       // Ignore a scroll of the document, which a link to "#" causes even without a handler.
       if (thorough) this.on("scroll", (event) => (this.changed ||= event.target !== document), root);
     }
+    if (thorough) this.on(EFFECT_EVENT, () => (this.changed = true));
     const navigation = Reflect.get(window, "navigation");
     if (navigation) this.on("navigate", (event) => (this.#navigate = event), navigation);
   }
@@ -132,6 +135,7 @@ export class ActionWatch {
   }
 
   end() {
+    if (this.#thorough) dispatchEvent(new Event(WATCH_END_EVENT));
     this.#ended.abort();
     this.#observer.disconnect();
     clearTimeout(this.#expiry);
@@ -246,7 +250,7 @@ export class ActionWatch {
     if (!this.blocked && !this.hasActivity()) await nextTask().then(nextTask);
     if (this.#sawFormData && !this.#willNavigate()) await afterPlannedNavigation();
     const alive = this.hasActivity();
-    const stopped = this.seen.has("click") && !this.seen.has("submit") ? this.invalid : undefined;
+    const stopped = wasSubmitStopped(this.seen, this.invalid) ? this.invalid : undefined;
     const refusal = stopped
       ? [{ kind: "no_change", message: `the form was not submitted: ${whyInvalid(stopped)}` }]
       : [];
