@@ -30,6 +30,10 @@ commands! {
         Click {
             /// CSS selector or ref
             selector: String = positional(),
+            /// left, middle or right
+            button: Option<String> = flag(),
+            /// Keys to hold, such as Control,Shift
+            modifiers: Option<String> = flag(),
         } = action("click", "click @e3 --until-text Thanks --retry").tool("browser_click").leading_url();
 
         /// Double-click an element
@@ -118,7 +122,7 @@ commands! {
         Upload {
             /// CSS selector or ref
             selector: String = positional(),
-            /// Paths of the files
+            /// Paths of the files, or of a folder
             files: Vec<String> = positional(),
         } = action("upload", "upload '#photo' me.jpg").tool("browser_upload");
 

@@ -3,7 +3,7 @@
 use super::job::Job;
 use crate::command::{Acting, Until};
 use crate::driver::Element;
-use crate::driver::element::{Action, HIGHLIGHT_TIME, Keys, Mouse, Report, Selection};
+use crate::driver::element::{Action, HIGHLIGHT_TIME, Keys, Mouse, Report, Selection, modifiers};
 use crate::model::Point;
 use crate::wire::{Args, Error, NoticeKind, Outcome, Result};
 
@@ -46,7 +46,13 @@ async fn carry_out(job: &Job, command: Acting, until: &Until) -> Result<String> 
     let mouse = |mouse: Mouse| Action::Input(mouse.source());
     let with = |button| if button == 0 { String::new() } else { format!(" with button {button}") };
     let (action, text) = match command {
-        Acting::Click { selector } => (Action::Click(at(&selector)?), format!("Clicked element: {selector}")),
+        Acting::Click { selector, button: None, modifiers: None } => {
+            (Action::Click(at(&selector)?), format!("Clicked element: {selector}"))
+        }
+        Acting::Click { selector, button, modifiers: held } => {
+            let (button, held) = (named(button.as_deref())?, modifiers(&held.unwrap_or_default())?);
+            (Action::ClickWith(at(&selector)?, button, held), format!("Clicked element: {selector}"))
+        }
         Acting::DoubleClick { selector } => {
             (Action::DoubleClick(at(&selector)?), format!("Double-clicked element: {selector}"))
         }
@@ -136,6 +142,18 @@ async fn carry_out(job: &Job, command: Acting, until: &Until) -> Result<String> 
 /// As a JSON string: Rust's own quoting would spell out combining marks and joiners.
 fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
+}
+
+/// A button by its name, or by its number as `mouse click` takes it.
+fn named(button: Option<&str>) -> Result<usize> {
+    let name = button.unwrap_or("left").to_lowercase();
+    let number =
+        ["left", "middle", "right"].iter().position(|known| *known == name).or_else(|| name.parse().ok());
+    known(
+        number.ok_or_else(|| {
+            Error::invalid(format!("invalid button value: {name} (use left, middle or right)"))
+        })?,
+    )
 }
 
 fn known(button: usize) -> Result<usize> {

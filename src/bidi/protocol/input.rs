@@ -44,6 +44,7 @@ pub enum Source {
 pub enum KeyAction {
     KeyDown(char),
     KeyUp(char),
+    Pause,
 }
 
 /// A pointer without a type is a mouse.
@@ -62,6 +63,8 @@ pub enum PointerAction {
     Down { button: usize },
     #[serde(rename = "pointerUp")]
     Up { button: usize },
+    #[serde(rename = "pause")]
+    Pause,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]

@@ -18,6 +18,8 @@ use crate::wire::{Cause, Code, Error, NoticeKind, Result};
 
 pub enum Action {
     Click(Element),
+    /// With this button, and these keys held down.
+    ClickWith(Element, usize, Vec<char>),
     DoubleClick(Element),
     Tap(Element),
     Hover(Element),
@@ -45,6 +47,7 @@ impl Action {
     fn target(&self) -> Option<&Element> {
         match self {
             Self::Click(target)
+            | Self::ClickWith(target, ..)
             | Self::DoubleClick(target)
             | Self::Tap(target)
             | Self::Hover(target)
@@ -67,6 +70,7 @@ impl Action {
         matches!(
             self,
             Self::Click(_)
+                | Self::ClickWith(..)
                 | Self::DoubleClick(_)
                 | Self::ClickAt(..)
                 | Self::Drag(..)
@@ -77,6 +81,9 @@ impl Action {
     async fn run(&self, attempt: &Attempt<'_>) -> Result<Report> {
         match self {
             Self::Click(target) => pointer::click(attempt, target, 1).await,
+            Self::ClickWith(target, button, modifiers) => {
+                pointer::click_with(attempt, target, *button, modifiers).await
+            }
             Self::DoubleClick(target) => pointer::click(attempt, target, 2).await,
             Self::Tap(target) => pointer::tap(attempt, target).await,
             Self::Hover(target) => pointer::click(attempt, target, 0).await,

@@ -128,11 +128,12 @@ impl<'a> Attempt<'a> {
 
     /// Sends the actions of one input source.
     pub async fn perform(&self, source: Source) -> Result<()> {
-        self.perform_in(self.frame(), source).await
+        self.perform_in(self.frame(), vec![source]).await
     }
 
-    pub async fn perform_in(&self, frame: &Frame, source: Source) -> Result<()> {
-        let sent = frame.send(self.call, PerformActions { context: frame.id.clone(), actions: vec![source] });
+    /// The sources act side by side, one action of each to a tick.
+    pub async fn perform_in(&self, frame: &Frame, actions: Vec<Source>) -> Result<()> {
+        let sent = frame.send(self.call, PerformActions { context: frame.id.clone(), actions });
         self.unless_interrupted(sent).await.map(drop)
     }
 

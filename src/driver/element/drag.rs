@@ -30,7 +30,7 @@ impl Hand<'_> {
     /// Performs the actions, and then lets the page draw a frame, or with `rest` come to rest.
     async fn go(&self, mouse: Mouse, rest: bool) -> Result<()> {
         let attempt = self.attempt;
-        attempt.perform_in(&self.top, mouse.source()).await?;
+        attempt.perform_in(&self.top, vec![mouse.source()]).await?;
         let args = json!({"rest": rest});
         attempt
             .unless_interrupted(attempt.frame().script_once::<()>(attempt.call, "paceDrag", &args))
@@ -77,7 +77,7 @@ pub async fn drag(attempt: &Attempt<'_>, source: &Element, target: &Element) -> 
     let hand = Hand { attempt, top: source.frame.tab().main_frame() };
     // The button is let go whatever happened on the way.
     let carried = hand.carry(start, target, across).await;
-    attempt.perform_in(&hand.top, hand.top.mouse().up(0).source()).await?;
+    attempt.perform_in(&hand.top, vec![hand.top.mouse().up(0).source()]).await?;
     carried?;
     let mut taken = None;
     if across {

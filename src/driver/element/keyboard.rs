@@ -49,6 +49,19 @@ fn key(name: &str) -> Result<char> {
         })
 }
 
+/// The keys of a list such as `Control,Shift` or `Control+Shift`.
+pub fn modifiers(list: &str) -> Result<Vec<char>> {
+    let known = ["shift", "control", "alt", "meta"].map(|name| key(name).ok());
+    let modifier = |name: &str| {
+        key(name).ok().filter(|key| known.contains(&Some(*key))).ok_or_else(|| {
+            Error::invalid(format!(
+                "invalid modifiers value: {name} (use Alt, Control, ControlOrMeta, Meta or Shift)"
+            ))
+        })
+    };
+    list.split([',', '+', ' ']).filter(|name| !name.is_empty()).map(modifier).collect()
+}
+
 /// Key presses, as one input source of `input.performActions`.
 #[derive(Clone, Debug, Default)]
 pub struct Keys {
@@ -83,6 +96,13 @@ impl Keys {
     pub fn repeated(name: &str, count: usize) -> Result<Self> {
         let key = key(name)?;
         Ok((0..count).fold(Self::default(), |keys, _| keys.chord(&[key])))
+    }
+
+    /// Holds `modifiers` down for as many ticks as another input source needs.
+    pub fn holding(modifiers: &[char], ticks: usize) -> Self {
+        let mut keys = Self::default().chord(modifiers);
+        keys.actions.splice(modifiers.len()..modifiers.len(), vec![KeyAction::Pause; ticks]);
+        keys
     }
 
     /// Half a press of the key called `name`.

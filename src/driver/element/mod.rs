@@ -27,7 +27,7 @@ mod wait;
 pub use action::Action;
 pub use frames::FrameInfo;
 pub use handle::Element;
-pub use keyboard::Keys;
+pub use keyboard::{Keys, modifiers};
 pub use locator::Locator;
 pub use mouse::{Mouse, tap_at, wheel_at};
 pub use refs::Numbered;

@@ -39,6 +39,11 @@ impl Mouse {
         self.then(PointerAction::Up { button })
     }
 
+    /// Does nothing for some ticks, in which another input source acts.
+    pub fn pause(self, ticks: usize) -> Self {
+        (0..ticks).fold(self, |mouse, _| mouse.then(PointerAction::Pause))
+    }
+
     fn then(mut self, action: PointerAction) -> Self {
         self.actions.push(action);
         self

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::attempt::Attempt;
 use super::handle::Element;
+use super::keyboard::Keys;
 use super::locator::Node;
 use super::mouse::tap_at;
 use super::report::Report;
@@ -71,6 +72,20 @@ pub async fn click_at(attempt: &Attempt<'_>, point: Point, count: u32) -> Result
 pub async fn click(attempt: &Attempt<'_>, target: &Element, count: u32) -> Result<Report> {
     let aimed = aim(attempt, target, if count == 0 { "hover" } else { "click" }).await?;
     click_at(attempt, aimed.point, count).await?;
+    attempt.conclude("report", json!({})).await
+}
+
+/// A click with any button, and with keys held down meanwhile.
+pub async fn click_with(
+    attempt: &Attempt<'_>,
+    target: &Element,
+    button: usize,
+    modifiers: &[char],
+) -> Result<Report> {
+    let point = aim(attempt, target, "click").await?.point;
+    // One command, so that no key stays down if the click is cancelled or opens a dialog.
+    let mouse = attempt.frame().new_mouse().pause(modifiers.len()).move_to(point).down(button).up(button);
+    attempt.perform_in(attempt.frame(), vec![Keys::holding(modifiers, 3).source(), mouse.source()]).await?;
     attempt.conclude("report", json!({})).await
 }
 

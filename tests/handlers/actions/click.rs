@@ -129,3 +129,23 @@ fn shapes_are_hit_where_they_are_drawn(endpoint: Endpoint) {
         assert_eq!(browser.take_log(), "hall");
     });
 }
+
+#[test_on(bridge, chromedriver, firefox)]
+fn a_click_takes_a_button_and_modifiers(endpoint: Endpoint) {
+    let browser = Browser::on(endpoint);
+    browser.show(
+        "<button oncontextmenu='return false' onmouseup='log.push(event.button, event.altKey, event.shiftKey)'>Row</button>",
+    );
+    let rows: [(&[&str], &str); 4] = [
+        (&["--button", "right"], "2,false,false"),
+        (&["--button", "1", "--modifiers", "shift"], "1,false,true"),
+        (&["--modifiers", "Alt,Shift"], "0,true,true"),
+        (&[], "0,false,false"),
+    ];
+    each(rows, |(flags, heard)| {
+        browser.ok(&[&["click", "button"], flags].concat());
+        assert_eq!(browser.take_log(), heard);
+    });
+    browser.fails_with(&["click", "button", "--modifiers", "a"], "invalid_argument", "use Alt, Control");
+    browser.fails_with(&["click", "button", "--button", "top"], "invalid_argument", "use left, middle");
+}

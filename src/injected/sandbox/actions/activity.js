@@ -58,7 +58,8 @@ export function willNavigate(seen, navigateEvent, address) {
       attributeOf(form, "method") === "dialog" || attributeOf(form, "action")?.startsWith("javascript:");
     return !submit.event.defaultPrevented && !local;
   }
-  const click = seen.get("click");
+  const other = seen.get("auxclick");
+  const click = other?.event instanceof MouseEvent && other.event.button === 1 ? other : seen.get("click");
   const link = click?.path.find((each) => each instanceof HTMLAnchorElement || isInteractive(each));
   if (!(link instanceof HTMLAnchorElement) || click?.event.defaultPrevented || link.isContentEditable)
     return false;

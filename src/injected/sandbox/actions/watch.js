@@ -31,7 +31,16 @@ import { hitReaches, innerTaker } from "./hit-test.js";
  * @property {{kind: string, message: string}[]} [notices] With the kinds of the service's `NoticeKind`.
  */
 
-const POINTER_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick"];
+const POINTER_EVENTS = [
+  "pointerdown",
+  "mousedown",
+  "pointerup",
+  "mouseup",
+  "click",
+  "dblclick",
+  "auxclick",
+  "contextmenu",
+];
 const HANDLED_EVENTS = [...POINTER_EVENTS, "keydown", "keyup", "input", "change", "submit", "drop"];
 
 /** A watch ends by itself after this long, in case the service never asks for its report. */
