@@ -20,7 +20,8 @@ commands! {
 }
 
 received! {
-    FileDialog { pub context: ContextId, pub element: RemoteValue }
+    /// One that `showOpenFilePicker` opens has no element.
+    FileDialog { pub context: ContextId, pub element: Option<RemoteValue> }
 }
 
 #[derive(Clone, Debug, Serialize)]

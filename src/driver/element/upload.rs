@@ -16,7 +16,7 @@ use crate::bidi::protocol::script::RemoteValue;
 use crate::bidi::protocol::session::{Subscribe, Unsubscribe};
 use crate::bidi::{Connection, EventData};
 use crate::files::on_file;
-use crate::wire::Result;
+use crate::wire::{Code, Error, Result};
 
 /// The file input that takes the files.
 enum FileInput {
@@ -27,8 +27,12 @@ enum FileInput {
 
 pub async fn upload(attempt: &Attempt<'_>, target: &Element, files: &[PathBuf]) -> Result<Report> {
     let (call, frame) = (attempt.call, attempt.frame());
+    let mut is_folder = false;
     for file in files {
-        on_file("read", file, check_readable).await?;
+        is_folder |= on_file("read", file, check_readable).await?;
+    }
+    if is_folder && files.len() > 1 {
+        return Err(Error::invalid("a folder must be the only path"));
     }
     let input = match target.require(call, "fileInput", json!({})).await? {
         Some(node) => FileInput::InPage(node),
@@ -44,7 +48,7 @@ pub async fn upload(attempt: &Attempt<'_>, target: &Element, files: &[PathBuf]) 
     };
     match input {
         FileInput::InPage(node) => {
-            let args = json!({"locator": {"handle": node}, "count": files.len()});
+            let args = json!({"locator": {"handle": node}, "count": files.len(), "isFolder": is_folder});
             let node = frame.script_remote(call, "watchFiles", &args).await?;
             attempt.begin().await?;
             set_files(node).await?;
@@ -52,16 +56,30 @@ pub async fn upload(attempt: &Attempt<'_>, target: &Element, files: &[PathBuf]) 
                 files.iter().filter_map(|file| Some(file.file_name()?.to_string_lossy())).collect();
             attempt.conclude("uploaded", json!({"names": names})).await
         }
+        FileInput::Detached(node)
+            if node.value["attributes"].get("webkitdirectory").is_some() != is_folder =>
+        {
+            let takes = if is_folder { "files, not a folder" } else { "a folder, not files" };
+            Err(Error::new(Code::NotActionable, format!("the field takes {takes}")))
+        }
         FileInput::Detached(node) => set_files(node).await.map(|_| Report::alive()),
     }
 }
 
-/// The browser takes any path, and fails only when the page reads the file.
-fn check_readable(file: &Path) -> std::io::Result<()> {
-    if !file.metadata()?.is_file() {
+/// The browser takes any path, and fails only when the page reads the file. Returns whether it is a folder.
+fn check_readable(path: &Path) -> std::io::Result<bool> {
+    let kind = path.metadata()?.file_type();
+    if kind.is_dir() {
+        return path
+            .read_dir()?
+            .next()
+            .map(|_| true)
+            .ok_or_else(|| std::io::Error::other("the folder is empty"));
+    }
+    if !kind.is_file() {
         return Err(std::io::Error::other("it is not a file"));
     }
-    std::fs::File::open(file).map(drop)
+    std::fs::File::open(path).map(|_| false)
 }
 
 /// While this lives, a page's request for files is an event and shows no dialog.
@@ -92,7 +110,10 @@ async fn click_for_input(attempt: &Attempt<'_>, button: &Element) -> Result<Resu
     let document = attempt.frame().document();
     let in_page = document.poll_for::<Option<Node>>(attempt.call, "askedInput", json!({}), WIDGET_PATIENCE);
     let input = tokio::select! {
-        Some(node) = dialogs.recv() => Some(FileInput::Detached(node)),
+        Some(node) = dialogs.recv() => Some(FileInput::Detached(node.ok_or_else(|| {
+            let message = "the page asks for files with showOpenFilePicker, which only a person can answer";
+            Error::new(Code::Unsupported, message)
+        })?)),
         node = in_page => node?.ok().flatten().map(FileInput::InPage),
     };
     let mut report = attempt.conclude("report", json!({})).await?;

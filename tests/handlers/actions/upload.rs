@@ -59,3 +59,21 @@ fn files_reach_the_input_behind_whatever_is_named(endpoint: Endpoint) {
         assert_eq!(browser.take_log(), "");
     });
 }
+
+#[test_on(bridge, chromedriver)]
+fn a_folder_goes_to_a_field_that_takes_one(endpoint: Endpoint) {
+    let browser = Browser::on(endpoint);
+    let (folder, file) = (browser.path("photos"), browser.path("photos/trip/sea.txt"));
+    std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+    std::fs::write(&file, "sea").unwrap();
+    let (folder, file) = (folder.to_str().unwrap(), file.to_str().unwrap());
+    browser.show(
+        "<input id=folder type=file webkitdirectory onchange=log.push(files[0].webkitRelativePath)><input id=files type=file>
+        <button onclick='showOpenFilePicker().catch(() => {})'>Open</button>",
+    );
+    browser.ok(&["upload", "#folder", folder]);
+    assert_eq!(browser.take_log(), "photos/trip/sea.txt");
+    browser.fails_with(&["upload", "#folder", file], "not_actionable", "takes a folder, not files");
+    browser.fails_with(&["upload", "#files", folder], "not_actionable", "takes files, not a folder");
+    browser.fails_with(&["upload", "button", file], "unsupported", "showOpenFilePicker");
+}

@@ -1,7 +1,7 @@
 // Finds the file input for an upload, also behind a button that opens it.
 
 import { whyDisabled } from "../aria/states.js";
-import { controlFor, isFileInput, isTextControl } from "../controls.js";
+import { adviceFor, controlFor, isFileInput, isTextControl } from "../controls.js";
 import { hasAttribute } from "../dom/native.js";
 import {
   closestOf,
@@ -43,7 +43,7 @@ export function findFileInput({ locator, wait }) {
         control,
         "select, input:not([type=button]), a[href]:not([href^='#'], [href^='javascript:'])",
       );
-    if (acts) throw notActionable('not an <input type="file"> element');
+    if (acts) throw notActionable(`not an <input type="file"> element${adviceFor(control)}`);
     return null;
   });
 }
@@ -83,17 +83,28 @@ export function waitForOpenedFileInput({ wait }) {
   );
 }
 
-/** @param {Element} input */
+/** How long the browser may take to list a folder. */
+const FOLDER_MS = 10_000;
+
+/**
+ * The names of the files that `input` holds, or the name of their folder.
+ * @param {Element} input
+ */
 function fileNames(input) {
-  return isFileInput(input) ? [...(input.files ?? [])].map((file) => file.name) : [];
+  const files = isFileInput(input) ? [...(input.files ?? [])] : [];
+  return files[0]?.webkitRelativePath
+    ? [files[0].webkitRelativePath.split("/")[0]]
+    : files.map((file) => file.name);
 }
 
 /**
  * Starts to watch a file input, and returns it as a node.
- * @param {{locator: Locator, count: number}} args
+ * @param {{locator: Locator, count: number, isFolder: boolean}} args
  */
-export function watchFileInput({ locator, count }) {
+export function watchFileInput({ locator, count, isFolder }) {
   const input = locateNow(locator);
+  if (isFolder !== hasAttribute(input, "webkitdirectory"))
+    throw notActionable(`the field takes ${isFolder ? "files, not a folder" : "a folder, not files"}`);
   if (count > 1 && !hasAttribute(input, "multiple"))
     throw notActionable(`the field takes one file, not ${count}`);
   const watch = startWatch(input);
@@ -106,7 +117,7 @@ export function watchFileInput({ locator, count }) {
 export const verifyUploaded = endsAction(async (watch, /** @type {{names: string[]}} */ { names }) => {
   const held = () => watch.files ?? fileNames(watch.element);
   const result = await waitFor(
-    SETTLE_MS,
+    hasAttribute(watch.element, "webkitdirectory") ? FOLDER_MS : SETTLE_MS,
     () => held().join("/").normalize() === names.join("/").normalize() || notFound(),
   );
   watch.changed = true;
