@@ -10,8 +10,9 @@ use crate::bidi::protocol::network::Bytes;
 use crate::bidi::protocol::storage::Cookie;
 use crate::blocking;
 use crate::command::{Cookies, Storage};
-use crate::driver::Call;
 use crate::files::{self, Readers};
+use crate::model::urls::origin_of;
+use crate::persist::cookies_txt;
 use crate::persist::storage_file::{StorageState, write_cookie};
 use crate::wire::{Error, NoticeKind, Outcome, Result};
 
@@ -73,8 +74,7 @@ pub async fn transfer(job: &Job, command: Storage) -> Result<Outcome> {
         }
         Storage::Restore { path } => {
             let path = job.path(&path)?;
-            let restored =
-                async { storage.import(call, user_context, frame, read(call, &path).await?).await };
+            let restored = async { storage.import(call, user_context, frame, read(job, &path).await?).await };
             let cookies = restored.await.map_err(|error| error.context("failed to restore storage"))?;
             let path = path.display().to_string();
             let text = format!("Storage state restored from {path} ({cookies} cookies)");
@@ -83,16 +83,20 @@ pub async fn transfer(job: &Job, command: Storage) -> Result<Outcome> {
     }
 }
 
-async fn read(call: &Call, path: &Path) -> Result<StorageState> {
-    let (text, call) = (files::read_text(path).await?, call.clone());
+async fn read(job: &Job, path: &Path) -> Result<StorageState> {
+    let (text, call) = (files::read_text(path).await?, job.call.clone());
+    let current = origin_of(&job.frame.known_url());
     let parse = move |text: String| {
+        if !text.trim_start().starts_with(['{', '[']) {
+            return Ok(StorageState { cookies: cookies_txt::parse(&text)?, ..StorageState::default() });
+        }
         let file = json::parse(text.as_bytes())
             .map_err(|error| Error::invalid(format!("it is not JSON: {error}")))?;
         let sites = file["origins"].as_array().into_iter().flatten();
         for site in sites.filter(|site| site["indexedDB"].as_array().is_some_and(|all| !all.is_empty())) {
             call.notify(NoticeKind::Truncated, format!("the IndexedDB of {} is left out", site["origin"]));
         }
-        StorageState::from_json(&file)
+        StorageState::from_json(&file, &current)
     };
     blocking::if_large(text.len(), move || parse(text)).await.map_err(|error| error.context(path.display()))
 }

@@ -1,6 +1,7 @@
 //! What outlives a browser: the ledger of web storage, checkpoints, and the storage file.
 
 mod checkpoint;
+pub mod cookies_txt;
 mod embedded;
 mod freshness;
 mod items;

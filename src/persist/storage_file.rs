@@ -1,4 +1,5 @@
-//! The storage file: Vibium's layout, with Playwright's `origins` for any further site.
+//! The storage file: Vibium's layout, with Playwright's `origins` for any further site. A cookie
+//! extension's export, which is a bare list of cookies, is read too.
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -18,7 +19,7 @@ pub struct StorageState {
     pub others: Vec<Site>,
 }
 
-/// A cookie as either program writes it.
+/// A cookie as any of these programs writes it.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a cookie")]
 struct FileCookie {
@@ -33,9 +34,18 @@ struct FileCookie {
     /// Seconds; -1 marks a session cookie.
     #[serde(alias = "expires", alias = "expirationDate")]
     expiry: Option<f64>,
-    partition_key: Option<String>,
+    /// Extensions say so here, where others put a dot before the domain.
+    host_only: Option<bool>,
+    partition_key: Option<FilePartition>,
     #[serde(rename = "_crHasCrossSiteAncestor")]
     cross_site: Option<bool>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "partitionKey must be a site, or an object with a topLevelSite")]
+enum FilePartition {
+    Site(String),
+    Key(PartitionKey),
 }
 
 impl StorageState {
@@ -56,7 +66,11 @@ impl StorageState {
         file
     }
 
-    pub fn from_json(file: &Value) -> Result<Self> {
+    /// `current` is the origin of the page, to which storage belongs that names none.
+    pub fn from_json(file: &Value, current: &str) -> Result<Self> {
+        if file.as_array().is_some_and(|cookies| !cookies.is_empty()) {
+            return Self::from_json(&json!({"cookies": file}), current);
+        }
         if ["cookies", "storage", "origins"].iter().all(|key| file.get(key).is_none()) {
             return Err(Error::invalid(
                 "it is no storage state: it has no \"cookies\", \"storage\" or \"origins\"",
@@ -69,7 +83,10 @@ impl StorageState {
         let page = Some(&file["storage"]).filter(|page| !page.is_null());
         Ok(Self {
             cookies: each(file, "cookies", read_cookie)?,
-            page: page.map(read_site).transpose().map_err(|error| error.context("storage"))?,
+            page: page
+                .map(|page| read_page(page, current))
+                .transpose()
+                .map_err(|error| error.context("storage"))?,
             others: each(file, "origins", read_site)?,
         })
     }
@@ -120,6 +137,10 @@ fn read_cookie(given: &Value) -> Result<Cookie> {
     let url = cookie.url.and_then(|url| url::Url::parse(&url).ok());
     let domain =
         cookie.domain.or_else(|| Some(url.as_ref()?.host_str()?.into())).filter(|domain| !domain.is_empty());
+    let domain = domain.map(|domain| match cookie.host_only {
+        Some(is_exact) => format!("{}{}", if is_exact { "" } else { "." }, domain.trim_start_matches('.')),
+        None => domain,
+    });
     let same_site = match cookie.same_site.unwrap_or_default().to_ascii_lowercase().as_str() {
         "" | "default" | "unspecified" => SameSite::Default,
         "no_restriction" => SameSite::None,
@@ -136,11 +157,29 @@ fn read_cookie(given: &Value) -> Result<Cookie> {
         secure: cookie.secure.unwrap_or_else(|| url.is_some_and(|url| url.scheme() == "https")),
         same_site,
         expiry: cookie.expiry.filter(|seconds| *seconds > 0.0),
-        partition_key: cookie.partition_key.map(|site| PartitionKey {
-            top_level_site: Some(site),
-            has_cross_site_ancestor: Some(cross_site),
+        partition_key: cookie.partition_key.and_then(|key| {
+            let (top_level_site, cross_site) = match key {
+                FilePartition::Site(site) => (site, cross_site),
+                FilePartition::Key(key) => (key.top_level_site?, key.has_cross_site_ancestor.unwrap_or(true)),
+            };
+            Some(PartitionKey {
+                top_level_site: Some(top_level_site),
+                has_cross_site_ancestor: Some(cross_site),
+            })
         }),
     })
+}
+
+/// Older releases of Vibium wrote `storage` as a string of JSON, without an origin.
+fn read_page(given: &Value, current: &str) -> Result<Site> {
+    let Value::String(text) = given else { return read_site(given) };
+    let mut page: Value =
+        serde_json::from_str(text).map_err(|error| Error::invalid(format!("it is not JSON: {error}")))?;
+    let Some(fields) = page.as_object_mut().filter(|fields| !fields.contains_key("origin")) else {
+        return read_site(&page);
+    };
+    fields.insert("origin".into(), current.into());
+    read_site(&page).map_err(|error| error.context("it names no origin, so it is for the page that is open"))
 }
 
 fn read_site(given: &Value) -> Result<Site> {
@@ -186,12 +225,12 @@ mod tests {
                 {"name": "b", "value": "2", "url": "https://pay.test/", "expires": 4e9, "sameSite": "None", "partitionKey": "https://shop.test"},
             ],
             "origins": [{"origin": "https://shop.test/", "localStorage": [{"name": "k", "value": "v"}]}],
-        }))
+        }), "")
         .unwrap();
         assert_eq!((read.cookies[0].expiry, read.cookies[0].same_site.as_str()), (None, "lax"));
         assert_eq!((read.cookies[1].domain.as_str(), read.cookies[1].secure), ("pay.test", true));
         assert_eq!(read.others[0].origin, "https://shop.test");
-        assert_eq!(StorageState::from_json(&read.to_json()).unwrap(), read);
+        assert_eq!(StorageState::from_json(&read.to_json(), "").unwrap(), read);
     }
 
     #[test]
@@ -207,7 +246,7 @@ mod tests {
                 "localStorage[0]: value",
             ),
         ] {
-            let message = StorageState::from_json(&file).unwrap_err().message;
+            let message = StorageState::from_json(&file, "").unwrap_err().message;
             assert!(message.contains(words), "{message}");
         }
     }

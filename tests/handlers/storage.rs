@@ -167,3 +167,30 @@ fn a_file_is_restored_wholly_or_not_at_all(endpoint: Endpoint) {
         assert_contains(&home.fails(&["storage", "restore", "missing.json"]), "cannot read");
     });
 }
+
+#[test_on(bridge, firefox)]
+fn a_login_is_restored_from_the_files_that_people_bring(endpoint: Endpoint) {
+    let browser = Browser::on(endpoint);
+    browser.show("");
+    let file = browser.path("login");
+    let rows = [
+        (
+            r#"[{"domain": "127.0.0.1", "hostOnly": true, "name": "extension", "value": "1", "path": "/", "id": 1,
+                "sameSite": null, "session": false, "expirationDate": 4000000000.5, "storeId": "0", "partitionKey": {}}]"#,
+            "document.cookie.includes('extension=1')",
+        ),
+        (
+            "\u{feff}# Netscape HTTP Cookie File\r\n127.0.0.1\tFALSE\t/\tFALSE\t0\tnetscape\t2\r\n",
+            "document.cookie.includes('netscape=2')",
+        ),
+        (
+            r#"{"cookies": [], "storage": "{\"localStorage\": {\"old\": \"3\"}, \"sessionStorage\": {\"old\": \"4\"}}"}"#,
+            "localStorage.old + sessionStorage.old === '34'",
+        ),
+    ];
+    crate::support::each(rows, |(text, is_restored)| {
+        std::fs::write(&file, text).unwrap();
+        browser.ok(&["storage", "restore", file.to_str().unwrap()]);
+        assert_eq!(browser.eval(is_restored), "true");
+    });
+}

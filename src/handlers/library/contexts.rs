@@ -9,6 +9,7 @@ use crate::bidi::protocol::storage::Cookie;
 use crate::command::library::{ContextMethod, Params};
 use crate::driver::{Tab, as_function};
 use crate::handlers::job::Job;
+use crate::model::urls::origin_of;
 use crate::persist::storage_file::{Site, StorageState, write_cookie};
 use crate::wire::{Error, Result};
 
@@ -51,11 +52,17 @@ async fn carry_out(job: &Job, method: ContextMethod, params: &Params) -> Result<
             return Ok(json!({"script": workspace.browser().add_preload_script(script).await?}));
         }
         ContextMethod::SetCookies => {
-            let given = StorageState::from_json(&json!({"cookies": params.json("cookies")}))?;
+            let given = StorageState::from_json(&json!({"cookies": params.json("cookies")}), "")?;
             user_context.set_cookies(&given.cookies).await?;
         }
         ContextMethod::ClearCookies => user_context.delete_cookies(None).await?,
-        ContextMethod::SetStorage => set_storage(job, StorageState::from_json(params.json("state"))?).await?,
+        ContextMethod::SetStorage => {
+            set_storage(
+                job,
+                StorageState::from_json(params.json("state"), &origin_of(&job.frame.known_url()))?,
+            )
+            .await?
+        }
         ContextMethod::ClearStorage => {
             user_context.delete_cookies(None).await?;
             storage.clear_shown_sites(user_context).await?;
