@@ -13,9 +13,9 @@ use crate::bidi::protocol::emulation::{
     NetworkConditions, Scope, SetGeolocationOverride, SetMediaFeaturesOverride, SetNetworkConditions,
     SetTimezoneOverride,
 };
-use crate::bidi::protocol::script::{AddPreloadScript, RemovePreloadScript};
+use crate::bidi::protocol::script::{AddPreloadScript, Evaluate, EvaluateOptions, RemovePreloadScript};
 use crate::bidi::{ContextId, UserContextId};
-use crate::injected::CLOCK;
+use crate::injected::{CLOCK, GEOLOCATION};
 use crate::model::{Emulation, FakeClock, Viewport};
 use crate::sync::Locked;
 use crate::wire::{Code, Error, Result};
@@ -95,6 +95,13 @@ impl Emulator {
         }
     }
 
+    fn tabs(&self) -> Vec<Tab> {
+        match &self.only_tab {
+            Some(tab) => vec![Tab::new(&self.shared, tab)],
+            None => self.user_context().tabs(),
+        }
+    }
+
     fn scope(&self) -> Scope {
         match &self.only_tab {
             Some(tab) => Scope::Contexts(vec![tab.clone()]),
@@ -114,9 +121,7 @@ impl Emulator {
         }
         // Setting the features ends a media type, so that has to be set again.
         if old.media_type != new.media_type || has_new_features && new.media_type.is_some() {
-            let all_tabs = || self.user_context().tabs().into_iter().map(|tab| tab.id).collect();
-            let tabs = self.only_tab.clone().map_or_else(all_tabs, |tab| vec![tab]);
-            join_all(tabs.iter().map(|tab| self.set_media_type(tab)))
+            join_all(self.tabs().iter().map(|tab| self.set_media_type(&tab.id)))
                 .await
                 .into_iter()
                 .collect::<Result<()>>()?;
@@ -126,6 +131,16 @@ impl Emulator {
             if new.geolocation.is_some() {
                 bidi.quirks().allow_geolocation(self.user_context().created_id()).await?;
             }
+            // A page that is stuck or shows a dialog must not hold the setting up, so none is waited for.
+            for frame in self.tabs().iter().flat_map(|tab| tab.main_frame().subtree()) {
+                let Some(function) = geolocation_preload(new) else { break };
+                let options = EvaluateOptions::in_page(&frame.id);
+                drop(bidi.send(Evaluate {
+                    expression: format!("({function})()"),
+                    user_activation: None,
+                    options,
+                }));
+            }
         }
         if old.offline != new.offline {
             let network_conditions = new.offline.then_some(NetworkConditions::Offline);
@@ -134,7 +149,10 @@ impl Emulator {
         if old.timezone != new.timezone {
             bidi.send(SetTimezoneOverride { timezone: new.timezone.clone(), scope: self.scope() }).await?;
         }
-        if old.clock != new.clock || old.init_scripts != new.init_scripts {
+        if old.clock != new.clock
+            || old.init_scripts != new.init_scripts
+            || old.geolocation != new.geolocation
+        {
             self.replace_preloads(new).await?;
         }
         if old.download_dir != new.download_dir {
@@ -171,7 +189,8 @@ impl Emulator {
         let old = self.with_applied(|applied| std::mem::take(&mut applied.preloads));
         let removed = join_all(old.into_iter().map(|script| bidi.send(RemovePreloadScript { script })));
         let scripts = emulation.init_scripts.iter().map(|source| as_function(source));
-        let functions = emulation.clock.iter().map(clock_preload).chain(scripts);
+        let functions =
+            emulation.clock.iter().map(clock_preload).chain(geolocation_preload(emulation)).chain(scripts);
         let added = join_all(functions.map(|function_declaration| {
             let contexts = self.only_tab.clone().map(|tab| vec![tab]);
             bidi.send(AddPreloadScript { function_declaration, contexts, ..AddPreloadScript::default() })
@@ -197,4 +216,8 @@ pub fn as_function(statements: &str) -> String {
 /// Preload scripts take no values as arguments, and this JSON holds only numbers and booleans.
 fn clock_preload(clock: &FakeClock) -> String {
     format!("() => {{ ({CLOCK})({}) }}", json!(json!({"clock": clock}).to_string()))
+}
+
+fn geolocation_preload(emulation: &Emulation) -> Option<String> {
+    Some(format!("() => {{ ({GEOLOCATION})({}) }}", json!(json!(emulation.geolocation?).to_string())))
 }

@@ -156,8 +156,7 @@ impl Frame {
     }
 
     async fn send_script(&self, call: &Call, command: impl Command<Reply = Evaluated>) -> Result<Completion> {
-        Ok(self
-            .send(call, command)
+        Ok(Box::pin(self.unless_other_dialog(self.send(call, command)))
             .await?
             .into_result()
             .inspect_err(|thrown| self.release(&thrown.exception)))

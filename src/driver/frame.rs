@@ -12,7 +12,7 @@ use crate::bidi::protocol::Command;
 use crate::bidi::protocol::script::{Evaluate, EvaluateOptions};
 use crate::model::urls::brief;
 use crate::model::{Dialog, Model, Navigation, Phase};
-use crate::wire::Result;
+use crate::wire::{Code, Error, Result};
 
 /// How long a page may keep silent before it counts as stuck.
 const STUCK_AFTER: Duration = Duration::from_secs(1);
@@ -133,6 +133,32 @@ impl Frame {
         match call.on_dialog {
             OnDialog::Fail => self.until_dialog(work).await,
             OnDialog::Wait => Ok(work.await),
+        }
+    }
+
+    /// Runs `work`, and fails once another tab's dialog holds this one up. Tabs that opened one another
+    /// may share a thread.
+    pub(super) async fn unless_other_dialog<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let blocker = |model: &Model| model.related_tab_with_dialog(&self.tab_id);
+        let blocked = async {
+            loop {
+                let index = self.shared.wait_for(blocker).await;
+                if self.is_scriptable()
+                    && !self.responds().await
+                    && blocker(&self.shared.model()) == Some(index)
+                {
+                    let message = format!(
+                        "blocked by an open alert dialog: page {index} has one, and shares a thread with this page"
+                    );
+                    return Error::new(Code::DialogOpen, message);
+                }
+                tokio::time::sleep(STUCK_AFTER).await;
+            }
+        };
+        tokio::select! {
+            biased;
+            done = work => done,
+            error = blocked => Err(error),
         }
     }
 

@@ -65,7 +65,8 @@ impl Frame {
             LocalValue::String(args.to_string()),
             LocalValue::Boolean(is_raw),
         ];
-        let remote = self.unless_dialog(call, self.call_function(ENTER, arguments.clone())).await??;
+        let entered = Box::pin(self.unless_other_dialog(self.call_function(ENTER, arguments.clone())));
+        let remote = self.unless_dialog(call, entered).await??;
         // `false` says that this document does not have the scripts yet.
         if remote.kind != RemoteType::Boolean {
             return Ok(remote);

@@ -30,7 +30,8 @@ pub async fn run(job: &Job, command: Tabs) -> Result<Outcome> {
                 (None, None) => return Err(Error::invalid("index or url is required")),
             };
             tab.activate().await?;
-            Ok(Outcome::text(format!("Switched to page: {}", tab.id())))
+            let data = json!({"index": tab.index(), "url": tab.url(), "context": tab.id()});
+            Ok(Outcome::new(format!("Switched to page: {}", tab.id()), data))
         }
         Tabs::Close { index } => {
             let index = index.or_else(|| frame.tab().index()).unwrap_or(0);

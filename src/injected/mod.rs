@@ -11,6 +11,7 @@ pub const ABRIDGE: &str = include_str!("dist/abridge.js");
 pub const CLOCK: &str = include_str!("dist/clock.js");
 pub const DOM_SNAPSHOT: &str = include_str!("dist/dom-snapshot.js");
 pub const EMBED: &str = include_str!("dist/embed.js");
+pub const GEOLOCATION: &str = include_str!("dist/geolocation.js");
 pub const GUARD_RESIZES: &str = include_str!("dist/guard-resizes.js");
 pub const LOCATE_NODES: &str = include_str!("dist/locate-nodes.js");
 pub const PLAIN_JSON: &str = include_str!("dist/plain-json.js");

@@ -81,6 +81,19 @@ impl Model {
         self.tabs.iter().position(|tab| !tab.dialogs.is_empty())
     }
 
+    /// The index of another tab that shows a dialog, and that descends from the same tab as `tab`.
+    pub fn related_tab_with_dialog(&self, tab: &ContextId) -> Option<usize> {
+        let is_related =
+            |other: &TabState| other.id != *tab && self.first_opener(&other.id) == self.first_opener(tab);
+        self.tabs.iter().position(|other| !other.dialogs.is_empty() && is_related(other))
+    }
+
+    /// The tab at the start of the chain of popups that leads to `context`, which may have closed.
+    fn first_opener<'a>(&'a self, context: &'a ContextId) -> &'a ContextId {
+        let Some(tab) = self.tab_of(context) else { return context };
+        tab.opener.as_ref().map_or(&tab.id, |opener| self.first_opener(opener))
+    }
+
     pub fn contexts(&self) -> impl Iterator<Item = &ContextId> {
         self.contexts.keys()
     }

@@ -108,9 +108,13 @@ async fn start(
     let mut reply = session.execute(request, Operation::Start(spec)).await;
     if reply.error.is_none() {
         let engine = request.launch.clone().over(&service.host.settings().launch).engine.unwrap_or_default();
+        let remote = session.remote();
         let text = match spec.name {
             "daemon start" if is_new => format!("Daemon started (pid {})", std::process::id()),
             "daemon start" => "Daemon is already running.".into(),
+            _ if remote.is_some() => {
+                format!("Connected to {} (daemon pid {})", remote.unwrap_or_default(), std::process::id())
+            }
             _ if was_running => "Browser already running".into(),
             _ => format!("Browser launched ({engine}, headless: {})", session.summary().headless),
         };

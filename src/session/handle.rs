@@ -129,6 +129,11 @@ impl Session {
         }
     }
 
+    /// The origin of the remote end, if the browser is there. The rest of its address may hold a key.
+    pub fn remote(&self) -> Option<String> {
+        self.status.borrow().remote()
+    }
+
     /// `running` is how the session differs from what was asked for.
     pub fn conflict(&self, running: &str) -> Error {
         let name = &self.name;

@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
 
-use crate::support::{Endpoint, Home, Response, Site, assert_contains, each, test_on};
+use crate::support::{Browser, Endpoint, Home, Response, Site, assert_contains, each, test_on};
 
 /// Its title is the storage that its first script saw.
 const PAGE: &str = "<script>document.title = [localStorage.k, sessionStorage.k].join()</script>";
@@ -188,7 +188,7 @@ fn a_login_is_restored_from_the_files_that_people_bring(endpoint: Endpoint) {
             "localStorage.old + sessionStorage.old === '34'",
         ),
     ];
-    crate::support::each(rows, |(text, is_restored)| {
+    each(rows, |(text, is_restored)| {
         std::fs::write(&file, text).unwrap();
         browser.ok(&["storage", "restore", file.to_str().unwrap()]);
         assert_eq!(browser.eval(is_restored), "true");

@@ -27,7 +27,7 @@ fn commands_go_to_the_chosen_page_or_frame(endpoint: Endpoint) {
         assert_eq!(browser.ok(&["title"]), "/inner");
         browser.ok(&["go", &site.other_url("/moved")]);
         assert_eq!(browser.ok(&["url"]), site.other_url("/moved"));
-        browser.ok(&["page", "switch", "0"]);
+        assert_eq!(browser.json(&["page", "switch", "0"])["data"]["url"], site.url("/"));
         assert_eq!(browser.ok(&["url"]), site.url("/"));
     });
 

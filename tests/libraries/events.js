@@ -43,6 +43,20 @@ test("events", async (t) => {
     await popup.close();
   });
 
+  await t.test("a command behind another page's dialog fails", async () => {
+    const opened = new Promise((resolve) => bro.onPopup(resolve));
+    await page.evaluate("void open('thanks.html')");
+    const popup = await opened;
+    await popup.waitForURL("thanks");
+    const shown = new Promise((resolve) => popup.onDialog((dialog) => resolve({ dialog })));
+    await popup.evaluate("void setTimeout(() => alert('Wait'), 50)");
+    const { dialog } = await shown;
+    await assert.rejects(page.evaluate("1"), /blocked by an open alert dialog/);
+    await dialog.accept();
+    assert.equal(await page.evaluate("1"), 1);
+    await popup.close();
+  });
+
   await t.test("a recording", async () => {
     const { recording } = page.context;
     await recording.start({ name: "walk", snapshots: true, path: "walk.zip" });

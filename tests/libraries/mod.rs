@@ -112,6 +112,9 @@ fn the_protocol_can_be_spoken_by_hand(endpoint: Endpoint) {
             home.json(&["sessions"])["data"][0]["pid"].as_i64().unwrap() as i32,
             processes::SIGKILL,
         );
+        messages.for_each(drop);
+        assert!(pipe.child().try_wait().unwrap().is_none(), "a library's `stop` waits for the exit");
+        drop(input);
         let output = pipe.wait();
         assert_eq!(output.code, 1);
         assert_contains(&output.stderr, "the browser is gone");

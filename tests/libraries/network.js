@@ -17,7 +17,9 @@ async function echoServer(t) {
   server.on("upgrade", ({ headers }, socket) => {
     const key = `${headers["sec-websocket-key"]}258EAFA5-E914-47DA-95CA-C5AB0DC85B11`;
     const accept = createHash("sha1").update(key).digest("base64");
-    socket.write(`HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: ${accept}\r\n\r\n`);
+    socket.write(
+      `HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: ${accept}\r\n\r\n`,
+    );
     socket.once("data", () => socket.end("\x81\x04pong\x88\x05\x03\xe8bye", "latin1"));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -34,7 +36,9 @@ test("the network", async (t) => {
   await t.test("requests and responses, with their bodies", async () => {
     const requests = [];
     page.onRequest((request) => requests.push(request));
-    const response = await page.capture.response("**/send", () => get("/send", { method: "POST", body: "hello" }));
+    const response = await page.capture.response("**/send", () =>
+      get("/send", { method: "POST", body: "hello" }),
+    );
     assert.deepEqual([response.status(), (await response.json()).body], [200, "hello"]);
     const request = requests.find((each) => each.url() === `${site}/send`);
     assert.deepEqual([request.method(), await request.postData()], ["POST", "hello"]);
@@ -68,7 +72,9 @@ test("the network", async (t) => {
     assert.equal((await get("/untouched")).url, "/untouched");
     await page.setContent(`<iframe name="inner" src="${site}/frame"></iframe>`);
     assert.equal(await get("/made", {}, await page.frame("inner")), "é");
-    await page.route("**/page", (route) => route.fulfill({ contentType: "text/html", body: "<title>Made</title>" }));
+    await page.route("**/page", (route) =>
+      route.fulfill({ contentType: "text/html", body: "<title>Made</title>" }),
+    );
     await page.go(`${site}/page`);
     assert.equal(await page.title(), "Made");
     for (const name of ["made", "changed", "refused", "page"]) await page.unroute(`**/${name}`);
@@ -92,7 +98,7 @@ test("the network", async (t) => {
       socket.onMessage((data, { direction }) => seen.push(`${direction} ${data}`));
       socket.onClose((code, reason) => seen.push(`${code} ${reason}`));
     });
-    const url = `${site.replace("http", "ws")}/live`;
+    const url = site.replace("http", "ws");
     for (let round = 0; round < 2; round++) {
       await page.evaluate(`new WebSocket("${url}").onopen = (event) => event.target.send("ping")`);
       await eventually(() => seen.length >= 4);

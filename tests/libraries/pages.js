@@ -20,7 +20,10 @@ test("pages", async (t) => {
     assert.match(await page.content(), /<h1>Thank you<\/h1>/);
     await assert.rejects(page.waitForURL("elsewhere", { timeout: 50 }), /timeout/);
     assert.equal(await page.capture.navigation(() => page.go(pageUrl("controls"))), pageUrl("controls"));
-    assert.match(await page.capture.navigation(() => page.evaluate("history.pushState(0, '', '?a')")), /\?a$/);
+    assert.match(
+      await page.capture.navigation(() => page.evaluate("history.pushState(0, '', '?a')")),
+      /\?a$/,
+    );
   });
 
   await t.test("scripts", async () => {
@@ -53,13 +56,17 @@ test("pages", async (t) => {
     await page.setViewport({ width: 500, height: 400 });
     assert.deepEqual(await page.viewport(), { width: 500, height: 400 });
     assert.deepEqual(sizeOf(await page.screenshot()), [500, 400]);
-    assert.deepEqual(sizeOf(await page.screenshot({ clip: { x: 1, y: 2, width: 30, height: 40 } })), [30, 40]);
+    assert.deepEqual(
+      sizeOf(await page.screenshot({ clip: { x: 1, y: 2, width: 30, height: 40 } })),
+      [30, 40],
+    );
     assert.ok(sizeOf(await page.screenshot({ fullPage: true }))[1] > 2900);
     assert.equal((await page.pdf()).subarray(0, 4).toString(), "%PDF");
   });
 
   await t.test("media and position", async () => {
-    const matches = () => page.evaluate("['print', '(prefers-color-scheme: dark)'].map((q) => matchMedia(q).matches)");
+    const matches = () =>
+      page.evaluate("['print', '(prefers-color-scheme: dark)'].map((q) => matchMedia(q).matches)");
     await page.emulateMedia({ media: "print", colorScheme: "dark" });
     assert.deepEqual(await matches(), [true, true]);
     await page.emulateMedia({ media: null });
@@ -67,8 +74,15 @@ test("pages", async (t) => {
     await page.emulateMedia({ colorScheme: null });
     assert.deepEqual(await matches(), [false, false]);
     await page.setGeolocation({ latitude: -33.9, longitude: 151.2 });
-    const latitude = "new Promise((ok, no) => navigator.geolocation.getCurrentPosition((p) => ok(p.coords.latitude), no))";
+    const latitude =
+      "new Promise((ok, no) => navigator.geolocation.getCurrentPosition((p) => ok(p.coords.latitude), no))";
     assert.equal(await page.evaluate(latitude), -33.9);
+    const insecure = await bro.newPage();
+    await insecure.setGeolocation({ latitude: 1, longitude: 2 });
+    assert.equal(await insecure.evaluate(latitude), 1);
+    await insecure.go("data:text/html,Map");
+    assert.equal(await insecure.evaluate(latitude), 1);
+    await insecure.close();
   });
 
   await t.test("each page has its own viewport and clock", async () => {
@@ -78,7 +92,10 @@ test("pages", async (t) => {
     await other.clock.install({ time: 0, timezone: "Asia/Tokyo" });
     assert.deepEqual(await other.evaluate("[innerWidth, new Date().getFullYear()]"), [300, 1970]);
     assert.deepEqual(await page.evaluate("[innerWidth, Date.now() > 1e12]"), [500, true]);
-    assert.deepEqual(await Promise.all((await bro.pages()).map((each) => each.title())), ["Controls", "Other"]);
+    assert.deepEqual(await Promise.all((await bro.pages()).map((each) => each.title())), [
+      "Controls",
+      "Other",
+    ]);
     await other.close();
     await page.bringToFront();
     assert.equal((await bro.pages()).length, 1);

@@ -22,7 +22,7 @@ fn a_driver_gives_a_browser_over_http_or_websocket_and_gets_it_back() {
         (Server::chromedriver(), Site::page("<button onclick='document.title=1'>Go</button>"));
     each([driver.url("http", ""), driver.url("ws", "/session")], |url| {
         let home = remote_home("").env("http_proxy", "http://127.0.0.1:1");
-        home.ok(&["start", &url]);
+        assert_contains(&home.ok(&["start", &url]), "Connected to ");
         log_in(&home, &site);
         home.ok(&["click", "button"]);
         assert_eq!(home.ok(&["title"]), "1");

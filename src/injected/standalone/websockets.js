@@ -15,7 +15,7 @@ export default function watchWebSockets(channel) {
     /** @param {ConstructorParameters<typeof globalThis.WebSocket>} args */
     constructor(...args) {
       super(...args);
-      this.#report("created", { url: this.url });
+      this.#report("created", { url: String(args[0]) });
       this.addEventListener("message", ({ data }) =>
         this.#report("message", { data: asText(data), direction: "received" }),
       );
