@@ -30,12 +30,18 @@ impl Session {
     /// For a browser that cannot forget: closes it, deletes its profile, and wakes another.
     pub(super) async fn reset_by_relaunch(&self, job: &Job) -> Result<Outcome> {
         let locked = self.empty_checkpoint().await?;
-        self.order(Order::Wipe);
+        self.wipe();
         drop(locked);
         let launch = self.status.borrow().launch.clone();
         self.ready(&launch, job.call.timeout, Need::Tabs).await?;
         self.log.append(SessionEvent::Reset);
         Ok(Outcome::text(DONE))
+    }
+
+    /// Has the browser closed and its profile deleted, whatever else is ordered meanwhile.
+    pub(super) fn wipe(&self) {
+        self.status.send_modify(|status| status.wipes_profile = true);
+        self.order(Order::Wipe);
     }
 
     async fn empty_checkpoint(&self) -> Result<LastGuard> {

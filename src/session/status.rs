@@ -11,7 +11,7 @@ pub enum Order {
     None,
     /// Checkpoint and close the browser, until the next command.
     Sleep,
-    /// Close the browser with no checkpoint, and delete its profile before the next is launched.
+    /// Close the browser with no checkpoint, so that its profile can be deleted.
     Wipe,
     /// Sleep, and finish: the service is stopping.
     Suspend,
@@ -30,6 +30,8 @@ pub struct Status {
     pub last_failure: Option<Error>,
     /// Written by others.
     pub order: Order,
+    /// Written by `reset`. Unlike [`Order::Wipe`], it is not overridden by a stronger order.
+    pub wipes_profile: bool,
     /// Written by commands: how many wait for a browser.
     pub waiters: usize,
     /// What those commands and earlier ones asked of the launch.

@@ -78,11 +78,9 @@ async fn run(session: Arc<Session>) {
     };
     loop {
         session.until(|status| status.order >= Order::Suspend || status.waiters > 0).await;
+        supervisor.wipe_if_asked().await;
         if session.ordered() >= Order::Suspend {
             return supervisor.finish().await;
-        }
-        if session.ordered() == Order::Wipe {
-            supervisor.remove_profile().await;
         }
         session.status.send_modify(|status| {
             if status.order < Order::Suspend {
@@ -307,6 +305,13 @@ impl Supervisor {
         self.session.checkpointer.on_disk(move |_| profile.iter().for_each(Profile::remove)).await;
     }
 
+    async fn wipe_if_asked(&self) {
+        if self.session.status.borrow().wipes_profile {
+            self.remove_profile().await;
+            self.session.status.send_modify(|status| status.wipes_profile = false);
+        }
+    }
+
     /// Closes the browser, with a last checkpoint if the session is to come back.
     async fn wind_down(&mut self, result: Result<()>) {
         let session = self.session.clone();
@@ -316,6 +321,7 @@ impl Supervisor {
         if had_browser {
             session.log.append(SessionEvent::BrowserClosed);
         }
+        self.wipe_if_asked().await;
         self.slot = None;
         self.lock = None;
         self.is_new &= !session.checkpointer.unload().await;
@@ -343,6 +349,7 @@ impl Supervisor {
     async fn checkpoint_for_the_last_time(&self) -> Duration {
         let session = &self.session;
         let comes_back = match session.ordered() {
+            _ if session.status.borrow().wipes_profile => false,
             Order::None | Order::Sleep | Order::Suspend => true,
             Order::End => session.store.persistent,
             Order::Wipe | Order::Remove => false,

@@ -107,3 +107,14 @@ async fn a_session_whose_first_launch_fails_leaves_nothing() {
     fixture.session.finished().await;
     assert_eq!((fixture.launch_tries(), fixture.session.store.dir().exists()), (1, false));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_profile_is_wiped_even_if_the_service_stops_meanwhile() {
+    let fixture = logged_in().await;
+    let profile = fixture.session.store.profile().unwrap().0;
+    std::fs::create_dir_all(&profile).unwrap();
+    fixture.session.wipe();
+    fixture.session.order(Order::Suspend);
+    pass(10_000).await;
+    assert!(!profile.exists());
+}
