@@ -133,7 +133,7 @@ impl Host {
         self.metrics.reaped.inc_by(handle.close(grace).await as u64);
     }
 
-    fn note_launch(&self, request: &LaunchRequest, failure: Option<&Error>) {
+    pub(super) fn note_launch(&self, request: &LaunchRequest, failure: Option<&Error>) {
         if let Some(error) = failure {
             self.metrics.launch_failures.inc();
             tracing::error!("{error}");

@@ -225,7 +225,7 @@ impl Supervisor {
         };
         let profile = profile.clone();
         self.session.checkpointer.on_disk(move |store| store.adopt(&profile)).await?;
-        host.first_contact(options, open).await
+        host.first_contact(options, open).await.inspect_err(|error| host.note_launch(request, Some(error)))
     }
 
     /// Restores the checkpoint into a new browser and serves with it until it is lost.
