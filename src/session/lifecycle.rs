@@ -48,6 +48,7 @@ pub enum Lifecycle<W> {
     Closing {
         from: State,
         is_failing: bool,
+        browser: Option<BrowserStatus>,
     },
     /// It could not get a browser. The next command tries again.
     Failed {
@@ -128,7 +129,9 @@ impl<W> Lifecycle<W> {
                 }
                 same
             }
-            (old, Change::CloseBegun) => Closing { from: old.state(), is_failing: old.is_failing() },
+            (old, Change::CloseBegun) => {
+                Closing { from: old.state(), is_failing: old.is_failing(), browser: old.browser().cloned() }
+            }
             (Closing { is_failing, .. }, Change::Closed { has_failed: true }) => {
                 Failed { after_crash: is_failing }
             }
@@ -180,6 +183,7 @@ impl<W> Lifecycle<W> {
             Self::Restoring(_, browser) | Self::Ready(browser, _) | Self::Reviving(browser, _) => {
                 Some(browser)
             }
+            Self::Closing { browser, .. } => browser.as_ref(),
             _ => None,
         }
     }
