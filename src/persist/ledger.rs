@@ -72,7 +72,8 @@ impl Ledger {
     }
 
     pub fn doubt_all(&mut self) {
-        self.origins.iter_mut().for_each(|it| it.freshness.doubt());
+        // What was missed may have been a logout, so no copy may outrank the profile.
+        self.origins.iter_mut().for_each(|it| it.freshness = Freshness::default());
         self.embedded = EmbeddedSites::default();
     }
 
