@@ -7,12 +7,16 @@ use std::time::Instant;
 use tokio::sync::watch;
 
 use super::views::Views;
-use crate::bidi::json;
+use crate::bidi::{EventData, json};
 use crate::model::SessionEvent;
 use crate::sync::Locked;
 
 /// How far a cursor may fall behind, in bytes of memory, before it misses entries.
 const MAX_BYTES: usize = 32 << 20;
+
+/// How many entries that a page waits on are kept for a cursor past that limit, and how large they may be.
+const MAX_RESCUED: usize = 256;
+const MAX_RESCUED_BYTES: usize = 64 << 10;
 
 /// Clones share the log. It keeps an entry only while a cursor has yet to pass it.
 #[derive(Clone, Default)]
@@ -60,6 +64,8 @@ struct Place {
     /// The sequence number of the first entry that the cursor has not passed.
     sequence: u64,
     missed: u64,
+    /// Entries that it would have missed, but has to act on.
+    rescued: VecDeque<Arc<Entry>>,
     wants: fn(&SessionEvent) -> bool,
 }
 
@@ -77,7 +83,7 @@ impl EventLog {
         let mut backlog = self.0.backlog.locked();
         backlog.last_cursor += 1;
         let (id, sequence) = (backlog.last_cursor, backlog.next_sequence);
-        backlog.places.insert(id, Place { sequence, missed: 0, wants });
+        backlog.places.insert(id, Place { sequence, missed: 0, rescued: VecDeque::new(), wants });
         Cursor { log: self.clone(), id }
     }
 
@@ -121,7 +127,12 @@ impl Backlog {
                 return;
             }
             for place in self.places.values_mut() {
-                place.missed += u64::from(waits(place));
+                let has_room = place.rescued.len() < MAX_RESCUED && oldest.bytes <= MAX_RESCUED_BYTES;
+                if waits(place) && has_room && needs_answer(&oldest.event) {
+                    place.rescued.push_back(oldest.clone());
+                } else {
+                    place.missed += u64::from(waits(place));
+                }
                 place.sequence = place.sequence.max(oldest.sequence + 1);
             }
             self.bytes -= oldest.bytes;
@@ -136,10 +147,24 @@ impl Backlog {
         if place.missed > 0 {
             return Some(Next::Missed(place.missed));
         }
+        if let Some(entry) = place.rescued.front() {
+            return Some(Next::Entry(entry.clone()));
+        }
         let passed = place.sequence - self.entries.front()?.sequence;
         let found = self.entries.range(passed as usize..).find(|entry| (place.wants)(&entry.event));
         place.sequence = found.map_or(self.next_sequence, |entry| entry.sequence);
         found.cloned().map(Next::Entry)
+    }
+}
+
+/// Whether a page or a client would wait for ever if the event were dropped.
+fn needs_answer(event: &SessionEvent) -> bool {
+    match event {
+        SessionEvent::Protocol { event, .. } => {
+            matches!(event.data, EventData::UserPromptOpened(_))
+                || event.network().is_some_and(|it| it.is_blocked)
+        }
+        other => matches!(other, SessionEvent::BrowserClosed),
     }
 }
 
@@ -168,7 +193,10 @@ impl Cursor {
         let mut backlog = self.log.0.backlog.locked();
         if let Some(place) = backlog.places.get_mut(&self.id) {
             match next {
-                Next::Entry(entry) => place.sequence = place.sequence.max(entry.sequence + 1),
+                Next::Entry(entry) => {
+                    place.rescued.retain(|rescued| rescued.sequence > entry.sequence);
+                    place.sequence = place.sequence.max(entry.sequence + 1);
+                }
                 Next::Missed(count) => place.missed = place.missed.saturating_sub(*count),
             }
         }
@@ -247,6 +275,16 @@ mod tests {
             assert!(kept_bytes(&log) <= MAX_BYTES);
         }
         assert_eq!(read_all(&stalled), [-8, 8, 9]);
+    }
+
+    #[test]
+    fn a_stalled_reader_still_gets_the_dialog_that_it_has_to_answer() {
+        let log = EventLog::default();
+        let stalled = log.cursor(|_| true);
+        let dialog = Event::decode("browsingContext.userPromptOpened".into(), json!({"context": "tab"}));
+        log.append(SessionEvent::Protocol { event: dialog.into(), tab: None });
+        (0..4).for_each(|_| log.append(protocol(MAX_BYTES / 4)));
+        assert_eq!(read_all(&stalled), [-2, 0, 3, 4]);
     }
 
     #[test]
