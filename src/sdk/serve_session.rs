@@ -18,6 +18,8 @@ use crate::bidi::protocol::browsing_context::{
 use crate::bidi::protocol::script::{Evaluate, EvaluateOptions, Evaluated};
 use crate::bidi::protocol::session::{Subscribe, Subscribed, Unsubscribe};
 use crate::bidi::{Error, ErrorCode, EventData};
+use crate::events::Next;
+use crate::model::SessionEvent;
 use crate::service::Stream;
 use crate::session::{Operation, Session};
 use crate::sync::Locked;
@@ -31,24 +33,27 @@ struct Guest<'a> {
     filter: Mutex<Filter>,
     /// What `session.new` agreed on. A client may also do without it.
     capabilities: Mutex<Option<Value>>,
-    /// The dialogs that the client's rule has us answer.
-    dialog_answers: mpsc::UnboundedSender<HandleUserPrompt>,
 }
 
 /// Returns when the client ends the session, or the browser is gone.
 pub async fn run(request: &Request, session: &Session, Stream { commands, client }: Stream) {
     let (outbox, mut delivery) = outbox::open(&session.log, client);
-    let (dialog_answers, mut dialogs) = mpsc::unbounded_channel();
-    let guest =
-        Guest { request, session, filter: Mutex::default(), capabilities: Mutex::default(), dialog_answers };
+    // Dialogs have a cursor of their own, so that they are answered however slowly the client reads.
+    let dialogs = session.log.cursor(|event| prompt_of(event).is_some());
+    let guest = Guest { request, session, filter: Mutex::default(), capabilities: Mutex::default() };
     let answer_commands = async {
         guest.answer_all(commands, outbox).await;
         // The last answers have yet to go out.
         std::future::pending().await
     };
     let answer_dialogs = async {
-        while let Some(answer) = dialogs.recv().await {
-            let _ = guest.send(answer).await;
+        loop {
+            dialogs.ready().await;
+            if let Some(Next::Entry(entry)) = dialogs.try_next()
+                && let Some(prompt) = prompt_of(&entry.event)
+            {
+                guest.apply_prompt_rule(prompt).await;
+            }
         }
     };
     tokio::select! {
@@ -57,6 +62,11 @@ pub async fn run(request: &Request, session: &Session, Stream { commands, client
         () = answer_dialogs => {}
         _ = delivery.run(|outgoing| guest.translate(outgoing)) => {}
     }
+}
+
+fn prompt_of(event: &SessionEvent) -> Option<&UserPrompt> {
+    let SessionEvent::Protocol { event, .. } = event else { return None };
+    if let EventData::UserPromptOpened(prompt) = &event.data { Some(prompt) } else { None }
 }
 
 impl Guest<'_> {
@@ -117,7 +127,7 @@ impl Guest<'_> {
     fn translate(&self, Outgoing { event, sequence, .. }: Outgoing) -> Option<Value> {
         let is_wanted = self.filter.locked().observe(event, sequence);
         let handler = match &event.data {
-            EventData::UserPromptOpened(prompt) => Some(self.apply_prompt_rule(prompt)),
+            EventData::UserPromptOpened(prompt) => Some(self.prompt_rule(prompt)),
             _ => None,
         };
         let mut params = is_wanted.then(|| event.params.clone())?;
@@ -127,9 +137,17 @@ impl Guest<'_> {
         Some(event_message(&event.method, params))
     }
 
-    /// The real session leaves every prompt open, so the client's own rule is applied here. Returns what
-    /// that rule says: `accept`, `dismiss` or `ignore`.
-    fn apply_prompt_rule(&self, prompt: &UserPrompt) -> String {
+    /// The real session leaves every prompt open, so the client's own rule is applied here.
+    async fn apply_prompt_rule(&self, prompt: &UserPrompt) {
+        let rule = self.prompt_rule(prompt);
+        if rule != "ignore" {
+            let context = prompt.context.clone();
+            let _ = self.send(HandleUserPrompt { context, accept: rule == "accept", user_text: None }).await;
+        }
+    }
+
+    /// What the client has asked to be done with `prompt`: `accept`, `dismiss` or `ignore`.
+    fn prompt_rule(&self, prompt: &UserPrompt) -> String {
         let capabilities = self.capabilities.locked();
         let Some(rule) = capabilities.as_ref().map(|it| &it["unhandledPromptBehavior"]) else {
             return "ignore".into();
@@ -139,16 +157,7 @@ impl Guest<'_> {
             kind => (kind.as_str(), "dismiss"),
         };
         let chosen = [rule, &rule[key], &rule["default"]].into_iter().find_map(Value::as_str);
-        let handler = chosen.unwrap_or(otherwise).trim_end_matches(" and notify");
-        if handler != "ignore" {
-            let answer = HandleUserPrompt {
-                context: prompt.context.clone(),
-                accept: handler == "accept",
-                user_text: None,
-            };
-            let _ = self.dialog_answers.send(answer);
-        }
-        handler.into()
+        chosen.unwrap_or(otherwise).trim_end_matches(" and notify").into()
     }
 
     fn status(&self) -> Value {
