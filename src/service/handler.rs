@@ -61,18 +61,20 @@ async fn in_session(
         request.session.clone()
     };
     let persist = matches!(command, Command::Pooled(Pooled::Start { persist: true, .. }));
+    // A lease cannot outlive its connection, and so not this service either.
+    let owner = match if is_leased { Some(std::process::id() as i32) } else { request.owner } {
+        Some(pid) => {
+            let process = crate::blocking::run(move || os::process(pid)).await;
+            Some(process.map_or(os::Identity { pid, started: String::new() }, |it| it.id))
+        }
+        None => None,
+    };
     let existing = service.pool.find(&name).await;
     if service.stopping.is_cancelled() {
         return (Reply { leaving: true, ..Reply::default() }, None);
     }
     let is_new = existing.is_none();
-    let session = existing.unwrap_or_else(|| {
-        // A lease cannot outlive its connection, and so not this service either.
-        let owner = if is_leased { Some(std::process::id() as i32) } else { request.owner };
-        let owner = owner
-            .map(|pid| os::process(pid).map_or(os::Identity { pid, started: String::new() }, |it| it.id));
-        service.pool.create(&name, Terms { owner, is_leased, persist })
-    });
+    let session = existing.unwrap_or_else(|| service.pool.create(&name, Terms { owner, is_leased, persist }));
     let mut lease = is_leased.then(|| Lease::new(session.clone()));
     let reply = match command {
         Command::Pooled(_) if persist && !session.store.persistent => {

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::state::Service;
+use crate::blocking;
 use crate::session::{Order, State};
 
 pub const TICK: Duration = Duration::from_millis(250);
@@ -15,6 +16,7 @@ const RELAUNCH_EVERY: Duration = Duration::from_secs(15);
 pub async fn run(service: &Service) {
     for tick in (0..TICKS_TO_RELEASE).cycle() {
         tokio::time::sleep(TICK).await;
+        end_orphans(service).await;
         tidy(service);
         if tick == 0 {
             crate::os::release_memory();
@@ -27,6 +29,18 @@ pub async fn run(service: &Service) {
     }
 }
 
+/// Ends the sessions whose owner has exited. On macOS, asking about a process runs `ps`.
+async fn end_orphans(service: &Service) {
+    // A leased session's owner is the service itself.
+    for session in service.pool.sessions().into_iter().filter(|session| !session.terms.is_leased) {
+        if let Some(owner) = session.terms.owner.clone()
+            && !blocking::run(move || owner.is_alive()).await
+        {
+            session.order(Order::End);
+        }
+    }
+}
+
 fn tidy(service: &Service) {
     let settings = service.host.settings();
     let (mut yielding, mut making_room) = (Vec::new(), 0);
@@ -34,8 +48,6 @@ fn tidy(service: &Service) {
         let it = session.summary();
         if session.ordered() != Order::None && it.state != State::Asleep {
             making_room += 1;
-        } else if session.terms.owner.as_ref().is_some_and(|owner| !owner.is_alive()) {
-            session.order(Order::End);
         } else if it.idle.is_zero() || session.keeps_awake() {
         } else if matches!(it.state, State::Asleep | State::Failed) {
             if it.asleep_for > settings.forget_after {
