@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::attempt::Attempt;
-use super::fill::{collapse_selection, read_code_back, select_all};
+use super::fill::read_code_back;
 use super::handle::Element;
 use super::keyboard::{Keys, is_typable, one_line_ending};
 use super::locator::Node;
@@ -20,8 +20,8 @@ use crate::wire::{Code, Error, Result};
 enum Caret {
     End,
     Kept,
-    /// At the end of a code editor, whose text is selected first so that it can be read.
-    SelectedAll,
+    /// At the end of a code editor, where only its own key can put the caret.
+    EndOfCode,
 }
 
 impl Frame {
@@ -49,7 +49,7 @@ pub async fn type_text(attempt: &Attempt<'_>, target: &Element, text: &str) -> R
         pointer::click_at(attempt, aimed.point, 1).await?;
         attempt.refuse_if_interrupted().await.map_err(|error| error.context("nothing was typed"))?;
     }
-    let caret = if aimed.entry == Entry::Code { Caret::SelectedAll } else { Caret::End };
+    let caret = if aimed.entry == Entry::Code { Caret::EndOfCode } else { Caret::End };
     type_aimed(attempt, aimed, text, caret).await
 }
 
@@ -107,16 +107,13 @@ async fn type_into_next(attempt: &Attempt<'_>, text: &str) -> Result<Report> {
 /// Types into the field that is being watched.
 async fn type_into(attempt: &Attempt<'_>, field: &Element, text: &str, caret: Caret) -> Result<Report> {
     let call = attempt.call;
-    let selected_all = caret == Caret::SelectedAll;
-    if selected_all {
-        select_all(attempt).await?;
-    }
     let args = json!({"text": text, "caret": caret});
     let Some(submits) = attempt.frame().script_once::<Option<bool>>(call, "startTyping", &args).await? else {
         return Ok(Report::blocked("the field left the page, or something took the click on it"));
     };
-    if selected_all {
-        collapse_selection(attempt).await?;
+    if caret == Caret::EndOfCode {
+        let to_the_end = if cfg!(target_os = "macos") { "Meta+ArrowDown" } else { "Control+End" };
+        attempt.perform(Keys::parse(to_the_end)?.source()).await?;
     }
     let chars: Vec<_> = text.strip_suffix('\n').filter(|_| submits).unwrap_or(text).chars().collect();
     let runs = chars.chunk_by(|one, next| is_typable(*one) == is_typable(*next));
@@ -132,11 +129,15 @@ async fn type_into(attempt: &Attempt<'_>, field: &Element, text: &str, caret: Ca
                 .await?;
         }
     }
-    let args = json!({"selectedAll": selected_all});
-    if selected_all {
-        return read_code_back(attempt, "typed", args).await;
+    if caret == Caret::EndOfCode {
+        // Selecting all closes an editor's suggestions, so it is left for text that is not plain to see.
+        let shows = attempt.frame().script_once::<bool>(call, "showsTyped", &Value::Null);
+        return match attempt.unless_interrupted(shows).await? {
+            Some(false) => read_code_back(attempt, "typed", json!({"selectedAll": true})).await,
+            _ => attempt.read_back("report", json!({})).await,
+        };
     }
-    let report = attempt.read_back("typed", args).await?;
+    let report = attempt.read_back("typed", json!({"selectedAll": false})).await?;
     if !submits || report.failure.is_some() {
         return Ok(report);
     }

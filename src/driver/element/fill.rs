@@ -51,7 +51,7 @@ async fn replace_code(attempt: &Attempt<'_>, args: Value) -> Result<Report> {
 }
 
 /// Gives the watched editor the focus, and selects its text as only the editor itself can.
-pub async fn select_all(attempt: &Attempt<'_>) -> Result<()> {
+async fn select_all(attempt: &Attempt<'_>) -> Result<()> {
     attempt.refuse_if_interrupted().await?;
     if !attempt.frame().script_once(attempt.call, "focusForKeys", &Value::Null).await? {
         return Err(Error::new(Code::NoEffect, "the editor does not keep the focus"));
@@ -59,15 +59,11 @@ pub async fn select_all(attempt: &Attempt<'_>) -> Result<()> {
     attempt.perform(Keys::parse("ControlOrMeta+a")?.source()).await
 }
 
-/// Puts the caret at the end of the selection.
-pub async fn collapse_selection(attempt: &Attempt<'_>) -> Result<()> {
-    attempt.perform(Keys::parse("ArrowRight")?.source()).await
-}
-
 /// Calls an entry point that verifies the whole text of the watched editor, which it can only copy.
 pub async fn read_code_back(attempt: &Attempt<'_>, name: &str, args: Value) -> Result<Report> {
     select_all(attempt).await?;
     let report = attempt.read_back(name, args).await?;
-    collapse_selection(attempt).await?;
+    // Leave the caret at the end, with nothing selected.
+    attempt.perform(Keys::parse("ArrowRight")?.source()).await?;
     Ok(report)
 }

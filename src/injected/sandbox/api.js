@@ -17,7 +17,7 @@ import { focus, focusForKeys, pinCaretHolder, pinFocusedElement } from "./action
 import { scroll, scrollLargest, showElement } from "./actions/scroll.js";
 import { selectNativeOptions, whyTypeAheadFailed } from "./actions/select.js";
 import { nextPresses, verifyStepped } from "./actions/stepping.js";
-import { insertAtFocus, startTyping, verifyTyped } from "./actions/type.js";
+import { insertAtFocus, showsTyped, startTyping, verifyTyped } from "./actions/type.js";
 import { findFileInput, verifyUploaded, waitForOpenedFileInput, watchFileInput } from "./actions/upload.js";
 import {
   reportAction,
@@ -103,6 +103,7 @@ export const api = {
   select: selectNativeOptions,
   setContent,
   show: showElement,
+  showsTyped,
   startTyping,
   stepped: verifyStepped,
   throughFrame: pointThroughFrame,

@@ -8,6 +8,8 @@ fn an_application_that_listens_to_keys_has_the_filled_value(endpoint: Endpoint) 
     browser.show(
         "<input id=filter onkeyup='log.push(value, event.key)'><input id=saved onblur=log.push(value)>
         <input id=fickle onblur=\"value = 'old'\">
+        <div><div><p><input id=wiped onblur=\"value = ''; this.after('Oslo is not valid')\"></div></div>
+        <input id=tags onblur=\"this.before(value); value = ''\">
         <input id=keyed type=range value=20 onkeyup=log.push(value)>
         <input id=pointed type=range value=20 onpointerup=log.push(value)>",
     );
@@ -26,6 +28,10 @@ fn an_application_that_listens_to_keys_has_the_filled_value(endpoint: Endpoint) 
     });
     browser.case("a value that does not outlast leaving the field is a failure", || {
         browser.fails_with(&["fill", "#fickle", "new", "--commit"], "no_effect", "holds \"old\"");
+        browser.fails_with(&["fill", "#wiped", "Oslo", "--commit"], "no_effect", "holds \"\"");
+    });
+    browser.case("a value that becomes a tag as the field is left is a notice", || {
+        assert_contains(&browser.notices(&["fill", "#tags", "Oslo", "--commit"]), "out of the field");
     });
 }
 
@@ -35,12 +41,15 @@ fn aria_sliders_and_spin_buttons_take_a_number(endpoint: Endpoint) {
     browser.show(
         "<body onkeydown='event.target.ariaValueNow -= {ArrowUp: -2, ArrowDown: 2, PageUp: -50, PageDown: 50}[event.key]'>
         <p id=slider role=slider tabindex=0 aria-valuemin=0 aria-valuemax=900 aria-valuenow=10>Size</p>
-        <p id=spin role=spinbutton tabindex=0 aria-valuenow=0>Count</p>",
+        <p id=spin role=spinbutton tabindex=0>Count</p>",
     );
-    each([("#slider", "16"), ("#slider", "734"), ("#slider", "4"), ("#spin", "-6")], |(widget, number)| {
-        browser.ok(&["fill", widget, number]);
-        assert_eq!(browser.ok(&["value", widget]), number);
-    });
+    each(
+        [("#slider", "16"), ("#slider", "734"), ("#slider", "4"), ("#spin", "0"), ("#spin", "-6")],
+        |(widget, number)| {
+            browser.ok(&["fill", widget, number]);
+            assert_eq!(browser.ok(&["value", widget]), number);
+        },
+    );
     let refusals = [
         ("901", "not_actionable", "from 0 to 900"),
         ("x", "not_actionable", "a number"),
@@ -59,7 +68,7 @@ const HELPFUL_FIELDS: &str = r#"<input id=cents value=0.00 oninput="value = (val
     <input id=tags onkeydown="if (event.key === ',') { log.push(value); value = ''; return false }">
     <div id=code contenteditable style=white-space:pre
         onkeydown="if (event.key === 'Enter') { document.execCommand('insertText', false, '\n  '); return false }"></div>
-    <input id=deaf oninput="value = ''">"#;
+    <input id=name value=__init__><input id=deaf oninput="value = ''">"#;
 
 #[test_on(bridge, firefox)]
 fn what_a_helpful_field_makes_of_typing_is_a_notice(endpoint: Endpoint) {
@@ -73,6 +82,10 @@ fn what_a_helpful_field_makes_of_typing_is_a_notice(endpoint: Endpoint) {
         ("#code", "if x:\nb", "to \"if x:\\n  b\""),
     ];
     each(rows, |(field, text, notice)| assert_contains(&browser.notices(&["type", field, text]), notice));
+    browser.case("underscores in a text are no template", || {
+        assert_eq!(browser.notices(&["type", "#name", "x"]), "");
+        assert_eq!(browser.ok(&["value", "#name"]), "__init__x");
+    });
     browser.case("a field that keeps nothing is still a failure", || {
         browser.fails_with(&["type", "#deaf", "red,"], "no_effect", "the field holds \"\"");
     });
@@ -122,7 +135,9 @@ fn an_editor_with_a_hidden_textarea_takes_code_exactly(endpoint: Endpoint) {
         </script>",
     );
     assert_eq!(browser.notices(&["type", &browser.find_ref("covered"), "er"]), "");
-    assert_eq!(browser.eval("view.textContent"), "older");
+    browser.ok(&["click", "#helper"]);
+    browser.ok(&["type", "!"]);
+    assert_eq!(browser.eval("view.textContent"), "older!");
     assert_eq!(browser.notices(&["fill", "#editor", CODE]), "");
     assert_eq!(browser.eval("view.textContent"), CODE);
 }

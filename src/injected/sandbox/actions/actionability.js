@@ -203,9 +203,12 @@ async function checkActionability(named, kind, tries) {
   if (faces.length === 0) return checkFailed("visible", whyHidden(element));
   const disabled = needs.enabled && whyDisabled(controlFor(element));
   if (disabled) return checkFailed("enabled", disabled);
-  const uneditable = needs.editable && !(needs.keyed && takesKeys(element)) && whyUneditable(element);
+  // What has the focus and is no other kind of control may open a field at the first key, as a cell does.
+  const mayOpenField = kind === "caret" && !isTextControl(element) && !adviceFor(element);
+  const uneditable =
+    needs.editable && !(needs.keyed && takesKeys(element)) && !mayOpenField && whyUneditable(element);
   // Fail at once for a control of another kind. Any other element may yet become editable.
-  if (uneditable && !isTextControl(element) && (adviceFor(element) || kind === "caret"))
+  if (uneditable && !isTextControl(element) && adviceFor(element))
     throw notActionable(checkFailed("editable", uneditable).reason + adviceFor(element));
   if (uneditable) return checkFailed("editable", uneditable);
   if (!needs.pointer) return { element, point: { x: 0, y: 0 } };
@@ -246,6 +249,7 @@ export function prepareAction({ locator, kind, careful, wait }) {
     markActedOn(named);
     const watch = startWatch(element, locator, careful);
     const { guard, prepare, presses } = REQUIREMENTS[kind];
+    if (editorViewOf(element)) watch.reaches = (hit) => hit === element || isFieldDecoration(element, hit);
     if (guard) watch.guard(guard, presses);
     prepare?.(watch);
     return {

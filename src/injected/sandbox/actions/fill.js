@@ -2,9 +2,9 @@
 
 import { fieldValue, isTextControl, VALUE_INPUTS } from "../controls.js";
 import { native } from "../dom/native.js";
-import { renderedText } from "../dom/text.js";
-import { flatParent, focusedElement } from "../dom/traversal.js";
+import { focusedElement } from "../dom/traversal.js";
 import { isCodeEditor } from "../editors.js";
+import { wordsOf } from "../refs/rows.js";
 import { resolveHandle } from "../refs/slots.js";
 import { nextTask } from "../waiting.js";
 import { takeFocus } from "./focus.js";
@@ -15,6 +15,7 @@ import { verifyText } from "./verify.js";
 import { endsAction, startWatch } from "./watch.js";
 
 /** @import { Handle } from "../refs/slots.js" */
+/** @import { ActionWatch } from "./watch.js" */
 
 export const fill = endsAction(async (watch, /** @type {{text: string}} */ { text }) => {
   const field = watch.element;
@@ -47,18 +48,23 @@ export const fill = endsAction(async (watch, /** @type {{text: string}} */ { tex
   }
   watch.changed = true;
   return verifyText(watch, text, {
-    explain: (held) => asTags(held, text, (tag) => isShownBeside(field, tag)),
+    explain: (held) => asNewTags(watch, held, text),
   });
 });
 
 /**
- * @param {Element} field
+ * Says so if the page has made tags of `text`: it has added elements that show its words, and no others.
+ * @param {ActionWatch} watch
+ * @param {string} held
  * @param {string} text
  */
-function isShownBeside(field, text) {
-  let widget = field;
-  for (let level = 0; level < 3 && widget !== document.body; level++) widget = flatParent(widget) ?? widget;
-  return widget !== document.body && renderedText(widget).includes(text);
+function asNewTags(watch, held, text) {
+  const words = wordsOf(text);
+  const shown = watch.added
+    .filter((node) => native(node).isConnected)
+    .map((node) => wordsOf(native(node).textContent ?? ""));
+  const tags = shown.filter((own) => own.every((word) => words.includes(word))).flat();
+  return asTags(held, text, (tag) => wordsOf(tag).every((word) => tags.includes(word)));
 }
 
 const leaveField = endsAction(async (watch) => {
@@ -68,9 +74,7 @@ const leaveField = endsAction(async (watch) => {
   await nextTask();
   if (isCodeEditor(watch.element)) return {};
   // A field may turn its text into a tag as it is left.
-  const explain = (/** @type {string} */ held) =>
-    asTags(held, `${text},`, (tag) => isShownBeside(watch.element, tag));
-  return verifyText(watch, text, { explain });
+  return verifyText(watch, text, { explain: (held) => asNewTags(watch, held, `${text},`) });
 });
 
 /**

@@ -27,6 +27,7 @@ export function inTemplate(held, text, before) {
   const fits =
     isTemplate(before) &&
     typed !== "" &&
+    (!before.includes("_") || held.split("_").length < before.split("_").length) &&
     // A sign or a decimal point must stay where it was typed.
     (!/^-|^\d*[.,]\d+$/.test(text) || isReformatted(held, text)) &&
     shown.includes(typed) &&

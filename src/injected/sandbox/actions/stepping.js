@@ -28,7 +28,7 @@ const isSame = (one, other) => Math.abs(one - other) < 1e-9;
 const plans = new WeakMap();
 
 /** @param {ActionWatch} watch */
-const numberOf = (watch) => Number(fieldValue(liveElement(watch, fieldFor)));
+const numberOf = (watch) => Number(fieldValue(liveElement(watch, fieldFor)) || NaN);
 
 /**
  * Puts a native slider one step from the target, and has a key do the rest.
@@ -63,7 +63,7 @@ async function* slideNative(watch, slider, target) {
 async function* pressAndMeasure(watch, key, count = 1) {
   const before = numberOf(watch);
   yield { key, count };
-  await waitFor(SETTLE_MS, () => numberOf(watch) !== before || notFound());
+  await waitFor(SETTLE_MS, () => !Object.is(numberOf(watch), before) || notFound());
   await afterHandlers(watch);
   return Math.abs(numberOf(watch) - before);
 }
@@ -102,7 +102,7 @@ async function* plan(watch, text) {
     throw notActionable(`it takes a number${range}, and cannot be at ${quoted(text)}`);
   }
   if (!takeFocus(element, false)) throw new CommandError("no_effect", "it does not take the focus");
-  if (isSame(start, target) && fieldValue(element) !== "") return;
+  if (isSame(start, target)) return;
   if (element instanceof HTMLInputElement) {
     yield* slideNative(watch, element, target);
     for (const Kind of [PointerEvent, MouseEvent]) {
@@ -111,10 +111,13 @@ async function* plan(watch, text) {
     }
     return;
   }
+  // An empty spin button has a number only after its first key.
+  if (isNaN(start)) yield* pressAndMeasure(watch, "ArrowUp");
+  if (isNaN(numberOf(watch))) throw new CommandError("no_effect", "it shows no number in `aria-valuenow`");
   yield* approach(watch, target, "Arrow");
   if (isSame(numberOf(watch), target)) return;
   const nearest = numberOf(watch);
-  yield* approach(watch, start, "Arrow");
+  if (!isNaN(start)) yield* approach(watch, start, "Arrow");
   throw new CommandError("no_effect", `its arrow keys take it to ${nearest}, not to ${target}`);
 }
 

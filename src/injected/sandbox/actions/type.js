@@ -1,18 +1,26 @@
 // Gets a field ready for real keys, and verifies what they did.
 
-import { fieldFor, fieldValue, isRichText, isStepped, isTextControl, VALUE_INPUTS } from "../controls.js";
+import {
+  fieldFor,
+  fieldValue,
+  isRichText,
+  isStepped,
+  isTextControl,
+  VALUE_INPUTS,
+  whyUneditable,
+} from "../controls.js";
 import { renderedText } from "../dom/text.js";
 import { focusedElement } from "../dom/traversal.js";
 import { editContextOf, editorViewOf, isCodeEditor } from "../editors.js";
-import { CommandError, notActionable } from "../errors.js";
+import { CommandError, notActionable, notFound } from "../errors.js";
 import { quoted } from "../strings.js";
-import { nextTask } from "../waiting.js";
+import { nextFrame, nextTask, waitFor } from "../waiting.js";
 import { selectedCode } from "./code.js";
 import { takeFocus } from "./focus.js";
 import { insertText } from "./input-events.js";
 import { asTags, inTemplate, isTemplate } from "./input-masks.js";
 import { checkFits } from "./limits.js";
-import { asLines, liveElement, verifyText } from "./verify.js";
+import { asLines, liveElement, SETTLE_MS, verifyText } from "./verify.js";
 import { currentWatch, endsAction } from "./watch.js";
 
 /** @import { ActionWatch } from "./watch.js" */
@@ -22,6 +30,7 @@ import { currentWatch, endsAction } from "./watch.js";
  * @property {string} text
  * @property {string} before What the field held.
  * @property {string | undefined} wanted What it should hold; unknown where the caret's place is.
+ * @property {boolean} hasTemplate
  * @property {string[]} values What it held after each key, before the page's handlers ran.
  */
 
@@ -39,18 +48,22 @@ function withSelectionReplaced(field, text) {
 }
 
 /**
- * What can be read of a field without moving its caret.
+ * What can be read of a field without moving its caret. An element that is no field, such as a grid's
+ * cell, may open one at the first key.
  * @param {Element} field
  */
 function shownText(field) {
   const view = editorViewOf(field);
-  return view ? `${fieldValue(field)}\n${renderedText(view)}` : fieldValue(field);
+  if (view) return `${fieldValue(field)}\n${renderedText(view)}`;
+  return whyUneditable(field)
+    ? `${fieldValue(focusedElement() ?? field)}\n${renderedText(field)}`
+    : fieldValue(field);
 }
 
 /**
  * Gets the watched field ready for keys. Returns whether a final line break is the Enter key and no
  * text, as in a field of one line; or null if the field is gone or its click was kept from the page.
- * @param {{text: string, caret: "end" | "kept" | "selectedAll"}} args
+ * @param {{text: string, caret: "end" | "kept" | "endOfCode"}} args
  */
 export async function startTyping({ text: keys, caret }) {
   const watch = currentWatch;
@@ -63,24 +76,20 @@ export async function startTyping({ text: keys, caret }) {
     throw new CommandError("no_effect", "the field does not keep the focus");
   const submits = field instanceof HTMLInputElement && keys.endsWith("\n");
   const text = submits ? keys.slice(0, -1) : keys;
-  const before = caret === "selectedAll" ? selectedCode(field) : shownText(field);
-  const wanted = caret === "kept" ? withSelectionReplaced(field, text) : before + text;
+  const before = shownText(field);
+  const wanted = caret === "end" ? before + text : withSelectionReplaced(field, text);
+  const hasTemplate = field instanceof HTMLInputElement && isTemplate(before);
   const slot = before.indexOf("_");
-  if (
-    caret === "end" &&
-    isTemplate(before) &&
-    slot >= 0 &&
-    isTextControl(field) &&
-    field.selectionStart !== null
-  )
+  if (caret === "end" && hasTemplate && slot >= 0 && field.selectionStart !== null)
     field.setSelectionRange(slot, slot);
-  if (caret === "selectedAll") editContextOf(field)?.updateSelection(before.length, before.length);
+  const context = caret === "endOfCode" && editContextOf(field);
+  if (context) context.updateSelection(context.text.length, context.text.length);
   const inBoxes = isTextControl(field) && field.maxLength === 1;
-  if (!inBoxes) checkFits(field, isTemplate(before) ? text : (wanted ?? text));
+  if (!inBoxes) checkFits(field, hasTemplate ? text : (wanted ?? text));
   /** @type {string[]} */
   const values = [];
   if (field instanceof HTMLInputElement) watch.on("input", () => values.push(field.value));
-  typings.set(watch, { text, before, wanted, values });
+  typings.set(watch, { text, before, wanted, hasTemplate, values });
   if (isRichText(field)) await nextTask();
   return submits;
 }
@@ -97,33 +106,47 @@ export function insertAtFocus({ text }) {
  * Verifies text that was typed at a caret whose place is not known: the field must have gained it.
  * @param {ActionWatch} watch
  * @param {Typing} typing
+ * @param {boolean} selectedAll The field is a code editor with all its text selected, which must end so.
  */
-function verifyInserted(watch, { text, before }) {
-  const shown = () => shownText(liveElement(watch, fieldFor));
+function verifyInserted(watch, { text, before }, selectedAll) {
+  const shown = () => (selectedAll ? selectedCode(watch.element) : shownText(liveElement(watch, fieldFor)));
   /** @param {string} each */
   const bare = (each) => each.replace(/[\s\u200b]/g, "");
-  const isGained = () => shown() !== before || watch.edited.size > 0;
-  const read = () => (isGained() && asLines(shown()).includes(asLines(text)) ? text : shown());
+  const isGained = () => shownText(watch.element) !== before || watch.edited.size > 0;
+  const read = () =>
+    isGained() && asLines(shown())[selectedAll ? "endsWith" : "includes"](asLines(text)) ? text : shown();
   /** @param {string} held */
   const explain = (held) =>
     isGained() && text.split("\n").every((line) => bare(held).includes(bare(line)))
-      ? `the field reformatted the text, and shows ${quoted(held)}`
+      ? `the field reformatted the text, and shows ${quoted(selectedAll ? held.slice(-58) : held)}`
       : undefined;
   return verifyText(watch, text, { read, explain });
+}
+
+/** Whether the watched code editor shows the typed text at the end of a line, exactly as it was typed. */
+export async function showsTyped() {
+  const typing = currentWatch && typings.get(currentWatch);
+  if (!currentWatch || !typing) return true;
+  const { element } = currentWatch;
+  const shows = () =>
+    shownText(element) !== typing.before &&
+    `${asLines(shownText(element))}\n`.includes(`${asLines(typing.text)}\n`);
+  await nextFrame();
+  return "done" in (await waitFor(SETTLE_MS, () => shows() || notFound()));
 }
 
 export const verifyTyped = endsAction((watch, /** @type {{selectedAll: boolean}} */ { selectedAll }) => {
   const typing = typings.get(watch);
   if (!typing) return undefined;
-  const { text, before, wanted, values } = typing;
-  if (wanted === undefined) return verifyInserted(watch, typing);
-  if (selectedAll) return verifyText(watch, wanted, { read: () => selectedCode(watch.element) });
+  const { text, before, wanted, hasTemplate, values } = typing;
+  if (wanted === undefined) return verifyInserted(watch, typing, selectedAll);
   // A code is often spread over boxes that pass the focus on.
   const boxes = [...watch.edited];
   const spread = boxes.length > 1 && boxes.every((box) => [...fieldValue(box)].length <= 1);
   return verifyText(watch, wanted, {
     read: spread ? () => boxes.map(fieldValue).join("") : undefined,
     explain: (held) =>
-      inTemplate(held, text, before) ?? asTags(held, wanted, (tag) => values.some((it) => it.includes(tag))),
+      (hasTemplate ? inTemplate(held, text, before) : undefined) ??
+      asTags(held, wanted, (tag) => values.some((it) => it.includes(tag))),
   });
 });

@@ -46,6 +46,8 @@ const HANDLED_EVENTS = [...POINTER_EVENTS, "keydown", "keyup", "input", "change"
 /** A watch ends by itself after this long, in case the service never asks for its report. */
 const WATCH_EXPIRY_MS = 60_000;
 
+const MAX_ADDED = 100;
+
 /** Events this long after a blocked press belong to somebody else, such as a person at the window. */
 const GESTURE_MS = 5000;
 
@@ -65,6 +67,8 @@ export class ActionWatch {
   scheduledLater = false;
   /** Nodes were added, removed or moved. */
   rearranged = false;
+  /** @type {Node[]} The first nodes that were added. */
+  added = [];
   /** Why the input was kept from the page. */
   blocked = "";
   /** @type {EventsByType} The latest trusted event of each type. */
@@ -224,6 +228,7 @@ export class ActionWatch {
     for (const record of records) {
       if (this.reported && isLoadingNoise(record)) continue;
       this.changed = true;
+      if (this.added.length < MAX_ADDED) this.added = [...this.added, ...record.addedNodes];
       this.rearranged ||= record.type === "childList";
     }
   }
