@@ -49,7 +49,7 @@ export function isInteractive(element) {
  */
 export function addsText(outer, inner) {
   const text = normalizeSpace(renderedText(outer));
-  return text !== "" && text !== normalizeSpace(renderedText(inner)) && !accessibleName(inner).includes(text);
+  return text !== "" && text !== normalizeSpace(renderedText(inner)) && accessibleName(inner) !== text;
 }
 
 /**

@@ -94,9 +94,10 @@ fn a_click_avoids_the_controls_inside_its_target(endpoint: Endpoint) {
         <div id=row role=button aria-label=Mail><button id=delete>Delete</button></div>
         <div id=full role=button aria-label=Mail><button style=flex:1>Delete</button></div>
         <div id=iconic role=option><span id=subject style=position:absolute;left:9px>Subject</span><svg id=bin width=400 height=20 /></div>
+        <div id=file><button aria-label='Delete report.pdf' style=width:99px;height:20px></button><span style=position:absolute;left:9px id=name>report.pdf</span></div>
         <div id=item role=menuitem><a id=link href=#>Home</a></div>",
     );
-    let rows = [("#row", "row"), ("#iconic", "subject"), ("#item", "link")];
+    let rows = [("#row", "row"), ("#iconic", "subject"), ("#file", "name"), ("#item", "link")];
     each(rows, |(selector, clicked)| {
         browser.ok(&["click", selector]);
         assert_eq!(browser.take_log(), clicked);

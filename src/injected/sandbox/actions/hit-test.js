@@ -91,6 +91,8 @@ function standsFor(outer, inner) {
     return false;
   // Pressing a text field only moves the focus there.
   if (isTextControl(control) && !isInteractive(outer)) return true;
+  const pictures = flatDescendants(outer, (each) => matchesSelector(each, "img, video, canvas"));
+  if (pictures.some((each) => !flatContains(inner, each))) return false;
   const name = isInteractive(outer) ? accessibleName(outer, role) : "";
   return !addsText(outer, inner) && (name === "" || accessibleName(control).includes(name));
 }
