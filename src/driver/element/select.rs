@@ -52,7 +52,11 @@ struct SearchField {
 
 /// What a dropdown shows as chosen, compared with what was asked for.
 #[derive(Default, Deserialize)]
+#[serde(default)]
 struct Review {
+    /// All the text in and around it.
+    text: String,
+    shown: Vec<String>,
     missing: Vec<String>,
     others: Vec<String>,
     open: bool,
@@ -77,10 +81,15 @@ pub async fn select(attempt: &Attempt<'_>, target: &Element, selection: &Selecti
                 dropdown.open_at(aimed.point).await?;
             }
             let chosen = dropdown.choose_all(selection).await;
-            if !inspection.open {
-                dropdown.close(chosen.is_err()).await?;
+            match chosen {
+                Ok((_, report)) if inspection.open => Ok(report),
+                Ok((labels, report)) => Ok(Report {
+                    failure: dropdown.close(&labels).await?.or(report.failure.clone()),
+                    ..report
+                }),
+                Err(error) if inspection.open => Err(error),
+                Err(error) => dropdown.escape().await.and(Err(error)),
             }
-            chosen
         }
     }
 }
@@ -107,12 +116,21 @@ impl Dropdown<'_> {
         }
     }
 
-    /// Escape is pressed only where it is sure to be for the list: it may also close a dialog around it.
-    async fn close(&self, is_surely_open: bool) -> Result<()> {
-        if is_surely_open || self.review(&[]).await?.open {
-            self.attempt.perform(Keys::default().chord(&[ESCAPE]).source()).await?;
+    async fn escape(&self) -> Result<()> {
+        self.attempt.perform(Keys::default().chord(&[ESCAPE]).source()).await
+    }
+
+    /// Closes the list if it is surely open, since Escape may also close a dialog around it. Returns a
+    /// failure if the page takes that to undo the choice.
+    async fn close(&self, labels: &[String]) -> Result<Option<String>> {
+        let before = self.review(labels).await?;
+        if !before.open {
+            return Ok(None);
         }
-        Ok(())
+        self.escape().await?;
+        let after = self.review(labels).await?;
+        let is_undone = !after.missing.is_empty() && !before.text.contains(&after.text);
+        Ok(is_undone.then(|| format!("closing the list has undone the choice of {}", listed(&after.missing))))
     }
 
     async fn review(&self, labels: &[String]) -> Result<Review> {
@@ -121,7 +139,9 @@ impl Dropdown<'_> {
     }
 
     /// One value adds to a multiple choice, as a click on its option does. Several replace it.
-    async fn choose_all(&self, Selection { values, add }: &Selection) -> Result<Report> {
+    /// Gives the options' labels too.
+    async fn choose_all(&self, Selection { values, add }: &Selection) -> Result<(Vec<String>, Report)> {
+        let mut earlier = if *add { self.review(&[]).await?.shown } else { Vec::new() };
         let mut labels = Vec::new();
         let mut report: Option<Report> = None;
         for value in values {
@@ -135,7 +155,7 @@ impl Dropdown<'_> {
                 None => next,
             };
             if !so_far.is_done() {
-                return Ok(so_far);
+                return Ok((labels, so_far));
             }
             report = Some(so_far);
         }
@@ -156,10 +176,16 @@ impl Dropdown<'_> {
             let message = format!("still chosen too: {}", listed(&review.others));
             report.notices.push(Notice::new(NoticeKind::Selection, message));
         }
+        if !earlier.is_empty() {
+            earlier = self.review(&earlier).await?.missing;
+            report.failure = earlier
+                .first()
+                .map(|_| format!("the list holds one option at a time, and has lost {}", listed(&earlier)));
+        }
         if values.len() > 1 && !review.missing.is_empty() {
             report.failure = Some(format!("the page does not keep {} chosen", listed(&review.missing)));
         }
-        Ok(report)
+        Ok((labels, report))
     }
 
     /// Clicks the option unless it is as `wanted`, and gives its label. Looks again if it is redrawn.

@@ -146,6 +146,15 @@ fn an_option_is_found_however_its_list_draws_it(endpoint: Endpoint) {
         browser.ok(&["select", "#box", "Town 150"]);
         assert_eq!(browser.ok(&["value", "#box"]), "Town 150");
     });
+    browser.case("neither its list nor a hint is taken for what a combobox has chosen", || {
+        browser.show(
+            "<div style='border:1px solid'><input id=town role=combobox aria-controls=list style=border:0 onclick='window.list.hidden = false'>
+            <kbd>Ctrl K</kbd><ul id=list hidden onclick='log.push(town.value = `Osaka`); hidden = true'><li>Osaka</ul></div>",
+        );
+        assert_eq!(browser.ok(&["value", "#town"]), "");
+        browser.ok(&["select", "#town", "Osaka"]);
+        assert_eq!(browser.take_log(), "Osaka");
+    });
     browser.case("a datalist's option is filled in", || {
         browser.show(
             "<input id=town list=towns><datalist id=towns><option value=Oslo><option value=Osaka></datalist>",

@@ -7,9 +7,9 @@ import { boundsOf } from "../dom/geometry.js";
 import { attributeOf, native } from "../dom/native.js";
 import { renderedText } from "../dom/text.js";
 import { closestOf, flatParent, matchesSelector } from "../dom/traversal.js";
-import { isVisible } from "../dom/visibility.js";
 import { CommandError, notActionable, notFound, Obstacle } from "../errors.js";
 import { locateNow } from "../locate.js";
+import { wordsOf } from "../refs/rows.js";
 import { pinElement, resolveHandle } from "../refs/slots.js";
 import { normalizeSpace, quoted } from "../strings.js";
 import { nextFrame, sleep, waitFor } from "../waiting.js";
@@ -160,11 +160,20 @@ export function verifyOptionChosen({ locator, option, label, wait }) {
     // Some dropdowns show only the first words of the choice.
     const value = normalizeSpace(fieldValue(dropdown));
     const shows = (value !== "" && label.includes(value)) || textAround(dropdown).includes(label);
-    const listed = picked !== undefined && isVisible(picked);
+    // The field may hold the label only because it was searched for.
+    const listed = shownOptions(dropdown).some((each) => optionFacts(each).label === label);
     return (
       (shows && !listed) || new Obstacle(`the page does not show ${quoted(label)} as chosen`, "no_effect")
     );
   });
+}
+
+/**
+ * @param {string} text
+ * @param {string} part
+ */
+function hasWords(text, part) {
+  return ` ${wordsOf(text).join(" ")} `.includes(` ${wordsOf(part).join(" ")} `);
 }
 
 /**
@@ -173,7 +182,7 @@ export function verifyOptionChosen({ locator, option, label, wait }) {
  */
 export function reviewChoices({ locator, labels }) {
   const dropdown = locator.handle && resolveHandle(locator.handle);
-  if (typeof dropdown !== "object") return { missing: [], others: [], open: false };
+  if (typeof dropdown !== "object") return {};
   const options = shownOptions(dropdown);
   const marked = options.filter(
     (each) => closestOf(each, MULTIPLE) && matchesSelector(each, "[aria-selected=true], [aria-checked=true]"),
@@ -182,8 +191,10 @@ export function reviewChoices({ locator, labels }) {
   const isShown = (/** @type {string} */ label) =>
     shown.includes(label) ||
     chosenLabels(dropdown).includes(label) ||
-    (roleOf(dropdown) !== "listbox" && textAround(dropdown).includes(label));
+    (roleOf(dropdown) !== "listbox" && hasWords(textAround(dropdown), label));
   return {
+    text: textAround(dropdown),
+    shown,
     missing: labels.filter((label) => !isShown(label)),
     // A single choice may be shown in other words than its option's.
     others: labels.some((label) => shown.includes(label))

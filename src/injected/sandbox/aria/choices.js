@@ -1,15 +1,22 @@
 // What a list or a combobox shows as chosen.
 
+import { boundsOf } from "../dom/geometry.js";
 import { attributeOf } from "../dom/native.js";
 import { ownText, renderedText } from "../dom/text.js";
-import { flatClosest, flatDescendants, flatParent, matchesSelector } from "../dom/traversal.js";
+import {
+  flatClosest,
+  flatDescendants,
+  flatParent,
+  matchesSelector,
+  referencedElements,
+} from "../dom/traversal.js";
 import { isVisible, isVisibleToUser } from "../dom/visibility.js";
 import { normalizeSpace } from "../strings.js";
 
 const SELECTED = "[role=option]:is([aria-selected=true], [aria-checked=true])";
 
 /** The parts of a combobox that are not what was chosen in it. */
-const NO_CHOICE = `label, legend, [aria-hidden=true], [aria-live], [class*=placeholder i], [hidden],
+const NO_CHOICE = `a, button, kbd, label, legend, [role=option], [aria-hidden=true], [aria-live], [class*=placeholder i], [hidden],
   [role=alert], [role=listbox], [role=log], [role=status]`;
 
 /** @param {Element} element */
@@ -34,22 +41,31 @@ function fieldBox(input) {
     each && level < 4;
     each = flatParent(each), level++
   ) {
-    if (
-      matchesSelector(each, "body, form, main, td") ||
-      flatDescendants(each, isOtherField(input)).length > 0
-    )
-      break;
+    if (matchesSelector(each, "body, form, main, td") || hasOtherField(each, input)) break;
     box ??= each;
     if (hasBorder(each)) return each;
   }
   return box;
 }
 
-/** @type {(input: Element) => (element: Element) => boolean} */
-const isOtherField = (input) => (element) =>
-  element !== input &&
-  matchesSelector(element, "input:not([aria-hidden=true]), select, textarea") &&
-  isVisible(element);
+/**
+ * Stops at the first, since `scope` may be a whole list with a field in each row.
+ * @param {Element} scope
+ * @param {Element} input
+ */
+function hasOtherField(scope, input) {
+  const walker = document.createTreeWalker(scope, NodeFilter.SHOW_ELEMENT);
+  while (walker.nextNode()) {
+    const each = /** @type {Element} */ (walker.currentNode);
+    if (
+      each !== input &&
+      matchesSelector(each, "input:not([aria-hidden=true]), select, textarea") &&
+      isVisible(each)
+    )
+      return true;
+  }
+  return false;
+}
 
 /**
  * The texts that stand beside the input of a combobox, such as the chips of a multiple choice.
@@ -58,10 +74,18 @@ const isOtherField = (input) => (element) =>
 function chips(input) {
   const box = fieldBox(input);
   if (!box) return [];
-  /** @param {Element} element */
+  const others = ["aria-controls", "aria-owns", "aria-describedby", "aria-labelledby"].flatMap((name) =>
+    referencedElements(input, name),
+  );
+  const { y, height } = boundsOf(input);
+  /** What lies below the caret's line is a hint or the list. @param {Element} element */
   const isChip = (element) =>
-    flatClosest(element, (each) => each === box || matchesSelector(each, NO_CHOICE)) === box &&
-    isVisibleToUser(element);
+    flatClosest(
+      element,
+      (each) => each === box || others.includes(each) || matchesSelector(each, NO_CHOICE),
+    ) === box &&
+    isVisibleToUser(element) &&
+    boundsOf(element).y < y + height - 2;
   const texts = flatDescendants(box, (each) => ownText(each) !== "" && isChip(each)).map(ownText);
   return texts.filter((text) => /[\p{L}\p{N}]/u.test(text));
 }
