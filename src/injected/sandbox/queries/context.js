@@ -22,8 +22,9 @@ const CELL = "td, [role=gridcell], [role=cell]";
 /**
  * The heading of the column that `cell` is in, or "".
  * @param {Element} cell
+ * @param {Map<Element, {name: string, index: string | null}[]>} known The headings of each grid met so far.
  */
-function columnOf(cell) {
+function columnOf(cell, known) {
   if (cell instanceof HTMLTableCellElement) {
     const head = cell.closest("table")?.rows[0];
     if (!head || head === cell.parentElement) return "";
@@ -34,27 +35,32 @@ function columnOf(cell) {
     return heading?.matches("th, thead td") ? normalizeSpace(heading.innerText) : "";
   }
   const grid = closestOf(cell, "[role=grid], [role=treegrid], [role=table]");
-  const headings = grid ? [...native(grid).querySelectorAll("[role=columnheader]")] : [];
+  if (!grid) return "";
+  const headings =
+    known.get(grid) ??
+    [...native(grid).querySelectorAll("[role=columnheader]")].map((each) => ({
+      name: accessibleName(each),
+      index: attributeOf(each, "aria-colindex"),
+    }));
+  known.set(grid, headings);
   const index = attributeOf(cell, "aria-colindex");
   const place = [...(native(cell).parentElement?.children ?? [])].indexOf(cell);
-  const heading = index
-    ? headings.findLast((each) => attributeOf(each, "aria-colindex") === index)
-    : headings[place];
-  return heading ? accessibleName(heading) : "";
+  return (index ? headings.findLast((each) => each.index === index) : headings[place])?.name ?? "";
 }
 
 /**
  * Gives a grid's cell, or a field without a name in a table, its row and column.
  * @param {Item} item
+ * @param {Parameters<typeof columnOf>[1]} headings
  */
-function addCellContext(item) {
+function addCellContext(item, headings) {
   const { element, entry, rows } = item;
   const isField = entry.name === "" && matchesSelector(element, "input, select, textarea");
   const cell = entry.role === "gridcell" ? element : isField && closestOf(element, CELL);
   const index = cell ? rows.findIndex(({ node }) => matchesSelector(node, "tr, [role=row]")) : -1;
   if (!cell || index < 0) return;
   const title = rowTitle(rows[index], (piece) => piece !== entry.value);
-  const parts = [title === entry.name ? "" : title, columnOf(cell)].filter(Boolean);
+  const parts = [title === entry.name ? "" : title, columnOf(cell, headings)].filter(Boolean);
   entry.row = parts.map((part) => truncate(part, 60)).join(", ") || undefined;
   item.next = index + 1;
 }
@@ -102,7 +108,8 @@ function addRowTitle(twin, holders, total, first) {
  * @param {Item[]} items
  */
 export function addContexts(items) {
-  items.forEach(addCellContext);
+  const headings = new Map();
+  for (const item of items) addCellContext(item, headings);
   let twins = items;
   // Rows of different lists may read the same too, so a second round adds the title of the outer row.
   for (let round = 0; round < 2; round++) {
