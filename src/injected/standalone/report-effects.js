@@ -30,7 +30,10 @@ export default function reportEffects() {
   /** @type {ProxyHandler<Function>} */
   const reporting = {
     apply(method, receiver, args) {
-      dispatchEvent(new Event(EFFECT_EVENT));
+      // A page's own `Event` or `dispatchEvent` may have taken the place of the global one.
+      const effect = document.createEvent("Event");
+      effect.initEvent(EFFECT_EVENT);
+      EventTarget.prototype.dispatchEvent.call(window, effect);
       return Reflect.apply(method, receiver, args);
     },
   };
@@ -41,7 +44,7 @@ export default function reportEffects() {
       if (typeof method !== "function") continue;
       const proxy = (prototype[name] = new Proxy(method, reporting));
       const restore = () => prototype[name] === proxy && (prototype[name] = method);
-      addEventListener(WATCH_END_EVENT, restore, { once: true });
+      EventTarget.prototype.addEventListener.call(window, WATCH_END_EVENT, restore, { once: true });
     }
   }
 }

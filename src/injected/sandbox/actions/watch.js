@@ -133,7 +133,8 @@ export class ActionWatch {
       // Ignore a scroll of the document, which a link to "#" causes even without a handler.
       if (thorough) this.on("scroll", (event) => (this.changed ||= event.target !== document), root);
     }
-    if (thorough) this.on(EFFECT_EVENT, () => (this.changed = true));
+    // Outside a handler, these are the page's own doing, such as an animation or a framework at work.
+    if (thorough) this.on(EFFECT_EVENT, () => (this.changed ||= this.#handling));
     const navigation = Reflect.get(window, "navigation");
     if (navigation) this.on("navigate", (event) => (this.#navigate = event), navigation);
   }
