@@ -12,7 +12,9 @@ const lettersAndDigits = (text) => text.replace(/[^\p{L}\p{N}]/gu, "").toLowerCa
  */
 export function isTemplate(value) {
   return (
-    value.includes("__") || /^\W*0[.,]0+\W*$/.test(value) || /^([dmyhs]{2,4}([-/.: ]|$)){2,}$/i.test(value)
+    /^[^\p{L}_]*__[^\p{L}\p{N}]*$/u.test(value) ||
+    /^\W*0[.,]0+\W*$/.test(value) ||
+    /^([dmyhs]{2,4}([-/.: ]|$)){2,}$/i.test(value)
   );
 }
 

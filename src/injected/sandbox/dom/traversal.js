@@ -181,6 +181,7 @@ export function focusedElement() {
  * The elements that an attribute such as `aria-labelledby` names.
  * @param {Element} element
  * @param {string} attribute
+ * @returns {Element[]}
  */
 export function referencedElements(element, attribute) {
   const ids = attributeOf(element, attribute);

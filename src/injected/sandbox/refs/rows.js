@@ -46,7 +46,7 @@ export const hasDigit = (text) => /\d/.test(text);
 /** @param {string} text */
 export const withoutNumbers = (text) => text.replace(/\d+(?:[.,:]\d+)*/g, "#");
 
-/** @param {string} text */
+/** @type {(text: string) => string[]} */
 export const wordsOf = (text) => text.match(/[\p{L}\p{N}]+/gu) ?? [];
 
 /** @param {Pieces} pieces */
