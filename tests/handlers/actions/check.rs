@@ -65,3 +65,15 @@ fn a_box_ends_up_as_asked_or_the_command_fails(endpoint: Endpoint) {
         browser.fails_with(&["check", "#ask"], "dialog_open", "the result cannot be read");
     });
 }
+
+#[test_on(bridge)]
+fn a_switch_that_cancels_the_click_is_read_from_its_aria_state(endpoint: Endpoint) {
+    let browser = Browser::on(endpoint);
+    browser.show(
+        "<input type=checkbox role=switch aria-checked=false onclick=\"log.push(ariaChecked = ariaChecked !== 'true'); return false\">",
+    );
+    for verb in ["check", "check", "uncheck"] {
+        browser.ok(&[verb, "input"]);
+    }
+    assert_eq!(browser.take_log(), "true,false");
+}

@@ -39,7 +39,7 @@ import { locate, locateNow } from "../locate.js";
 import { markActedOn } from "../refs/rows.js";
 import { pinElement } from "../refs/slots.js";
 import { nextFrame, waitFor } from "../waiting.js";
-import { countMatches } from "./check.js";
+import { watchCheckable } from "./check.js";
 import { watchDrag } from "./drag.js";
 import {
   hitReaches,
@@ -82,7 +82,7 @@ const REQUIREMENTS = {
     pointer: true,
     presses: true,
     guard: "pointerdown",
-    prepare: countMatches,
+    prepare: watchCheckable,
   },
   edit: { target: fieldFor, enabled: true, editable: true, pointer: true },
   type: {

@@ -1,8 +1,9 @@
 // Checks and unchecks checkboxes, radio buttons and switches.
 
 import { roleOf } from "../aria/roles.js";
-import { ariaState, checkedState, isCheckboxOrRadio } from "../aria/states.js";
+import { ariaState, checkedState, isCheckboxOrRadio, ledByAria } from "../aria/states.js";
 import { checkableFor, requireCheckedState } from "../controls.js";
+import { attributeOf } from "../dom/native.js";
 import { matchesSelector } from "../dom/traversal.js";
 import { customElementUndefined, notFound } from "../errors.js";
 import { locate, locateAll } from "../locate.js";
@@ -26,7 +27,8 @@ export function waitForCheckedState({ locator, wait }) {
 }
 
 /** @param {ActionWatch} watch */
-export function countMatches(watch) {
+export function watchCheckable(watch) {
+  watch.ariaChecked = attributeOf(watch.element, "aria-checked");
   if (watch.locator && !watch.locator.handle) watch.matches = locateAll(watch.locator).length;
 }
 
@@ -44,6 +46,8 @@ function wasRemovedByClick(watch) {
 export const verifyChecked = endsAction(async (watch, /** @type {{wanted: boolean | null}} */ { wanted }) => {
   const state = () => {
     const box = liveElement(watch, checkableFor);
+    const aria = attributeOf(box, "aria-checked");
+    if (aria !== null && watch.ariaChecked !== null && aria !== watch.ariaChecked) ledByAria.add(box);
     return checkedState(box) ?? ariaState(box, "aria-pressed");
   };
   await afterHandlers(watch);

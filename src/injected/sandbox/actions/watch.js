@@ -85,6 +85,8 @@ export class ActionWatch {
   destination;
   /** How many elements the locator matched before a click on a checkbox. */
   matches = 0;
+  /** @type {string | null} A checkbox's `aria-checked` before the click. */
+  ariaChecked = null;
   /** A pointer is expected to go down and come up on the element. */
   guarded = false;
   /** @type {(hit: Element) => boolean} Whether a pointer on `hit` operates the element. */
@@ -288,6 +290,8 @@ export class ActionWatch {
     if (this.seen.size === 0)
       return matchesSelector(element, ":hover") ? undefined : "the element did not receive the pointer";
     const click = this.seen.get("mouseup");
+    // A context menu opens at the press, under the pointer.
+    if (this.seen.has("contextmenu")) return undefined;
     if (!click || click.path.includes(element) || this.reaches(click.path[0]) || !isVisible(element))
       return undefined;
     const now = boundsOf(element);

@@ -30,12 +30,19 @@ export function isSecret(element) {
 }
 
 /**
+ * Native boxes whose page was seen to keep their state in `aria-checked`. Such a page may cancel the
+ * click, which leaves `checked` behind.
+ * @type {WeakSet<Element>}
+ */
+export const ledByAria = new WeakSet();
+
+/**
  * Whether `element` is checked, or `undefined` if it cannot be.
  * @param {Element} element
  * @returns {boolean | "mixed" | undefined}
  */
 export function checkedState(element) {
-  if (element instanceof HTMLInputElement && isCheckboxOrRadio(element))
+  if (element instanceof HTMLInputElement && isCheckboxOrRadio(element) && !ledByAria.has(element))
     return element.indeterminate && element.type === "checkbox" ? "mixed" : element.checked;
   const state = ariaState(element, "aria-checked");
   return state ?? (hasAttribute(element, "role") && CHECKABLE_ROLES.has(roleOf(element)) ? false : undefined);
