@@ -2,20 +2,19 @@
 
 use std::time::Duration;
 
-use futures_util::future::join_all;
 use serde_json::Value;
 use tokio::time::{timeout, timeout_at};
 
 use super::call::{Call, OnDialog};
 use super::tab::Tab;
-use crate::bidi::protocol::browsing_context::{HandleUserPrompt, PromptType};
+use crate::bidi::protocol::browsing_context::{HandleUserPrompt, Navigate, PromptType, Readiness};
 use crate::model::Dialog;
 use crate::wire::{Code, Error, Result};
 
 /// How long the script behind a dialog gets to show what it makes of the answer.
 const REACTION_TIME: Duration = Duration::from_millis(500);
 
-/// How long an empty frame may take to load, which is what cancels a dialog.
+/// How long the browser may take to cancel a dialog that it takes no answer to.
 const CANCEL_TIME: Duration = Duration::from_secs(3);
 
 impl Tab {
@@ -55,18 +54,19 @@ impl Tab {
     }
 
     /// When frames of two sites open dialogs, Chrome closes the first and takes no answer to the second.
-    /// The frame that is free again can still have it cancelled.
+    /// It cancels that one when the tab navigates, even within its document.
     async fn cancel_displacing_dialog(&self, call: &Call) -> Result<()> {
         let main = self.main_frame();
-        let frames = main.subtree();
-        let responses = join_all(frames.iter().map(|frame| frame.responds())).await;
-        let mut patient = call.clone();
-        patient.on_dialog = OnDialog::Wait;
-        if let Some((free, _)) = frames.iter().zip(responses).find(|(_, responds)| *responds) {
-            let _ =
-                timeout(CANCEL_TIME, free.script_once::<()>(&patient, "cancelDialog", &Value::Null)).await;
+        if main.responds().await {
+            let mut patient = call.clone();
+            patient.on_dialog = OnDialog::Wait;
+            main.script_once::<()>(&patient, "renewHistoryEntry", &Value::Null).await?;
+        } else {
+            let url = main.known_url();
+            let url = if url.contains('#') { url } else { url + "#" };
+            drop(self.shared.bidi().send(Navigate { context: self.id.clone(), url, wait: Readiness::None }));
         }
-        timeout(REACTION_TIME, main.dialog_answered()).await.map_err(|_| {
+        timeout(CANCEL_TIME, main.dialog_answered()).await.map_err(|_| {
             Error::new(
                 Code::Unsupported,
                 "the browser takes no answer to this dialog; `reload` or `go` frees the page",

@@ -57,12 +57,17 @@ fn content_replaces_a_page_that_forbids_trusted_types_policies(endpoint: Endpoin
 #[test_on(bridge)]
 fn two_dialogs_at_once_leave_a_page_that_can_be_freed(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
-    // The frame's timer runs while the page's own dialog is open, since its site has another process.
-    let inner = browser.serve("<script>onmessage = () => setTimeout(() => confirm('inner'), 1500)</script>");
-    browser.show(&format!("<iframe src={}></iframe>", browser.site.other_url(&inner)));
-    browser.eval("frames[0].postMessage(0, '*'); void setTimeout(() => log.push(confirm('outer')), 100)");
-    eventually("the second dialog is open", || browser.run(&["title"]).stderr.contains("inner"));
-    browser.fails_with(&["dialog", "accept"], "unsupported", "can only dismiss");
-    browser.ok(&["dialog", "dismiss"]);
-    assert_eq!(browser.take_log(), "false");
+    // Either timer runs while the other's dialog is open, since each site has its own process.
+    let inner =
+        browser.serve("<script>onmessage = ({ data }) => setTimeout(() => confirm('inner'), data)</script>");
+    each([("inner", 1500, 100), ("outer", 100, 1500)], |(second, inner_ms, outer_ms)| {
+        browser.show(&format!("<iframe src={}></iframe>", browser.site.other_url(&inner)));
+        browser.eval(&format!(
+            "frames[0].postMessage({inner_ms}, '*'); void setTimeout(() => log.push(confirm('outer')), {outer_ms})"
+        ));
+        eventually("the second dialog is open", || browser.run(&["title"]).stderr.contains(second));
+        browser.fails_with(&["dialog", "accept"], "unsupported", "can only dismiss");
+        browser.ok(&["dialog", "dismiss"]);
+        assert_eq!(browser.take_log(), "false");
+    });
 }

@@ -136,6 +136,7 @@ pub enum CreateType {
 #[derive(Clone, Copy, Debug, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Readiness {
+    None,
     Complete,
 }
 

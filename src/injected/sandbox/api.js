@@ -26,12 +26,12 @@ import {
   watchFromParentFrame,
 } from "./actions/watch.js";
 import {
-  cancelDialog,
   checkTimeZone,
   frameName,
   historyEntry,
   pageTitle,
   pageUrl,
+  renewHistoryEntry,
   setContent,
   waitForLoad,
 } from "./document.js";
@@ -53,7 +53,6 @@ export const api = {
   aim: prepareAction,
   annotate,
   askedInput: waitForOpenedFileInput,
-  cancelDialog,
   caretHolder: pinCaretHolder,
   changedOutside,
   checks: actionabilityChecks,
@@ -93,6 +92,7 @@ export const api = {
   read: readElement,
   readOnceThere: waitAndRead,
   releaseResizes,
+  renewHistoryEntry,
   replaceCode,
   report: reportAction,
   reviewChoices,

@@ -11,16 +11,9 @@ export function pageUrl() {
   return location.href;
 }
 
-/** Has a frame load a document, at which Chrome cancels the dialog that the tab shows. */
-export function cancelDialog() {
-  const frame = Object.assign(document.createElement("iframe"), {
-    hidden: true,
-    src: URL.createObjectURL(new Blob()),
-  });
-  return new Promise((resolve) => {
-    frame.addEventListener("load", () => resolve(frame.remove()));
-    document.documentElement.append(frame);
-  });
+/** Navigates within the document to where it already is. */
+export function renewHistoryEntry() {
+  history.replaceState(history.state, "");
 }
 
 export function frameName() {
