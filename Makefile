@@ -1,6 +1,6 @@
 # Each goal first installs what it needs and the machine lacks.
 
-.PHONY: run test test-quick test-firefox test-packages gallery lint bundle docs packages bench soak
+.PHONY: run test test-quick test-firefox test-gallery test-packages gallery lint bundle docs packages bench soak
 
 # Build, and drive the bundled page through the core loop.
 run:
@@ -12,7 +12,7 @@ run:
 test:
 	scripts/setup.sh test
 	cargo test --locked
-	$(MAKE) test-packages
+	$(MAKE) test-gallery test-packages
 
 # For daily work: the unit tests, and each command's tests on the bridge. It leaves out the bridge's
 # differential test, which also starts chromedriver.
@@ -25,6 +25,12 @@ test-quick:
 test-firefox:
 	scripts/setup.sh test
 	cargo test --locked --test suite firefox
+
+# The quick part of the widget gallery.
+test-gallery:
+	scripts/setup.sh gallery-quick
+	cargo build --locked --bins --test suite
+	VIBIUM_BIN_PATH=target/debug/vibium node tests/gallery/run.js --quick
 
 # The .deb, the tarball and `cargo install`, from unoptimized binaries. With `--test`, cargo reuses those
 # that the tests ran; without it, a dependency has other features and the library is compiled again.

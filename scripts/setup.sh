@@ -1,5 +1,5 @@
 #!/bin/bash
-# setup.sh run|test|lint|bundle|packages|gallery|bench: installs what that goal needs and the machine lacks.
+# setup.sh run|test|lint|bundle|packages|gallery|gallery-quick|bench: installs what that goal needs and the machine lacks.
 # System packages come from apt; everything else goes into .cache/ and node_modules/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -101,10 +101,10 @@ packages)
     packages "${browser[@]}" dpkg-dev liblzma-dev pkg-config curl systemd dbus-user-session
     [[ -x .cache/cargo-deb/bin/cargo-deb ]] || cargo install --quiet --debug --locked --root .cache/cargo-deb cargo-deb@3.8.0
     ;;
-gallery)
+gallery | gallery-quick)
     packages "${browser[@]}"
     node_packages tests/gallery
-    gallery_apps
+    [[ $1 == gallery-quick ]] || gallery_apps
     ;;
 bench)
     packages "${browser[@]}" chromium-driver
@@ -112,7 +112,7 @@ bench)
     node_packages benches
     ;;
 *)
-    echo "usage: $0 run|test|lint|bundle|packages|gallery|bench" >&2
+    echo "usage: $0 run|test|lint|bundle|packages|gallery|gallery-quick|bench" >&2
     exit 2
     ;;
 esac
