@@ -78,7 +78,7 @@ commands! {
             selector: String = positional(),
             /// The option's value or label
             value: String = positional().dashes(),
-            /// Further options of a multiple list
+            /// Further options
             more: Option<Vec<String>> = positional(),
             /// Keep what is selected
             add: bool = flag(),

@@ -127,7 +127,7 @@ commands! {
         Text {
             /// CSS selector or ref
             selector: Option<String> = positional(),
-            /// Only what the element shows, not its textContent
+            /// Only what it shows
             rendered: bool = flag(),
         } = read("text", "text h1").tool("browser_get_text").leading_url();
 

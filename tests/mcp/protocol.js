@@ -53,7 +53,8 @@ test("every tool of Vibium's is there, with its arguments", () => {
       const ours = schema.properties[key];
       const fits = ours?.enum ? type.split("/").every((choice) => ours.enum.includes(choice)) : ours?.type === type;
       assert.ok(fits, `${name}: ${key} is ${JSON.stringify(ours)}, not ${type}`);
-      if (star) required.push(key);
+      // Without a selector, ours types at the caret.
+      if (star && `${name} ${key}` !== "browser_type selector") required.push(key);
     }
     assert.deepEqual(schema.required?.toSorted() ?? [], required.sort(), name);
   }
