@@ -1,8 +1,6 @@
 // Waits until an element is ready for an action: visible, enabled, editable, stable and uncovered.
 
-import { labelsOf } from "../aria/names.js";
-import { isEditingHost } from "../aria/roles.js";
-import { isCheckboxOrRadio, isSecret, whyDisabled } from "../aria/states.js";
+import { isSecret, whyDisabled } from "../aria/states.js";
 import {
   adviceFor,
   checkableFor,
@@ -16,7 +14,6 @@ import {
   isTextControl,
   requireCheckedState,
   takesKeys,
-  VALUE_INPUTS,
   whyUneditable,
 } from "../controls.js";
 import { elementAt } from "../dom/geometry.js";
@@ -24,14 +21,7 @@ import { inertTest } from "../dom/inert.js";
 import { native } from "../dom/native.js";
 import { imageOrSelf } from "../dom/shapes.js";
 import { previewElement } from "../dom/text.js";
-import {
-  flatClosest,
-  flatContains,
-  flatParent,
-  focusedElement,
-  matchesSelector,
-  rootOf,
-} from "../dom/traversal.js";
+import { matchesSelector, rootOf } from "../dom/traversal.js";
 import { isVisible, whyHidden } from "../dom/visibility.js";
 import { editorViewOf, isCodeEditor } from "../editors.js";
 import { checkFailed, customElementUndefined, notActionable, notFound, Obstacle } from "../errors.js";
@@ -39,16 +29,10 @@ import { locate, locateNow } from "../locate.js";
 import { markActedOn } from "../refs/rows.js";
 import { pinElement } from "../refs/slots.js";
 import { nextFrame, waitFor } from "../waiting.js";
+import { choosePoint, guardFirstClick, pointerTargets, wantsClick } from "./aim.js";
 import { watchCheckable } from "./check.js";
 import { watchDrag } from "./drag.js";
-import {
-  hitReaches,
-  innerTaker,
-  isFieldDecoration,
-  mayTakeClick,
-  takesClicks,
-  whyObscured,
-} from "./hit-test.js";
+import { hitReaches, isFieldDecoration, whyObscured } from "./hit-test.js";
 import { allPoints, candidatePoints } from "./points.js";
 import { isMoving } from "./stability.js";
 import { interceptFileDialog } from "./upload.js";
@@ -99,43 +83,6 @@ const REQUIREMENTS = {
 };
 
 /**
- * Guards the click with which typing begins, in a field that does not have the focus yet.
- * @param {ActionWatch} watch
- */
-function guardFirstClick(watch) {
-  const { element } = watch;
-  if (!wantsClick(element)) return;
-  watch.reaches = (hit) => hitReaches(element, hit) || isFieldDecoration(element, hit);
-  watch.guard("pointerdown");
-}
-
-/** @param {Element} field */
-function wantsClick(field) {
-  const isPicker = isStepped(field) || (field instanceof HTMLInputElement && VALUE_INPUTS.has(field.type));
-  return (
-    !isPicker &&
-    !takesKeys(field) &&
-    !flatContains(flatClosest(field, isEditingHost) ?? field, focusedElement())
-  );
-}
-
-/**
- * The elements that a user could point at to operate `element`.
- * @param {Element} element
- * @param {string} kind
- */
-function pointerTargets(element, kind) {
-  // Styled checkboxes and file fields hide the input and show its label.
-  if (isCheckboxOrRadio(element) || isFileInput(element)) return [element, ...labelsOf(element)];
-  const view = editorViewOf(element);
-  if (view) return [view];
-  // A combobox that takes no text may keep its input off the screen.
-  const widget =
-    kind === "choose" && isTextControl(element) && native(element).checkVisibility() && flatParent(element);
-  return widget ? [element, widget] : [element];
-}
-
-/**
  * Whether waiting will not make `element` visible: only the browser draws the options of a dropdown, and
  * a file field that is hidden by itself is opened by a button.
  * @param {Element} element
@@ -147,43 +94,6 @@ function staysHidden(element) {
     matchesSelector(element, "input[type=hidden]") ||
     (list ? !matchesSelector(list, "select:is([multiple], [size])") : false)
   );
-}
-
-/**
- * The best point on `faces` at which a pointer operates `element`, or else the control that is in the way.
- * @param {Element} element
- * @param {Element[]} faces
- * @param {string} kind
- * @returns {{point?: Point, taker?: Element}}
- */
-function choosePoint(element, faces, kind) {
-  const { presses, editable } = REQUIREMENTS[kind];
-  /** @type {Partial<Record<"suspect" | "decoration" | "taken", Point>>} */
-  const lesser = {};
-  /** @type {Element | undefined} */
-  let taker;
-  for (const face of faces) {
-    for (const point of allPoints(face)) {
-      const hit = elementAt(point.x, point.y);
-      if (face !== element && face === editorViewOf(element) && flatContains(face, hit)) return { point };
-      if (!hitReaches(element, hit)) {
-        if ((editable || kind === "choose") && isFieldDecoration(element, hit)) {
-          // A button in the widget, such as one that clears it, is not where the pointer may press.
-          const control = flatClosest(hit, takesClicks);
-          if (kind === "edit" || !control || flatContains(control, element)) lesser.decoration ??= point;
-        }
-        continue;
-      }
-      if (kind === "hover" || kind === "edit") return { point };
-      const inner = innerTaker(element, hit);
-      if (inner) {
-        taker ??= inner;
-        lesser.taken ??= point;
-      } else if (presses && mayTakeClick(element, hit)) lesser.suspect ??= point;
-      else return { point };
-    }
-  }
-  return { point: lesser.suspect ?? lesser.decoration ?? (presses ? undefined : lesser.taken), taker };
 }
 
 /**
@@ -215,7 +125,7 @@ async function checkActionability(named, kind, tries) {
 
   if (await isMoving(faces[0], tries.careful)) return checkFailed("stable", "element is moving");
   for (;;) {
-    const { point, taker } = choosePoint(element, faces, kind);
+    const { point, taker } = choosePoint(element, faces, kind, needs);
     if (point) return { element, point };
     const block = tries.alignments.shift();
     if (!block && taker)
