@@ -1,7 +1,7 @@
 // Where elements are in the viewport.
 
 import { native } from "./native.js";
-import { areaBoxes, strokeBoxes } from "./shapes.js";
+import { areaAt, areaBoxes, strokeBoxes } from "./shapes.js";
 import { flatChildren, isElement, shadowRootOf } from "./traversal.js";
 
 /** @typedef {{x: number, y: number}} Point */
@@ -18,7 +18,7 @@ export function elementAt(x, y) {
     if (!inner || inner === element) break;
     element = inner;
   }
-  return element;
+  return (element instanceof HTMLImageElement && element.useMap && areaAt(element, { x, y })) || element;
 }
 
 /**

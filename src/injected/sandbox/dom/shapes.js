@@ -19,6 +19,30 @@ export function imageOrSelf(element) {
   return images.find((image) => [`#${map.name}`, `#${map.id}`].includes(image.useMap)) ?? element;
 }
 
+/** @param {HTMLAreaElement} area */
+const coordsOf = (area) => (area.coords.match(/-?[\d.]+/g) ?? []).map(Number);
+
+/**
+ * The area of an image's map at a point of the viewport. Firefox's hit test gives only the image.
+ * @param {HTMLImageElement} image
+ * @param {Point} point
+ */
+export function areaAt(image, point) {
+  const areas = [...rootOf(image).querySelectorAll("area")].filter((area) => imageOrSelf(area) === image);
+  const box = image.getBoundingClientRect();
+  const [x, y] = [point.x - box.x - image.clientLeft, point.y - box.y - image.clientTop];
+  return areas.find((area) => {
+    const coords = coordsOf(area);
+    if (/^circ/i.test(area.shape)) return Math.hypot(x - coords[0], y - coords[1]) <= coords[2];
+    if (/^poly/i.test(area.shape))
+      return new OffscreenCanvas(1, 1)
+        .getContext("2d")
+        ?.isPointInPath(new Path2D(`M${coords.join(" ")}Z`), x, y);
+    const [{ left, top, right, bottom }] = areaBoxes(area);
+    return point.x >= left && point.x <= right && point.y >= top && point.y <= bottom;
+  });
+}
+
 /**
  * The box around an area of an image map, or none if its image is hidden.
  * @param {HTMLAreaElement} area
@@ -27,7 +51,7 @@ export function areaBoxes(area) {
   const image = imageOrSelf(area);
   if (image === area || !image.checkVisibility({ visibilityProperty: true })) return [];
   const box = image.getBoundingClientRect();
-  const numbers = (area.coords.match(/-?[\d.]+/g) ?? []).map(Number);
+  const numbers = coordsOf(area);
   if (/^default$/i.test(area.shape) || numbers.length < 3) return [box];
   const [x, y, radius] = numbers;
   const corners = /^circ/i.test(area.shape) ? [x - radius, y - radius, x + radius, y + radius] : numbers;
