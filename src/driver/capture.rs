@@ -37,21 +37,6 @@ pub enum Region {
     OfPage(Area),
 }
 
-impl Region {
-    /// The cheapest way to show `area`, which is measured from the page's corner.
-    pub fn showing(area: Area, Metrics { viewport, origin, .. }: Metrics) -> Self {
-        // Chrome misplaces a part of the viewport of a page that does not begin in its corner.
-        let begins_in_corner = origin == Point { x: 0.0, y: 0.0 };
-        if area == viewport {
-            Self::Viewport
-        } else if area.intersection(viewport) == area && begins_in_corner {
-            Self::OfViewport(Area { x: area.x - viewport.x, y: area.y - viewport.y, ..area })
-        } else {
-            Self::OfPage(area)
-        }
-    }
-}
-
 #[derive(Clone, Copy, Debug)]
 pub struct Shot {
     pub region: Region,
@@ -62,6 +47,27 @@ pub struct Shot {
 impl Tab {
     pub async fn metrics(&self, call: &Call) -> Result<Metrics> {
         self.main_frame().script(call, "metrics", Value::Null).await
+    }
+
+    /// The cheapest way to show `area`, which is measured from the page's corner.
+    pub fn region_showing(&self, area: Area, Metrics { viewport, origin, .. }: Metrics) -> Result<Region> {
+        let from = |x, y| Area { x: area.x - x, y: area.y - y, ..area };
+        let from_origin = self.shared.bidi().quirks().clips_from_scroll_origin();
+        // Chrome misplaces a part of the viewport of a page that does not begin in its corner.
+        let can_clip_viewport = from_origin || origin == Point { x: 0.0, y: 0.0 };
+        if area == viewport {
+            Ok(Region::Viewport)
+        } else if area.intersection(viewport) == area && can_clip_viewport {
+            Ok(Region::OfViewport(from(viewport.x, viewport.y)))
+        } else if !from_origin {
+            Ok(Region::OfPage(area))
+        } else if area.x >= origin.x && area.y >= origin.y {
+            Ok(Region::OfPage(from(origin.x, origin.y)))
+        } else {
+            let message = "this browser paints only the viewport of a page that scrolls leftward or upward; \
+                           `scroll into-view` brings an element in";
+            Err(Error::new(Code::Unsupported, message))
+        }
     }
 
     pub async fn screenshot(&self, call: &Call, shot: Shot) -> Result<String> {
@@ -98,7 +104,7 @@ impl Tab {
     /// A PNG of `bounds`, which is measured from the viewport's corner and may reach beyond it.
     pub async fn screenshot_of(&self, call: &Call, bounds: Area) -> Result<String> {
         let metrics = self.metrics(call).await?;
-        let region = Region::showing(bounds.in_page(metrics.viewport), metrics);
+        let region = self.region_showing(bounds.in_page(metrics.viewport), metrics)?;
         self.screenshot(call, Shot { region, jpeg_quality: None }).await
     }
 

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::job::Job;
 use crate::blocking;
 use crate::command::{Capture, Framing};
-use crate::driver::{Metrics, Region, Shot};
+use crate::driver::{Metrics, Shot};
 use crate::files::{self, Readers};
 use crate::model::Area;
 use crate::wire::{Args, Code, Error, Image, NoticeKind, Outcome, Result};
@@ -71,7 +71,7 @@ pub async fn screenshot(
         }
         let (area, metrics) = choose_area(job, framing, max_side).await?;
         let image =
-            tab.screenshot(call, Shot { region: Region::showing(area, metrics), jpeg_quality }).await?;
+            tab.screenshot(call, Shot { region: tab.region_showing(area, metrics)?, jpeg_quality }).await?;
         if framing.annotate { tab.main_frame().annotate(call, &image, area).await } else { Ok(image) }
     };
     work.await.map_err(|error: Error| error.context("failed to take screenshot"))

@@ -22,19 +22,28 @@ fn colour_of(browser: &Browser, selector: &str) -> String {
 #[test_on(bridge, chromedriver, firefox)]
 fn a_screenshot_shows_its_element_however_the_page_is_written(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
-    each(
-        ["direction:rtl", "writing-mode:vertical-rl", "writing-mode:vertical-lr;direction:rtl"],
-        |writing| {
-            browser.show(&format!(
+    let writings = ["direction:rtl", "writing-mode:vertical-rl", "writing-mode:vertical-lr;direction:rtl"];
+    each(writings, |writing| {
+        browser.show(&format!(
             "<html style={writing}><style>p {{ position: absolute; margin: 0; width: 100px; height: 100px }}</style>
             <body style=margin:0><div style=position:relative;width:2000px;height:1500px;background:blue>
             <p id=near style=top:0;right:0;background:lime></p><p id=far style=bottom:0;left:0;background:red>"
         ));
-            assert_eq!([colour_of(&browser, "#near"), colour_of(&browser, "#far")], ["0,255,0", "255,0,0"]);
-            browser.ok(&["scroll", "into-view", "#far"]);
-            assert_eq!(colour_of(&browser, "#far"), "255,0,0");
-        },
-    );
+        let rows = [("#near", "0,255,0"), ("#far", "255,0,0")];
+        if endpoint.has_gap("pages that scroll leftward or upward") {
+            browser.fails_with(
+                &["screenshot", "--full-page", "-o", "/dev/null"],
+                "unsupported",
+                "only the viewport",
+            );
+        } else {
+            each(rows, |(selector, colour)| assert_eq!(colour_of(&browser, selector), colour));
+        }
+        each(rows, |(selector, colour)| {
+            browser.ok(&["scroll", "into-view", selector]);
+            assert_eq!(colour_of(&browser, selector), colour);
+        });
+    });
 }
 
 #[test_on(bridge, chromedriver)]
