@@ -5,11 +5,11 @@ use super::define::*;
 options! {
     /// What has to follow an action.
     struct Until {
-        /// An element that must appear
+        /// Element to await
         until: Option<String> = flag(),
-        /// Text that must appear
+        /// Text to await
         until_text: Option<String> = flag().dashes(),
-        /// A URL part to wait for
+        /// URL part to await
         until_url: Option<String> = flag(),
         /// Repeat while ignored
         retry: bool = flag(),
@@ -32,7 +32,7 @@ commands! {
             selector: String = positional(),
             /// left, middle or right
             button: Option<String> = flag(),
-            /// Keys to hold, such as Control,Shift
+            /// Such as Control,Shift
             modifiers: Option<String> = flag(),
         } = action("click", "click @e3 --until-text Thanks --retry").tool("browser_click").leading_url();
 
@@ -60,23 +60,23 @@ commands! {
             selector: String = positional(),
             /// The new value
             text: String = positional().dashes(),
-            /// Then leave the field
+            /// Then leave it
             commit: bool = flag(),
         } = action("fill", "fill @e1 ann@example.test").tool("browser_fill");
 
         /// Add text to a field, key by key
         Type {
-            /// CSS selector or ref; else at the caret
+            /// CSS or ref; else at the caret
             selector: Option<String> = positional(),
             /// The text
             text: String = positional().dashes(),
         } = action("type", "type '#search' rust").tool("browser_type").leading_url();
 
-        /// Choose an option of a select or combobox
+        /// Choose an option of a list
         Select {
             /// CSS selector or ref
             selector: String = positional(),
-            /// The option's value or label
+            /// Its value or label
             value: String = positional().dashes(),
             /// Further options
             more: Option<Vec<String>> = positional(),
@@ -96,7 +96,7 @@ commands! {
             selector: String = positional(),
         } = action("uncheck", "uncheck '#newsletter'").tool("browser_uncheck");
 
-        /// Press a key, on an element or wherever the focus is
+        /// Press a key, on an element or at the focus
         Press {
             /// Such as Enter or Control+a
             key: String = positional(),
@@ -162,7 +162,7 @@ commands! {
             direction: String = positional().default("down").choices(&["up", "down", "left", "right"]),
             /// Steps of 120 pixels
             amount: usize = flag().default("3"),
-            /// The element to go to and scroll in
+            /// The element to scroll in
             selector: Option<String> = flag(),
         } = gesture("scroll", "scroll down --amount 5").tool("browser_scroll").offers_map();
 

@@ -39,7 +39,7 @@ options! {
         full_page: bool = flag().tool_name("fullPage"),
         /// Only this element: CSS or a ref
         selector: Option<String> = flag(),
-        /// Label the controls with their refs, as in a new map
+        /// Label the controls with new refs
         annotate: bool = flag(),
     }
 }

@@ -85,7 +85,7 @@ pub enum Command {
 options! {
     /// What [`Spec::offers_map`] adds.
     struct AfterAction {
-        /// Also return the new map
+        /// Add the new map
         map: bool = flag(),
     }
 }

@@ -25,7 +25,7 @@ const fn read(name: &'static str, example: &'static str) -> Spec {
 
 commands! {
     enum Reading {
-        /// List what can be operated, with refs (@e1) to use as selectors
+        /// List the controls, with refs (@e1) to use as selectors
         Map {
             /// Only inside this element
             selector: Option<String> = flag(),

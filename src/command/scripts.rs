@@ -4,7 +4,7 @@ use super::define::*;
 
 commands! {
     enum Scripts {
-        /// Run JavaScript in the page and get its last value; await works at the top level
+        /// Run JavaScript in the page and get its last value; await works
         Eval {
             /// An expression or statements
             expression: String = positional().dashes().stdin(),

@@ -59,7 +59,7 @@ commands! {
         /// Make the session as new: no cookies, storage, cache, permissions, pages or emulation
         Reset {} = spec("reset", Group::Sessions, Effect::Changes, "reset").tool("browser_reset");
 
-        /// Run several commands in one request, and stop at the first that fails
+        /// Run several commands, and stop at the first that fails
         Batch {
             /// Calls of the other tools, in order
             steps: Vec<Args> = tool_only(),

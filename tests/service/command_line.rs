@@ -42,7 +42,7 @@ fn a_commands_help_lists_its_arguments_and_options() {
       <URL>  The address; a missing scheme is filled in
 
     Options:
-          --map   Also return the new map
+          --map   Add the new map
       -h, --help  Print help
     ");
 }
