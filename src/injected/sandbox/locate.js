@@ -1,6 +1,7 @@
 // Resolves a locator to elements.
 
-import { accessibleName, isHiddenFromAria, labelsOf } from "./aria/names.js";
+import { accessibleName, labelsOf } from "./aria/names.js";
+import { isHiddenFromAria } from "./aria/ownership.js";
 import { canonicalRole, roleOf } from "./aria/roles.js";
 import { inertTest } from "./dom/inert.js";
 import { attributeOf, hasAttribute, native } from "./dom/native.js";
@@ -72,7 +73,10 @@ export function locateAll(locator) {
   }
   if (role !== undefined) {
     const wanted = canonicalRole(role);
-    found = found.filter((each) => roleOf(each) === wanted && !isHiddenFromAria(each));
+    const withRole = found.filter((each) => roleOf(each) === wanted && !isHiddenFromAria(each));
+    // A form without a name has no role, but scripts written for Vibium find it by one.
+    const takesAnyForm = wanted === "form" && withRole.length === 0;
+    found = takesAnyForm ? found.filter((each) => tagOf(each) === "form" && isVisible(each)) : withRole;
   }
   if (name !== undefined) found = found.filter((each) => accessibleName(each).includes(normalizeSpace(name)));
   if (label !== undefined) found = found.filter((each) => labelText(each)?.includes(normalizeSpace(label)));

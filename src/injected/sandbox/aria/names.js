@@ -1,24 +1,18 @@
 // An element's accessible name, by the W3C's accname and HTML-AAM.
 
 import { attributeOf, hasAttribute, native } from "../dom/native.js";
-import { imageOrSelf } from "../dom/shapes.js";
+import { cachedPerTask } from "../dom/per-task.js";
 import { TEXTLESS_TAGS } from "../dom/text.js";
-import {
-  flatChildren,
-  flatClosest,
-  isElement,
-  matchesSelector,
-  referencedElements,
-  rootOf,
-  tagOf,
-} from "../dom/traversal.js";
+import { isElement, matchesSelector, referencedElements, rootOf, tagOf } from "../dom/traversal.js";
 import { normalizeSpace, wordSet } from "../strings.js";
+import { generatedText } from "./generated-text.js";
+import { ariaChildren, isHiddenFromAria } from "./ownership.js";
 import { roleOf } from "./roles.js";
 import { shownValue } from "./states.js";
 
 /** @import { Root } from "../dom/traversal.js" */
 
-const NAMED_BY_CONTENT = wordSet(`button cell checkbox columnheader gridcell heading link menuitem
+export const NAMED_BY_CONTENT = wordSet(`button cell checkbox columnheader gridcell heading link menuitem
   menuitemcheckbox menuitemradio option radio row rowheader switch tab tooltip treeitem`);
 
 /** Controls that stand for their value when they sit inside another's label. */
@@ -30,39 +24,18 @@ const CAPTION_TAGS = new Map(
   Object.entries({ fieldset: "legend", figure: "figcaption", table: "caption", svg: "title" }),
 );
 
-/** @type {Map<Root, Map<Element, HTMLLabelElement[]>>} */
-const labelIndex = new Map();
-
 /**
- * The labels of `element`, from an index, because `element.labels` searches the whole document and would
- * make a map quadratic. The index lasts until the running script returns, so it cannot go stale.
- * @param {Element} element
+ * The labels of each control. `element.labels` searches the whole document, and would make a map quadratic.
+ * @type {(root: Root) => Map<Element | null, HTMLLabelElement[]>}
  */
+const labelsIn = cachedPerTask((root) =>
+  Map.groupBy(root.querySelectorAll("label"), (label) => label.control),
+);
+
+/** @param {Element} element */
 export function labelsOf(element) {
   if (!LABELABLE.has(tagOf(element)) && !tagOf(element).includes("-")) return [];
-  const root = rootOf(element);
-  let index = labelIndex.get(root);
-  if (!index) {
-    if (labelIndex.size === 0) queueMicrotask(() => labelIndex.clear());
-    labelIndex.set(root, (index = new Map()));
-    for (const label of root.querySelectorAll("label")) {
-      if (label.control) index.set(label.control, [...(index.get(label.control) ?? []), label]);
-    }
-  }
-  return index.get(element) ?? [];
-}
-
-/**
- * Whether `element` or one of its ancestors is hidden from assistive technology.
- * @param {Element} element
- */
-export function isHiddenFromAria(element) {
-  if (getComputedStyle(element).visibility !== "visible") return true;
-  if (flatClosest(element, (each) => attributeOf(each, "aria-hidden") === "true")) return true;
-  const boxed = flatClosest(imageOrSelf(element), (each) => {
-    return getComputedStyle(each).display !== "contents" && !matchesSelector(each, "select *");
-  });
-  return !boxed || !native(boxed).checkVisibility();
+  return labelsIn(rootOf(element)).get(element) ?? [];
 }
 
 /**
@@ -73,18 +46,38 @@ export function isHiddenFromAria(element) {
  */
 
 /**
+ * The name as the standard computes it, which keeps no-break spaces.
+ * @param {Element} element
+ * @param {string} role
+ */
+export function computedName(element, role = roleOf(element)) {
+  const context = { visited: new Set([element]) };
+  const sources = [
+    () => authoredName(element, context),
+    () => NAMED_BY_CONTENT.has(role) && nameFromContent(element, context),
+    () => attributeOf(element, "title"),
+    () => NAMED_BY_VALUE.has(role) && placeholderOf(element),
+  ];
+  for (const source of sources) {
+    const name = source();
+    if (name && name.trim()) return name.replace(/[\t\n\f\r ]+/g, " ").replace(/^ | $/g, "");
+  }
+  return "";
+}
+
+/**
+ * The name as it is printed and searched for, with plain spaces.
  * @param {Element} element
  * @param {string} role
  */
 export function accessibleName(element, role = roleOf(element)) {
-  const context = { visited: new Set([element]) };
-  return normalizeSpace(
-    authoredName(element, context) ||
-      (NAMED_BY_CONTENT.has(role) && nameFromContent(element, context).trim()) ||
-      attributeOf(element, "title") ||
-      (NAMED_BY_VALUE.has(role) && placeholderOf(element)) ||
-      "",
-  );
+  return normalizeSpace(computedName(element, role));
+}
+
+/** @param {Element} element */
+function ariaLabel(element) {
+  const label = attributeOf(element, "aria-label");
+  return label?.trim() ? label : "";
 }
 
 /** @param {Element} element */
@@ -98,12 +91,8 @@ export function placeholderOf(element) {
  * @param {Element} element
  * @param {NameContext} context
  */
-function authoredName(element, context) {
-  return (
-    nameFromLabelledBy(element, context) ||
-    attributeOf(element, "aria-label")?.trim() ||
-    nativeName(element, context)
-  );
+export function authoredName(element, context = { visited: new Set([element]) }) {
+  return nameFromLabelledBy(element, context) || ariaLabel(element) || nativeName(element, context);
 }
 
 /**
@@ -114,7 +103,10 @@ function nameFromLabelledBy(element, context) {
   if (context.referred || !hasAttribute(element, "aria-labelledby")) return "";
   const parts = referencedElements(element, "aria-labelledby").map((label) => {
     const visited = new Set(label === element ? [] : [element]);
-    return nameContribution(label, { visited, referred: true, hidden: isHiddenFromAria(label) });
+    const part = nameContribution(label, { visited, referred: true, hidden: isHiddenFromAria(label) });
+    // What has been spoken as a label is not spoken again where it stands.
+    context.visited.add(label);
+    return part;
   });
   return parts.join(" ").trim();
 }
@@ -160,7 +152,7 @@ function nameContribution(element, context) {
   if (NAMED_BY_VALUE.has(role)) return shownValue(element, role);
   if (TEXTLESS_TAGS.has(tagOf(element))) return "";
   const given =
-    role === "none" ? "" : attributeOf(element, "aria-label")?.trim() || nativeName(element, context);
+    role === "none" || tagOf(element) === "slot" ? "" : ariaLabel(element) || nativeName(element, context);
   if (given) return given;
   const content = nameFromContent(element, context);
   return content.trim() ? content : (attributeOf(element, "title") ?? content);
@@ -169,37 +161,26 @@ function nameContribution(element, context) {
 /**
  * @param {Element} element
  * @param {NameContext} context
+ * @param {boolean} isShown Whether the element's own text counts.
+ * @returns {string}
  */
-export function nameFromContent(element, context) {
-  let text = generatedText(element, "::before");
-  for (const child of flatChildren(element)) {
+export function nameFromContent(element, context, isShown = true) {
+  let text = "";
+  for (const child of ariaChildren(element)) {
     if (!isElement(child)) {
-      if (child.nodeType === Node.TEXT_NODE) text += child.nodeValue;
+      if (isShown && child.nodeType === Node.TEXT_NODE) text += child.nodeValue;
       continue;
     }
     const { display, visibility } = getComputedStyle(child);
-    const hidden =
-      display === "none" || visibility !== "visible" || attributeOf(child, "aria-hidden") === "true";
-    if (hidden && !context.hidden) continue;
-    const part = nameContribution(child, context);
+    if (!context.hidden && (display === "none" || attributeOf(child, "aria-hidden") === "true")) continue;
+    // A part of what is invisible may make itself visible again.
+    const part =
+      context.hidden || visibility === "visible"
+        ? nameContribution(child, context)
+        : nameFromContent(child, context, false);
     const inline =
       (display === "inline" || display === "contents") && !matchesSelector(child, "br, img, svg");
     text += inline ? part : ` ${part} `;
   }
-  return text + generatedText(element, "::after");
-}
-
-/**
- * @param {Element} element
- * @param {string} pseudo
- */
-function generatedText(element, pseudo) {
-  const { content } = getComputedStyle(element, pseudo);
-  if (!content.includes('"')) return "";
-  const tokens = [...content.matchAll(/url\("(?:[^"\\]|\\.)*"\)|"((?:[^"\\]|\\.)*)"|\//g)];
-  // What follows a slash is the text alternative of what precedes it.
-  const spoken = tokens.slice(tokens.findIndex(([token]) => token === "/") + 1);
-  const text = spoken.map(([, string]) => string ?? "").join("");
-  // Icon fonts draw private-use characters, which say nothing.
-  return text.replace(/\\[0-9a-f]{1,6} ?/g, " ").replace(/\\(.)|\p{Co}/gu, "$1");
+  return isShown ? generatedText(element, "::before") + text + generatedText(element, "::after") : text;
 }

@@ -1,7 +1,7 @@
 // An element's role, by WAI-ARIA and HTML-AAM.
 
 import { attributeOf, hasAttribute, native } from "../dom/native.js";
-import { closestOf, matchesSelector, tagOf } from "../dom/traversal.js";
+import { closestOf, matchesSelector, referencedElements, tagOf } from "../dom/traversal.js";
 import { wordSet } from "../strings.js";
 
 /** Roles that a user operates. */
@@ -13,7 +13,7 @@ const OTHER_ROLES = wordSet(`alert alertdialog application article banner blockq
   columnheader complementary contentinfo definition deletion dialog document emphasis feed figure form generic
   grid gridcell group heading img insertion list listitem log main mark marquee math menu menubar meter navigation
   none note paragraph progressbar radiogroup region row rowgroup rowheader scrollbar search separator status strong
-  subscript superscript table tablist tabpanel term time timer toolbar tooltip tree treegrid`);
+  subscript suggestion superscript table tablist tabpanel term time timer toolbar tooltip tree treegrid`);
 
 const ROLE_SYNONYMS = new Map(Object.entries({ image: "img", presentation: "none", directory: "list" }));
 
@@ -21,7 +21,6 @@ const TAG_ROLES = new Map(
   Object.entries({
     address: "group",
     article: "article",
-    aside: "complementary",
     blockquote: "blockquote",
     button: "button",
     caption: "caption",
@@ -36,7 +35,6 @@ const TAG_ROLES = new Map(
     em: "emphasis",
     fieldset: "group",
     figure: "figure",
-    form: "form",
     h1: "heading",
     h2: "heading",
     h3: "heading",
@@ -98,6 +96,17 @@ export function canonicalRole(role) {
   return ROLE_SYNONYMS.get(lower) ?? lower;
 }
 
+/**
+ * Whether the author has named `element`. Some landmarks have their role only then.
+ * @param {Element} element
+ */
+function isNamed(element, attributes = ["aria-label", "title"]) {
+  return (
+    attributes.some((name) => attributeOf(element, name)?.trim()) ||
+    referencedElements(element, "aria-labelledby").length > 0
+  );
+}
+
 /** @param {Element} element */
 export function roleOf(element) {
   const written = attributeOf(element, "role");
@@ -105,6 +114,7 @@ export function roleOf(element) {
   const role = written
     .split(/\s+/)
     .map(canonicalRole)
+    .filter((each) => (each !== "form" && each !== "region") || isNamed(element))
     .find((each) => WIDGET_ROLES.has(each) || OTHER_ROLES.has(each) || /^(doc|graphics)-/.test(each));
   // ARIA ignores a presentational role on an element that is focusable or labelled.
   const overruled =
@@ -132,15 +142,19 @@ export function implicitRole(element) {
       return select.multiple || select.size > 1 ? "listbox" : "combobox";
     }
     case "img":
-      return matchesSelector(element, '[alt=""]:not([title], [aria-label], [aria-labelledby])')
-        ? "none"
-        : "img";
+      return attributeOf(element, "alt") === "" && !isNamed(element, ["aria-label"]) ? "none" : "img";
+    case "aside":
+      return matchesSelector(element, ":is(article, aside, nav, section) *") && !isNamed(element)
+        ? "generic"
+        : "complementary";
+    case "form":
+      return isNamed(element) ? "form" : "generic";
     case "header":
     case "footer":
       if (closestOf(element, "article, aside, main, nav, section")) return "generic";
       return tag === "header" ? "banner" : "contentinfo";
     case "section":
-      return matchesSelector(element, "[aria-label], [aria-labelledby], [title]") ? "region" : "generic";
+      return isNamed(element) ? "region" : "generic";
     case "td":
       return closestOf(element, "table")?.matches("[role=grid], [role=treegrid]") ? "gridcell" : "cell";
     case "th": {

@@ -1,7 +1,7 @@
 // Reads the page and single elements, without waiting and without changing anything.
 
 import { chosenLabels } from "../aria/choices.js";
-import { accessibleName } from "../aria/names.js";
+import { computedName } from "../aria/names.js";
 import { roleOf } from "../aria/roles.js";
 import { shownValue, whyDisabled } from "../aria/states.js";
 import {
@@ -45,7 +45,7 @@ export const READS = {
   innerText: (element) => renderedText(element).trim(),
   bounds: boundsOf,
   role: roleOf,
-  label: (element) => accessibleName(element),
+  label: (element) => computedName(element),
   editable: (element) => whyDisabled(controlFor(element)) + whyUneditable(fieldFor(element)) === "",
   html: (element) => native(element).innerHTML,
   outerHtml: (element) => native(element).outerHTML,
