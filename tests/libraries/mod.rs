@@ -6,7 +6,9 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::support::{Endpoint, Home, Running, Site, assert_contains, each, eventually, processes, test_on};
+use crate::support::{
+    Endpoint, Home, LOOPBACK_ONLY, Running, Site, assert_contains, each, eventually, processes, test_on,
+};
 
 fn run_script(endpoint: Endpoint, script: &str) {
     Home::on(endpoint).assert_script_passes(&format!("libraries/{script}"), &Site::new());
@@ -15,6 +17,15 @@ fn run_script(endpoint: Endpoint, script: &str) {
 #[test_on(bridge, chromedriver)]
 fn elements_are_found_read_and_acted_on(endpoint: Endpoint) {
     run_script(endpoint, "elements.js");
+}
+
+#[test_on(bridge)]
+fn names_and_roles_are_those_of_chromes_accessibility_tree(endpoint: Endpoint) {
+    // The switch gives every element a `computedName` and a `computedRole`.
+    let switches = format!("{LOOPBACK_ONLY} --enable-blink-features=ComputedAccessibilityInfo");
+    Home::on(endpoint)
+        .env("VIBIUM_CHROME_ARGS", &switches)
+        .assert_script_passes("libraries/names.js", &Site::new());
 }
 
 #[test_on(bridge, chromedriver)]
