@@ -42,6 +42,7 @@ async function bundle(entry, { isolated }) {
     minifySyntax: isolated,
     minifyIdentifiers: isolated,
     lineLimit: 200,
+    legalComments: "inline",
     metafile: true,
     write: false,
   });
@@ -57,7 +58,10 @@ async function bundle(entry, { isolated }) {
   ].join("\n");
 }
 
-const bundles = new Map([["sandbox.js", await bundle("sandbox/main.js", { isolated: true })]]);
+const bundles = new Map();
+for (const name of ["sandbox", "reader"]) {
+  bundles.set(`${name}.js`, await bundle(`${name}/main.js`, { isolated: true }));
+}
 for (const name of readdirSync(join(SOURCES, "standalone"))) {
   bundles.set(name, await bundle(`standalone/${name}`, { isolated: false }));
 }

@@ -6,18 +6,18 @@ options! {
     /// What has to follow an action.
     struct Until {
         /// Element to await
-        until: Option<String> = flag(),
+        until: Option<String> = flag().terse(),
         /// Text to await
-        until_text: Option<String> = flag().dashes(),
+        until_text: Option<String> = flag().dashes().terse(),
         /// URL part to await
-        until_url: Option<String> = flag(),
+        until_url: Option<String> = flag().terse(),
         /// Repeat while ignored
-        retry: bool = flag(),
+        retry: bool = flag().terse(),
     }
 }
 
 const fn gesture(name: &'static str, example: &'static str) -> Spec {
-    spec(name, Group::Act, Effect::Changes, example)
+    spec(name, Group::Act, Effect::Changes, example).offers_diff()
 }
 
 const fn action(name: &'static str, example: &'static str) -> Spec {
@@ -176,6 +176,6 @@ commands! {
         Highlight {
             /// CSS selector or ref
             selector: String = positional(),
-        } = gesture("highlight", "highlight @e1").tool("browser_highlight");
+        } = spec("highlight", Group::Act, Effect::Changes, "highlight @e1").tool("browser_highlight");
     }
 }

@@ -8,6 +8,7 @@ mod spec;
 mod actions;
 mod activity;
 mod capture;
+mod content;
 mod emulation;
 pub mod library;
 mod local;
@@ -24,12 +25,13 @@ mod waits;
 pub use actions::{Acting, Until};
 pub use activity::{Activity, Listing};
 pub use capture::{Capture, Framing};
+pub use content::{Content, Paging};
 pub use emulation::{Clock, Emulate, Screen, WindowChange};
 pub use local::{Local, McpOptions};
 pub use moment::Moment;
 pub use navigation::Navigation;
 pub use param::{Argument, Kind, Param, Place};
-pub use reading::{MAP_LIMIT, Reading, Several};
+pub use reading::{Reading, Several};
 pub use recording::{RecordOptions, Recording};
 pub use scripts::Scripts;
 pub use sessions::{BatchSource, Global, Pooled, Whole};
@@ -54,6 +56,7 @@ domains! {
     /// A command on a page or on what it stores.
     enum PageCommand {
         Navigation,
+        Content,
         Reading,
         Acting,
         Tabs,
@@ -84,9 +87,17 @@ pub enum Command {
 
 options! {
     /// What [`Spec::offers_map`] adds.
-    struct AfterAction {
+    struct WithMap {
         /// Add the new map
-        map: bool = flag(),
+        map: bool = flag().terse(),
+    }
+}
+
+options! {
+    /// What [`Spec::offers_diff`] adds.
+    struct WithDiff {
+        /// Add what has changed, once the page has settled
+        diff: bool = flag().terse(),
     }
 }
 

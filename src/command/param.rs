@@ -41,6 +41,8 @@ pub struct Param {
     pub dashes: bool,
     /// `--stdin` may supply it.
     pub stdin: bool,
+    /// Its name, or the MCP server's instructions, tell an agent enough, so its tool has no help for it.
+    pub terse: bool,
     /// Its name in the MCP tool; `None` keeps it out of the tool.
     pub tool_name: Option<&'static str>,
 }
@@ -57,6 +59,7 @@ const fn param(place: Place) -> Param {
         choices: &[],
         dashes: false,
         stdin: false,
+        terse: false,
         tool_name: Some(""),
     }
 }
@@ -92,6 +95,10 @@ impl Param {
 
     pub const fn stdin(self) -> Self {
         Self { stdin: true, ..self }
+    }
+
+    pub const fn terse(self) -> Self {
+        Self { terse: true, ..self }
     }
 
     pub const fn tool_name(self, name: &'static str) -> Self {

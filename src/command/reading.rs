@@ -2,9 +2,6 @@
 
 use super::define::*;
 
-/// How many lines of a map are printed unless more are asked for.
-pub const MAP_LIMIT: usize = 500;
-
 options! {
     /// Makes a `find` list its matches.
     struct Several {
@@ -30,11 +27,11 @@ commands! {
             /// Only inside this element
             selector: Option<String> = flag(),
             /// Lines to print: 500 if left out, 0 for all
-            limit: Option<usize> = flag(),
+            limit: Option<usize> = flag().terse(),
             /// Lines to skip
-            offset: Option<usize> = flag(),
+            offset: Option<usize> = flag().terse(),
             /// Only lines with this text
-            grep: Option<String> = flag().dashes(),
+            grep: Option<String> = flag().dashes().terse(),
         } = read("map", "map --grep Delete").tool("browser_map");
 
         /// Show how the map has changed; refs keep their numbers
@@ -48,21 +45,21 @@ commands! {
             /// CSS selector
             selector: Option<String> = positional(),
             /// ARIA role
-            role: Option<String> = tool_only(),
+            role: Option<String> = tool_only().terse(),
             /// Part of its text
             text: Option<String> = tool_only(),
             /// Part of its label
             label: Option<String> = tool_only(),
             /// Its placeholder
-            placeholder: Option<String> = tool_only(),
+            placeholder: Option<String> = tool_only().terse(),
             /// Its alt text
-            alt: Option<String> = tool_only(),
+            alt: Option<String> = tool_only().terse(),
             /// Its title
-            title: Option<String> = tool_only(),
+            title: Option<String> = tool_only().terse(),
             /// Its data-testid
-            testid: Option<String> = tool_only(),
+            testid: Option<String> = tool_only().terse(),
             /// XPath
-            xpath: Option<String> = tool_only(),
+            xpath: Option<String> = tool_only().terse(),
         } = find("find", "find 'nav a' --all").tool("browser_find").leading_url();
 
         /// List matching elements, with refs

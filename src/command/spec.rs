@@ -63,6 +63,8 @@ pub struct Spec {
     pub leading_url: bool,
     /// Whether it takes `--map`, to answer with the new map too.
     pub offers_map: bool,
+    /// Whether it takes `--diff`, to answer with what it has changed too.
+    pub offers_diff: bool,
     /// Whether an empty answer prints nothing, rather than an empty line.
     pub quiet: bool,
     about: &'static str,
@@ -83,6 +85,7 @@ pub const fn spec(name: &'static str, group: Group, effect: Effect, example: &'s
         despite_dialog: false,
         leading_url: false,
         offers_map: false,
+        offers_diff: false,
         quiet: false,
         about: "",
         params: &[],
@@ -120,6 +123,10 @@ impl Spec {
         Self { offers_map: true, ..self }
     }
 
+    pub const fn offers_diff(self) -> Self {
+        Self { offers_diff: true, ..self }
+    }
+
     pub const fn quiet(self) -> Self {
         Self { quiet: true, ..self }
     }
@@ -144,7 +151,8 @@ impl Spec {
 
     /// Every parameter but the leading URL.
     pub fn params(&self) -> impl Iterator<Item = &'static Param> + use<> {
-        let map = if self.offers_map { super::AfterAction::PARAMS } else { &[] };
-        self.params.iter().chain(self.shared).chain(map)
+        let map = if self.offers_map { super::WithMap::PARAMS } else { &[] };
+        let diff = if self.offers_diff { super::WithDiff::PARAMS } else { &[] };
+        self.params.iter().chain(self.shared).chain(map).chain(diff)
     }
 }

@@ -44,10 +44,10 @@ commands! {
             /// The answer to a prompt
             text: Option<String> = positional().dashes(),
         } = spec("dialog accept", Group::Act, Effect::Changes, "dialog accept Ann")
-            .tool("browser_dialog_accept").unqueued().despite_dialog();
+            .tool("browser_dialog_accept").offers_diff().unqueued().despite_dialog();
 
         /// Dismiss the open dialog
         Dismiss {} = spec("dialog dismiss", Group::Act, Effect::Changes, "dialog dismiss")
-            .tool("browser_dialog_dismiss").unqueued().despite_dialog();
+            .tool("browser_dialog_dismiss").offers_diff().unqueued().despite_dialog();
     }
 }

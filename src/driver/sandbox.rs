@@ -60,11 +60,7 @@ impl Frame {
     }
 
     async fn enter(&self, call: &Call, name: &str, args: &Value, is_raw: bool) -> Result<RemoteValue> {
-        let arguments = vec![
-            LocalValue::String(name.into()),
-            LocalValue::String(args.to_string()),
-            LocalValue::Boolean(is_raw),
-        ];
+        let arguments = Self::entry_arguments(name, args, is_raw);
         let entered = Box::pin(self.unless_other_dialog(self.call_function(ENTER, arguments.clone())));
         let remote = self.unless_dialog(call, entered).await??;
         // `false` says that this document does not have the scripts yet.
@@ -85,6 +81,15 @@ impl Frame {
         let command = CallFunction { function_declaration: function, arguments, options };
         let result = self.shared.bidi().send(command).await?.into_result();
         result.map_err(|exception| Error::new(Code::ScriptError, exception.text))
+    }
+
+    /// The arguments of `enter` in `sandbox/main.js`.
+    pub(super) fn entry_arguments(name: &str, args: &Value, is_raw: bool) -> Vec<LocalValue> {
+        vec![
+            LocalValue::String(name.into()),
+            LocalValue::String(args.to_string()),
+            LocalValue::Boolean(is_raw),
+        ]
     }
 }
 

@@ -41,6 +41,14 @@ impl Request {
         self.error.is_some() || self.status >= Some(400)
     }
 
+    pub fn is_unanswered(&self) -> bool {
+        self.status.is_none() && self.error.is_none()
+    }
+
+    pub fn is_from(&self, frames: &[ContextId]) -> bool {
+        self.context.as_ref().is_some_and(|context| frames.contains(context))
+    }
+
     pub fn line(&self) -> String {
         let end = self.error.clone().or(self.status.map(|status| status.to_string()));
         let time = self.duration_ms.map(|duration| format!(" {duration}ms")).unwrap_or_default();

@@ -1,9 +1,12 @@
 //! Hands a command to its family's handler, with what any command may have before and after it.
 
+use serde_json::{Value, json};
+
+use super::content::{self, Baseline};
 use super::job::Job;
 use super::{actions, activity, capture, emulation, navigation, reading, scripts, storage, tabs, waits};
-use crate::command::{AfterAction, LEADING_URL, PageCommand, PageWaits, Spec};
-use crate::wire::{Args, Outcome, Result};
+use crate::command::{LEADING_URL, PageCommand, PageWaits, Spec, WithDiff, WithMap};
+use crate::wire::{Args, Code, NoticeKind, Outcome, Result};
 
 pub async fn run(job: &Job, spec: &Spec, command: PageCommand, args: &Args) -> Result<Outcome> {
     if !spec.despite_dialog {
@@ -20,15 +23,56 @@ pub async fn run(job: &Job, spec: &Spec, command: PageCommand, args: &Args) -> R
         opened = job.on_current_frame();
         job = &opened;
     }
-    let with_map = spec.offers_map && AfterAction::parse(args)?.map;
+    let with_map = spec.offers_map && WithMap::parse(args)?.map;
+    let with_diff = spec.offers_diff && WithDiff::parse(args)?.diff;
+    let baseline = if with_diff { Some(Box::pin(Baseline::take(job)).await) } else { None };
     let outcome = job.guard(handle(job, command, args)).await?;
-    Ok(if with_map { reading::with_map(&job.on_current_frame(), outcome).await } else { outcome })
+    if !with_map && !with_diff {
+        return Ok(outcome);
+    }
+    Ok(Box::pin(with_additions(job, outcome, with_map, baseline)).await)
+}
+
+/// Adds the new map, and what has changed since `baseline`, to an action's answer.
+async fn with_additions(job: &Job, outcome: Outcome, with_map: bool, baseline: Option<Baseline>) -> Outcome {
+    let mut job = job.on_current_frame();
+    job.call = job.call.restarted();
+    let job = &job;
+    let mut additions = Vec::new();
+    // The map comes first, since it numbers all refs anew and the diff keeps their numbers.
+    if with_map {
+        additions.push(("map", job.guard(reading::whole_map(job)).await));
+    }
+    if let Some(baseline) = baseline {
+        additions.push(("diff", job.guard(baseline.changes(job)).await.map(Outcome::text)));
+    }
+    let (mut text, mut data) = (outcome.text.clone(), Value::Null);
+    for (name, addition) in additions {
+        match addition {
+            Ok(addition) => {
+                text = format!("{text}\n{}", addition.text);
+                if data.is_null() {
+                    data = json!({"result": outcome.json()});
+                }
+                data[name] = addition.json();
+            }
+            // The action has happened, so a page that cannot be read must not make it look failed.
+            Err(error) => {
+                // A dialog has a notice of its own.
+                let why =
+                    if error.code == Code::DialogOpen { "a dialog holds the page" } else { &error.message };
+                job.call.notify(NoticeKind::Truncated, format!("there is no {name}: {why}"));
+            }
+        }
+    }
+    if data.is_null() { outcome } else { Outcome::new(text, data) }
 }
 
 /// Handlers are boxed, so that a command's future is only as large as its own handler.
 async fn handle(job: &Job, command: PageCommand, args: &Args) -> Result<Outcome> {
     match command {
         PageCommand::Navigation(command) => Box::pin(navigation::run(job, command)).await,
+        PageCommand::Content(command) => Box::pin(content::run(job, command, args)).await,
         PageCommand::Reading(command) => Box::pin(reading::run(job, command, args)).await,
         PageCommand::Acting(command) => Box::pin(actions::run(job, command, args)).await,
         PageCommand::Tabs(command) => Box::pin(tabs::run(job, command)).await,

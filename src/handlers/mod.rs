@@ -3,11 +3,13 @@
 mod actions;
 mod activity;
 mod capture;
+mod content;
 mod dispatch;
 mod emulation;
 mod job;
 pub mod library;
 mod navigation;
+mod paging;
 mod reading;
 pub mod recording;
 mod scripts;

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::job::Job;
-use crate::command::{MAP_LIMIT, Reading, Several};
+use super::paging::at_most;
+use crate::command::{Reading, Several};
 use crate::driver::element::{Locator, Numbered};
 use crate::wire::{Args, Code, Error, NoticeKind, Outcome, Result};
 
@@ -101,22 +102,9 @@ pub async fn run(job: &Job, command: Reading, args: &Args) -> Result<Outcome> {
     find(job, sought, Several::parse(args)?).await
 }
 
-/// Adds the map to an action's answer.
-pub async fn with_map(job: &Job, outcome: Outcome) -> Outcome {
-    let entries = job.guard(Box::pin(job.frame.map(&job.call, None))).await;
-    // The action has happened, so a page that cannot be mapped must not make it look failed.
-    let entries = match entries {
-        Ok(entries) => entries,
-        Err(error) => {
-            // A dialog has a notice of its own.
-            let why = if error.code == Code::DialogOpen { "a dialog holds the page" } else { &error.message };
-            job.call.notify(NoticeKind::Truncated, format!("there is no map: {why}"));
-            return outcome;
-        }
-    };
-    let map = show_map(&entries, None, 0, None);
-    let data = json!({"result": outcome.json(), "map": map.data});
-    Outcome::new(format!("{}\n{}", outcome.text, map.text), data)
+/// The map that `--map` adds to an action's answer.
+pub async fn whole_map(job: &Job) -> Result<Outcome> {
+    Ok(show_map(&job.frame.map(&job.call, None).await?, None, 0, None))
 }
 
 fn show_map(entries: &[Numbered], limit: Option<usize>, offset: usize, grep: Option<&str>) -> Outcome {
@@ -139,10 +127,6 @@ fn show_map(entries: &[Numbered], limit: Option<usize>, offset: usize, grep: Opt
             &format!("\n... {more} more of {total} not shown: use --offset {end}, --grep TEXT or --limit 0");
     }
     outcome
-}
-
-fn at_most(limit: Option<usize>) -> usize {
-    Some(limit.unwrap_or(MAP_LIMIT)).filter(|limit| *limit > 0).unwrap_or(usize::MAX)
 }
 
 fn listed(entries: &[&Numbered], if_empty: &str) -> Outcome {

@@ -1,8 +1,8 @@
 //! The code that runs in pages. Each constant is the text of one JavaScript function.
 //!
-//! The sources are ES modules. `sandbox/` is one bundle, whose entry points `sandbox/api.js` lists. Each
-//! file of `standalone/` is a bundle of its own, and is sent only when it is needed. `make bundle` writes
-//! them all to `dist/`, which is checked in so that a build needs no Node.
+//! The sources are ES modules. `sandbox/` is one bundle, whose entry points `sandbox/api.js` lists.
+//! `reader/` and each file of `standalone/` are bundles of their own, and are sent only when they are needed.
+//! `make bundle` writes them all to `dist/`, which is checked in so that a build needs no Node.
 
 /// The name of the realm in which our scripts run, out of the page's reach.
 pub const SANDBOX: &str = "vibium";
@@ -27,3 +27,6 @@ pub const ENTER: &str =
 
 /// Installs the sandbox bundle in the document, and then does what [`ENTER`] does.
 pub const INSTALL_AND_ENTER: &str = include_str!("dist/sandbox.js");
+
+/// Installs the reader bundle, which the sandbox's entry point `markdown` needs.
+pub const INSTALL_READER: &str = include_str!("dist/reader.js");

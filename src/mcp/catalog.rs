@@ -1,17 +1,19 @@
 //! The list of tools, made from the commands' definitions. An agent pays for each byte of it on
-//! every turn, so `selector`, `session` and `timeout` are explained once, in the server's instructions.
+//! every turn, so what many tools share is explained once, in the server's instructions.
 
 use rmcp::model::{Tool, ToolAnnotations};
 use schemars::{Schema, json_schema};
 use serde_json::{Value, json};
 
-use crate::command::{self, Effect, Global, Group, Kind, Param, Spec};
+use crate::command::{self, Effect, Global, Group, Kind, Param, Place, Spec};
 use crate::wire::Args;
 
 /// The commands of `--tools core`.
-const CORE: [&str; 20] = [
+const CORE: [&str; 22] = [
     "go",
     "back",
+    "snapshot",
+    "read",
     "map",
     "find",
     "text",
@@ -93,7 +95,7 @@ fn property(param: &Param) -> Schema {
             "required": ["tool"],
         }}),
     };
-    if !(param.required && param.name == "selector") {
+    if !(param.terse || param.name == "selector" && param.place == Place::Positional) {
         schema.insert("description".into(), param.help.into());
     }
     if !param.choices.is_empty() {

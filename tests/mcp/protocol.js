@@ -70,7 +70,7 @@ test("every schema is valid, and only tools that change nothing say so", () => {
   }
   const readOnly = tools.filter((tool) => tool.annotations?.readOnlyHint).map((tool) => tool.name);
   assert.ok(readOnly.includes("browser_map") && readOnly.includes("browser_get_text"));
-  const reads = /^browser_(get_|is_|find|wait$|wait_for_(url|load|text)|list_|(diff_)?map|a11y|count|frames|sleep|console|requests|sessions|more)/;
+  const reads = /^browser_(get_|is_|find|wait$|wait_for_(url|load|text)|list_|(diff_)?(map|snapshot)|read|a11y|count|frames|sleep|console|requests|sessions|more)/;
   assert.deepEqual(readOnly.filter((name) => !reads.test(name)), []);
 });
 
@@ -78,7 +78,7 @@ test("the lists are small", () => {
   assert.ok(Buffer.byteLength(list()) <= 31_590, `${Buffer.byteLength(list())} bytes`);
   const core = list("--tools", "core");
   assert.ok(Buffer.byteLength(core) <= 8_000, `${Buffer.byteLength(core)} bytes`);
-  assert.equal(JSON.parse(core).result.tools.length, 20);
+  assert.equal(JSON.parse(core).result.tools.length, 22);
 });
 
 test("a line that makes no sense is answered, and the next is served", () => {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::command::{Command, Empty};
-use super::ids::{ContextId, DevToolsSessionId, UserContextId};
+use super::ids::{ContextId, DevToolsSessionId, ObjectHandle, UserContextId};
 use super::macros::{commands, received};
 use super::storage::PartitionKey;
 
@@ -12,6 +12,16 @@ commands! {
 }
 
 received! {
+    EventListenersReply { pub result: EventListeners }
+
+    EventListeners { pub listeners: Vec<EventListener> }
+
+    EventListener {
+        #[serde(rename = "type")]
+        pub kind: String,
+        pub backend_node_id: u64,
+    }
+
     DevToolsSession { pub session: Option<DevToolsSessionId> }
 
     /// The bridge names the tab; chromedriver names only its DevTools session.
@@ -32,6 +42,15 @@ impl Command for SendCommand {
     type Reply = Empty;
 }
 
+/// A [`SendCommand`] of [`DevTools::GetEventListeners`], whose reply is read.
+#[derive(Serialize)]
+pub struct ListEventListeners(pub SendCommand);
+
+impl Command for ListEventListeners {
+    const METHOD: &str = SendCommand::METHOD;
+    type Reply = EventListenersReply;
+}
+
 /// Chrome calls a user context a browser context, and knows it by the same id.
 #[serde_with::skip_serializing_none]
 #[derive(Serialize)]
@@ -48,6 +67,8 @@ pub enum DevTools {
     },
     #[serde(rename = "Browser.setPermission")]
     SetPermission { permission: Permission, setting: &'static str, browser_context_id: Option<UserContextId> },
+    #[serde(rename = "DOMDebugger.getEventListeners")]
+    GetEventListeners { object_id: ObjectHandle, depth: i32, pierce: bool },
     #[serde(rename = "Emulation.setEmulatedMedia")]
     SetEmulatedMedia { media: String, features: Vec<MediaFeature> },
     #[serde(rename = "Network.clearBrowserCache")]

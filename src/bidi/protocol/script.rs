@@ -44,6 +44,8 @@ received! {
     /// Where a message comes from. A worker has no context.
     Source { pub context: Option<ContextId> }
 
+    NodeProperties { pub shadow_root: Option<RemoteValue> }
+
     Exception { pub text: String, pub exception: RemoteValue }
 
     /// A JavaScript value. What `value` holds depends on `kind`.
@@ -110,6 +112,10 @@ pub enum LocalValue {
     Reference {
         handle: Option<ObjectHandle>,
     },
+    #[serde(untagged, rename_all = "camelCase")]
+    Node {
+        shared_id: SharedId,
+    },
 }
 
 #[derive(Debug, Deserialize)]
@@ -167,6 +173,11 @@ impl RemoteValue {
     /// The members of an array or another list. Anything else has none.
     pub fn into_items(self) -> Vec<Self> {
         serde_json::from_value(self.value).unwrap_or_default()
+    }
+
+    /// The shadow root of an element, even a closed one.
+    pub fn shadow_root(&self) -> Option<SharedId> {
+        NodeProperties::deserialize(&self.value).ok()?.shadow_root?.shared_id
     }
 
     /// The tab or frame of a `window`.

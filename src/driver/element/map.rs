@@ -1,7 +1,6 @@
 //! `map`, `diff map` and `find`: which elements there are, under which refs.
 
 use std::collections::HashMap;
-use std::time::Duration;
 
 use futures_util::future::{BoxFuture, join_all};
 use serde_json::{Value, json};
@@ -10,20 +9,17 @@ use super::entry::{Entry, Listing};
 use super::handle::Element;
 use super::locator::Locator;
 use super::refs::{Diff, Numbered};
+use super::survey::Listeners;
 use crate::driver::call::Call;
 use crate::driver::frame::Frame;
-use crate::model::urls::brief;
 use crate::model::{Area, Placed};
 use crate::sync::Locked;
 use crate::wire::{Code, Error, NoticeKind, Result};
 
-/// A frame that is still loading or is stuck must not cost the map of the rest.
-const FRAME_PATIENCE: Duration = Duration::from_secs(5);
-
 impl Frame {
     /// Maps the document, or what is inside `scope`, in place of all earlier refs.
     pub async fn map(&self, call: &Call, scope: Option<Locator>) -> Result<Vec<Numbered>> {
-        let entries = self.survey(call, scope.as_ref(), false).await?;
+        let entries = self.entries(call, scope.as_ref(), false).await?;
         Ok(self.shared.refs.locked().replace_map(scope, entries))
     }
 
@@ -39,13 +35,17 @@ impl Frame {
                 format!("the diff looks only inside {scope}, as the last map did{rest}"),
             );
         }
-        let entries = self.survey(call, scope.as_ref(), false).await?;
-        Ok(self.shared.refs.locked().advance(entries))
+        let entries = self.entries(call, scope.as_ref(), false).await?;
+        let diff = self.shared.refs.locked().advance(entries);
+        if diff.has_repointed {
+            call.notify(NoticeKind::Other, "the refs are the last map's again, not those printed since");
+        }
+        Ok(diff)
     }
 
     /// Maps the document, and draws each ref on `png`, a screenshot in base64 that shows `area` of it.
     pub async fn annotate(&self, call: &Call, png: &str, area: Area) -> Result<String> {
-        let entries = self.survey(call, None, true).await?;
+        let entries = self.entries(call, None, true).await?;
         let entries = self.shared.refs.locked().replace_map(None, entries);
         let mark = |(number, entry): &Numbered| {
             Some(json!({"label": format!("@e{number}"), "box": entry.placed?.bounds}))
@@ -55,24 +55,20 @@ impl Frame {
     }
 
     /// With `boxes`, the entries carry their place in the viewport.
-    async fn survey(&self, call: &Call, scope: Option<&Locator>, boxes: bool) -> Result<Vec<Entry>> {
-        let args = json!({"boxes": boxes});
-        let Some(scope) = scope else {
-            self.settle(call).await?;
-            return self.with_frames(call, self.script(call, "map", args).await?, boxes).await;
-        };
-        let scope = self.element(scope.clone());
-        scope.frame.with_frames(call, scope.query(call, "map", args).await?, boxes).await
+    async fn entries(&self, call: &Call, scope: Option<&Locator>, boxes: bool) -> Result<Vec<Entry>> {
+        self.holder_of(call, scope).await?.with_frames(call, scope, boxes).await
     }
 
-    /// The entries of its own `listing`, with those of each frame in the frame's place.
+    /// Its own entries, with those of each frame in the frame's place.
     fn with_frames<'a>(
         &'a self,
         call: &'a Call,
-        listing: Listing,
+        scope: Option<&'a Locator>,
         boxes: bool,
     ) -> BoxFuture<'a, Result<Vec<Entry>>> {
         Box::pin(async move {
+            let args = json!({"boxes": boxes});
+            let listing: Listing = self.survey(call, scope, "map", args, Listeners::Wanted).await?;
             let own = listing.into_entries(&self.id);
             if own.iter().all(|entry| entry.frame.is_none()) {
                 return Ok(own);
@@ -90,21 +86,8 @@ impl Frame {
 
     /// Its entries, placed in the viewport of `owner`, the element that shows it.
     async fn entries_within(&self, call: &Call, owner: &Entry, boxes: bool) -> Vec<Entry> {
-        let listed = async {
-            self.with_frames(call, self.script(call, "map", json!({"boxes": boxes})).await?, boxes).await
-        };
-        let mut entries = match tokio::time::timeout(FRAME_PATIENCE.min(call.remaining()), listed).await {
-            Ok(Ok(entries)) => entries,
-            Ok(Err(error)) if error.code == Code::NoSuchPage => Vec::new(),
-            _ => {
-                let url = brief(&self.known_url());
-                call.notify(
-                    NoticeKind::Truncated,
-                    format!("the frame at {url} did not answer, and is left out"),
-                );
-                Vec::new()
-            }
-        };
+        let mut entries =
+            self.unless_silent(call, self.with_frames(call, None, boxes)).await.unwrap_or_default();
         for entry in &mut entries {
             let shown = entry.placed.zip(owner.placed).and_then(|(inner, frame)| frame.show(inner.bounds));
             entry.placed = shown.map(Placed::from);

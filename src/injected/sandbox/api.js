@@ -14,6 +14,7 @@ import {
 import { dropPoint, paceDrag, tookDrop, verifyDropped } from "./actions/drag.js";
 import { commitField, fill } from "./actions/fill.js";
 import { focus, focusForKeys, pinCaretHolder, pinFocusedElement } from "./actions/focus.js";
+import { waitUntilQuiet } from "./actions/quiet.js";
 import { scroll, scrollLargest, showElement } from "./actions/scroll.js";
 import { selectNativeOptions, whyTypeAheadFailed } from "./actions/select.js";
 import { nextPresses, verifyStepped } from "./actions/stepping.js";
@@ -25,6 +26,7 @@ import {
   watchFocusedElement,
   watchFromParentFrame,
 } from "./actions/watch.js";
+import { afterDiscovery, learnNodes, takeUnexaminedHosts } from "./discovery.js";
 import {
   checkTimeZone,
   frameName,
@@ -39,14 +41,17 @@ import { pageText } from "./dom/text.js";
 import { frameBoxInSlot, frameWindows, pointThroughFrame } from "./frames.js";
 import { accessibilityTree } from "./queries/accessibility-tree.js";
 import { changedOutside, find, findAll, mapControls } from "./queries/map.js";
+import { readAsMarkdown } from "./queries/markdown.js";
 import { countElements, isLocatorVisible, pageHtml, readElement } from "./queries/read.js";
+import { snapshot } from "./queries/snapshot.js";
 import { waitForState, waitForText } from "./queries/wait.js";
 import { annotate, holdResizes, pageMetrics, releaseResizes } from "./screenshot.js";
 import { addTag, describeElements, dispatchOnElement, waitAndRead } from "./sdk.js";
 
 /**
- * Maps the name by which the service calls an entry point to its function, which takes one JSON value.
- * @type {Record<string, (args: any) => unknown>}
+ * Maps the name by which the service calls an entry point to its function, which takes one JSON value,
+ * and any nodes that the service has passed.
+ * @type {Record<string, (args: any, nodes: Node[]) => unknown>}
  */
 export const api = {
   addTag,
@@ -81,14 +86,17 @@ export const api = {
   insert: insertAtFocus,
   isVisible: isLocatorVisible,
   lateActivity: waitForLateActivity,
+  learnNodes,
   loaded: waitForLoad,
-  map: mapControls,
+  map: afterDiscovery(mapControls),
+  markdown: afterDiscovery(readAsMarkdown),
   metrics: pageMetrics,
   nextPresses,
   option: waitForOption,
   paceDrag,
   pageHtml,
   pageText,
+  quiet: waitUntilQuiet,
   read: readElement,
   readOnceThere: waitAndRead,
   releaseResizes,
@@ -104,6 +112,7 @@ export const api = {
   setContent,
   show: showElement,
   showsTyped,
+  snapshot: afterDiscovery(snapshot),
   startTyping,
   stepped: verifyStepped,
   throughFrame: pointThroughFrame,
@@ -113,6 +122,7 @@ export const api = {
   tookDrop,
   tree: accessibilityTree,
   typed: verifyTyped,
+  unexaminedHosts: takeUnexaminedHosts,
   uploaded: verifyUploaded,
   url: pageUrl,
   waitState: waitForState,

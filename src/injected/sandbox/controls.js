@@ -7,7 +7,7 @@ import { boundsOf } from "./dom/geometry.js";
 import { attributeOf, hasAttribute, native } from "./dom/native.js";
 import { richTextOf } from "./dom/rich-text.js";
 import { renderedText } from "./dom/text.js";
-import { closestOf, flatDescendants, matchesSelector, tagOf } from "./dom/traversal.js";
+import { closestOf, flatDescendants, matchesSelector, shadowRootOf, tagOf } from "./dom/traversal.js";
 import { isVisible } from "./dom/visibility.js";
 import { editContextOf, editorViewOf, isCodeEditor } from "./editors.js";
 import { notActionable } from "./errors.js";
@@ -103,7 +103,7 @@ export function innerControl(element, test, anyWrapper = false) {
   const control = controlFor(element);
   if (test(control)) return control;
   const wraps =
-    anyWrapper || native(control).shadowRoot || matchesSelector(control, "[role], :has(> [contenteditable])");
+    anyWrapper || shadowRootOf(control) || matchesSelector(control, "[role], :has(> [contenteditable])");
   const inner = wraps ? flatDescendants(control, test) : [];
   const shown = inner.length > 1 ? inner.filter(isVisible) : inner;
   return shown.length === 1 ? shown[0] : control;

@@ -12,9 +12,10 @@ const INSTALLED = Symbol.for("vibium");
  * @param {string} name
  * @param {string} args JSON
  * @param {boolean} raw
+ * @param {Node[]} nodes
  * @returns {unknown}
  */
-function enter(name, args, raw) {
+function enter(name, args, raw, ...nodes) {
   /** @param {unknown} value */
   const succeed = (value) => (raw ? value : JSON.stringify({ value }));
   /** @param {unknown} error */
@@ -26,7 +27,7 @@ function enter(name, args, raw) {
           : { code: "script_error", message: String(error) },
     });
   try {
-    const result = api[name](JSON.parse(args));
+    const result = api[name](JSON.parse(args), nodes);
     return result instanceof Promise ? result.then(succeed).catch(fail) : succeed(result);
   } catch (error) {
     return fail(error);

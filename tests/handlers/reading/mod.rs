@@ -1,5 +1,6 @@
 //! The commands that read a page, and the refs that they give.
 
+mod discovery;
 mod find;
 mod inert;
 mod map;

@@ -57,6 +57,15 @@ const GESTURE_MS = 5000;
  */
 export let currentWatch;
 
+/** @type {ActionWatch | undefined} The last one to have begun, even if it has ended. */
+let latestWatch;
+
+export function takeLatestWatch() {
+  const watch = latestWatch;
+  latestWatch = undefined;
+  return watch;
+}
+
 /** Observes the document from just before an action's input until its report. */
 export class ActionWatch {
   /** The document changed, or a control did. */
@@ -328,7 +337,7 @@ export class ActionWatch {
  * @param {boolean} [thorough]
  */
 export function startWatch(element, locator, thorough) {
-  currentWatch = new ActionWatch(element, locator, thorough);
+  latestWatch = currentWatch = new ActionWatch(element, locator, thorough);
   return currentWatch;
 }
 

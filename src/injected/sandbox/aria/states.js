@@ -5,6 +5,7 @@ import { PASSWORD_FIELDS } from "../dom/passwords.js";
 import { richTextOf } from "../dom/rich-text.js";
 import { renderedText } from "../dom/text.js";
 import { deepClosest, matchesSelector, tagOf } from "../dom/traversal.js";
+import { isMasked } from "../dom/unseen.js";
 import { wordSet } from "../strings.js";
 import { chosenLabels } from "./choices.js";
 import { isEditingHost, roleOf } from "./roles.js";
@@ -25,7 +26,8 @@ const secretFields = new WeakSet();
  * @param {Element} element
  */
 export function isSecret(element) {
-  if (matchesSelector(element, PASSWORD_FIELDS)) secretFields.add(element);
+  if (matchesSelector(element, PASSWORD_FIELDS) || isMasked(getComputedStyle(element)))
+    secretFields.add(element);
   return secretFields.has(element);
 }
 
@@ -76,6 +78,7 @@ export function whyDisabled(element) {
  * @param {string} role
  */
 export function shownValue(element, role) {
+  if (isSecret(element)) return "";
   const chosen = role === "combobox" || role === "listbox" ? chosenLabels(element) : [];
   const typed = element instanceof HTMLInputElement ? element.value : "";
   if (element instanceof HTMLSelectElement) return chosenLabels(element).join(", ");
@@ -83,7 +86,7 @@ export function shownValue(element, role) {
   if (element instanceof HTMLTextAreaElement) return element.value;
   if (element instanceof HTMLInputElement) {
     if (element.type === "file") return [...(element.files ?? [])].map((file) => file.name).join(", ");
-    return isSecret(element) || isCheckboxOrRadio(element) || role === "button" ? "" : element.value;
+    return isCheckboxOrRadio(element) || role === "button" ? "" : element.value;
   }
   if (isEditingHost(element) && role !== "spinbutton") return richTextOf(element).trim();
   if (role === "textbox" || role === "combobox")

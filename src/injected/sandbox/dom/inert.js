@@ -34,16 +34,27 @@ function frontDialog() {
 }
 
 /**
- * Makes a test of whether an element is behind a modal dialog. It holds until the page changes.
- * @returns {(element: Element) => boolean}
+ * The modal dialog that is open, with a test of whether an element is behind it. It holds until the page changes.
+ * @returns {{dialog: Element, isBehind: (element: Element) => boolean} | null}
  */
-function behindModalTest() {
+export function openModal() {
   const dialog = frontDialog();
-  if (dialog && matchesSelector(dialog, ":modal")) return (element) => !flatContains(dialog, element);
-  if (!dialog) return () => false;
+  if (!dialog) return null;
+  if (matchesSelector(dialog, ":modal"))
+    return { dialog, isBehind: (element) => !flatContains(dialog, element) };
   const cover = backdrop();
   const isShut = document.body !== null && getComputedStyle(document.body).pointerEvents === "none";
-  if (!cover && !isShut) return () => false;
+  if (cover || isShut) return { dialog, isBehind: behindTest(dialog, cover) };
+  const saysSo = matchesSelector(dialog, "[aria-modal=true]") || document.querySelector("body > [inert]");
+  return saysSo ? { dialog, isBehind: () => false } : null;
+}
+
+/**
+ * @param {Element} dialog One that a script has made modal.
+ * @param {Element | null} cover
+ * @returns {(element: Element) => boolean}
+ */
+function behindTest(dialog, cover) {
   return (element) => {
     if (flatContains(dialog, element) || (cover && flatContains(cover, element))) return false;
     const { x, y, width, height } = boundsOf(element);
@@ -61,7 +72,7 @@ function behindModalTest() {
  * @returns {(element: Element) => boolean}
  */
 export function inertTest() {
-  const isBehindModal = behindModalTest();
+  const modal = openModal();
   return (element) =>
-    isBehindModal(element) || flatClosest(element, (each) => hasAttribute(each, "inert")) !== null;
+    modal?.isBehind(element) || flatClosest(element, (each) => hasAttribute(each, "inert")) !== null;
 }

@@ -1,6 +1,7 @@
-// Walks the flat tree: the document as it is rendered, through open shadow roots and slots.
+// Walks the flat tree: the document as it is rendered, through shadow roots and slots.
 
 import { attributeOf, native } from "./native.js";
+import { cachedPerTask } from "./per-task.js";
 
 /** @typedef {Document | ShadowRoot} Root */
 
@@ -51,8 +52,42 @@ const firstChildOf = nativeGetter(Node.prototype, "firstChild");
 const nextSiblingOf = nativeGetter(Node.prototype, "nextSibling");
 const firstElementOf = nativeGetter(Element.prototype, "firstElementChild");
 const nextElementOf = nativeGetter(Element.prototype, "nextElementSibling");
-export const shadowRootOf = nativeGetter(Element.prototype, "shadowRoot");
+const openRootOf = nativeGetter(Element.prototype, "shadowRoot");
 const assignedSlotOf = nativeGetter(Element.prototype, "assignedSlot");
+
+/** @type {WeakMap<Node, ShadowRoot> | undefined} The closed roots that the browser has told of, by their hosts. */
+let closedRoots;
+
+/** @param {ShadowRoot} root */
+export function addClosedRoot(root) {
+  // A form control's or a video's own root is the browser's.
+  const isAuthored = !matchesSelector(root.host, "audio, details, input, select, textarea, video");
+  if (isAuthored && !openRootOf(root.host)) (closedRoots ??= new WeakMap()).set(root.host, root);
+}
+
+/** @param {Element} element */
+export function shadowRootOf(element) {
+  return openRootOf(element) ?? closedRoots?.get(element) ?? null;
+}
+
+/** @type {(root: ShadowRoot) => Map<Element, HTMLSlotElement>} */
+const slotsIn = cachedPerTask(
+  (root) =>
+    new Map(
+      [...root.querySelectorAll("slot")].flatMap((slot) =>
+        slot.assignedElements().map((each) => [each, slot]),
+      ),
+    ),
+);
+
+/**
+ * `assignedSlot` does not tell of a slot in a closed root.
+ * @param {Element} element
+ */
+function closedSlotOf(element) {
+  const root = closedRoots?.get(parentOf(element) ?? element);
+  return root && slotsIn(root).get(element);
+}
 
 /**
  * @param {Node} node
@@ -107,7 +142,7 @@ export function forEachFlatChild(element, visit) {
  * @returns {Element | null}
  */
 export function flatParent(element) {
-  const parent = assignedSlotOf(element) ?? parentOf(element);
+  const parent = assignedSlotOf(element) ?? closedSlotOf(element) ?? parentOf(element);
   if (!parent || isElement(parent)) return parent;
   return parent instanceof ShadowRoot ? parent.host : null;
 }
@@ -156,7 +191,7 @@ export function flatDescendants(scope, test, found = []) {
 }
 
 /**
- * The open shadow roots at and below `scope`.
+ * The shadow roots at and below `scope`.
  * @param {Root | Element} scope
  * @param {ShadowRoot[]} found
  */
@@ -189,7 +224,25 @@ export function referencedElements(element, attribute) {
   return ids.split(/\s+/).flatMap((id) => rootOf(element).getElementById(id) ?? []);
 }
 
-/** @param {Event} event */
+/**
+ * The elements that `event` passes, from its target outwards.
+ * @param {Event} event
+ */
 export function eventPath(event) {
-  return event.composedPath().filter((each) => each instanceof Element);
+  const path = event.composedPath().filter((each) => each instanceof Element);
+  const host = closedRoots && path.findLast((each) => closedRoots?.has(each));
+  if (!host) return path;
+  // The path that a listener outside a closed root sees leaves out what is inside.
+  /** @param {Element} outer */
+  const inside = (outer) => {
+    const root = shadowRootOf(outer);
+    return event instanceof MouseEvent
+      ? root?.elementFromPoint(event.clientX, event.clientY)
+      : root?.activeElement;
+  };
+  let target = path[0];
+  for (let inner = inside(target); inner && inner !== target; inner = inside(target)) target = inner;
+  const whole = [];
+  for (let each = /** @type {Element | null} */ (target); each; each = flatParent(each)) whole.push(each);
+  return whole;
 }

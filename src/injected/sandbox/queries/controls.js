@@ -3,6 +3,7 @@
 import { labelsOf } from "../aria/names.js";
 import { isEditingHost, roleOf } from "../aria/roles.js";
 import { addsText, isInteractive } from "../controls.js";
+import { hasClickListener } from "../discovery.js";
 import { attributeOf, hasAttribute, native } from "../dom/native.js";
 import { renderedText } from "../dom/text.js";
 import { flatClosest, forEachFlatChild, isFrame, matchesSelector, tagOf } from "../dom/traversal.js";
@@ -16,6 +17,8 @@ const HELPER_INPUT = "input[aria-hidden=true][tabindex='-1']:not([type=checkbox]
 
 /** The cursors by which a page says that an element can be clicked or dragged. */
 const OPERABLE_CURSORS = wordSet("pointer grab move");
+
+const MAX_LISTENER_TEXT = 1000;
 
 const GRID_CELL =
   "[role=gridcell], :is([role=grid], [role=treegrid]) :is(td:not([role]), [role=columnheader])";
@@ -35,8 +38,16 @@ function isHinted(element) {
 }
 
 /**
- * The controls and frames in `scope`, in order. Listeners cannot be seen from here, so a pointer
- * cursor or a tab stop stands for one, unless a proper control lies around or inside the element.
+ * Whether `element` listens for clicks on itself. One that holds a whole page listens for those on others.
+ * @param {Element} element
+ */
+function listensForItself(element) {
+  return hasClickListener(element) && native(element).textContent.length <= MAX_LISTENER_TEXT;
+}
+
+/**
+ * The controls and frames in `scope`, in order. A pointer cursor, a tab stop or a listener also makes a control,
+ * unless a proper one lies around or inside the element.
  * @param {Element} scope
  */
 export function controlsIn(scope) {
@@ -57,8 +68,11 @@ export function controlsIn(scope) {
       found.push(...[...element.options].filter(isVisible));
     if (tag === "select" || style.display === "none") return;
     const pointer = OPERABLE_CURSORS.has(style.cursor);
+    const listens = listensForItself(element);
     const hinted =
-      !proper && !inControl && ((pointer && !inPointer) || ((!plain || tag === "td") && isHinted(element)));
+      !proper &&
+      !inControl &&
+      ((pointer && !inPointer) || listens || ((!plain || tag === "td") && isHinted(element)));
     const labels = tag === "label" && element instanceof HTMLLabelElement && element.control !== null;
     const place = found.length;
     forEachFlatChild(element, (child) => visit(child, inControl || proper || labels, pointer));
@@ -74,7 +88,10 @@ export function controlsIn(scope) {
       matchesSelector(element, GRID_CELL)
     )
       found[place] = element;
-    else if (inner.length === 0 || (pointer && (inner.length > 1 || addsText(element, inner[0]))))
+    else if (
+      inner.length === 0 ||
+      ((pointer || (listens && isListRow(element))) && (inner.length > 1 || addsText(element, inner[0])))
+    )
       found.splice(place, 0, element);
   };
   visit(scope, false, false);

@@ -1,16 +1,14 @@
 // Lists the controls of a page and describes each, for `map` and `find`.
 
 import { isLoadingNoise } from "../actions/activity.js";
-import { accessibleName, labelsOf, NAMED_BY_VALUE, nameFromContent, placeholderOf } from "../aria/names.js";
+import { accessibleName, labelsOf, nameFromContent } from "../aria/names.js";
 import { implicitRole, isEditingHost, roleOf } from "../aria/roles.js";
-import { shownValue, statesOf } from "../aria/states.js";
 import { boundsOf, frameBox } from "../dom/geometry.js";
 import { inertTest } from "../dom/inert.js";
-import { attributeOf, hasAttribute } from "../dom/native.js";
+import { hasAttribute } from "../dom/native.js";
 import { renderedText } from "../dom/text.js";
-import { contains, isFrame, tagOf } from "../dom/traversal.js";
+import { contains, isFrame } from "../dom/traversal.js";
 import { isVisible } from "../dom/visibility.js";
-import { editorViewOf } from "../editors.js";
 import { notFound } from "../errors.js";
 import { locate, locateAll, preferReachable } from "../locate.js";
 import { assignSlots, documentId, pinElement } from "../refs/slots.js";
@@ -18,11 +16,9 @@ import { normalizeSpace, truncate } from "../strings.js";
 import { observeAll, waitFor } from "../waiting.js";
 import { addContexts } from "./context.js";
 import { controlsIn } from "./controls.js";
+import { factsOf, hintOf } from "./entry.js";
 
 /** @import { Locator } from "../locate.js" */
-
-/** Attributes that identify an element without a name, best first. */
-const HINT_ATTRIBUTES = ["name", "id", "href", "src", "class"];
 
 /**
  * The data for one line of a map. The service's `Entry` has the same shape.
@@ -30,36 +26,28 @@ const HINT_ATTRIBUTES = ["name", "id", "href", "src", "class"];
  * @param {boolean} inert
  */
 function mapEntry({ element, slot }, inert) {
-  const tag = tagOf(element);
   const role = roleOf(element);
-  const field = NAMED_BY_VALUE.has(role) || tag === "input";
-  const accessible = accessibleName(element, role);
+  const facts = factsOf(element, role, accessibleName(element, role));
+  const { tag, type, isField, placeholder, value } = facts;
   const name =
-    accessible ||
-    (field || isFrame(element)
+    facts.name ||
+    (isField || isFrame(element)
       ? ""
       : normalizeSpace(nameFromContent(element, { visited: new Set([element]) }) || renderedText(element)));
-  const placeholder = field ? normalizeSpace(placeholderOf(element)) : "";
-  const states = [];
-  for (const [state, value] of Object.entries(statesOf(element))) {
-    if (value) states.push(value === "mixed" ? value : state);
-  }
-  if (inert) states.push("inert");
-  else if (field && editorViewOf(element)) states.push("covered");
-  const hint = name || placeholder ? undefined : HINT_ATTRIBUTES.find((each) => attributeOf(element, each));
+  const states = inert ? [...facts.states.filter((state) => state !== "covered"), "inert"] : facts.states;
   return {
     slot,
     tag,
-    type: attributeOf(element, "type") ?? undefined,
+    type,
     role,
     explicit:
       (hasAttribute(element, "role") && role !== implicitRole(element)) ||
       isEditingHost(element) ||
       undefined,
     name: truncate(name, 100),
-    hint: hint && [hint, truncate(attributeOf(element, hint) ?? "", 60)],
-    placeholder: placeholder && placeholder !== name ? truncate(placeholder, 60) : undefined,
-    value: (field && truncate(shownValue(element, role), 100)) || undefined,
+    hint: name || placeholder ? undefined : hintOf(element),
+    placeholder: truncate(placeholder, 60) || undefined,
+    value: truncate(value, 100) || undefined,
     states: states.length > 0 ? states : undefined,
     frame: isFrame(element) ? pinElement(element).slot : undefined,
     row: /** @type {string | undefined} */ (undefined),
@@ -67,7 +55,7 @@ function mapEntry({ element, slot }, inert) {
 }
 
 /** @param {Element[]} elements */
-function mapEntries(elements) {
+export function mapEntries(elements) {
   const isInert = inertTest();
   const items = assignSlots(elements).map((each) => ({
     ...each,
