@@ -46,6 +46,7 @@ fn what_is_rendered_is_written_as_markdown(endpoint: Endpoint) {
         ),
         ("<input type=checkbox checked style=opacity:0;position:absolute>Styled", "[x] Styled"),
         ("<p>Text<p role=heading aria-level=-1>Odd", "Text\n\n## Odd"),
+        ("<select multiple><option>a<option selected>b</select>", "[ ] a\n[x] b"),
         ("<p hidden>Nothing", "... no text is shown"),
     ];
     each(rows, |(html, expected)| {

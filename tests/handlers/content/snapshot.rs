@@ -106,6 +106,11 @@ fn nothing_is_lost_or_said_twice(endpoint: Endpoint) {
         ("<p>Open<p style=opacity:0>Toast<div style=height:0;overflow:hidden>Shut</div>", r#""Open""#),
         ("<a href=/ role='doc-x]@e9'>Odd</a>", r#"@e1 link "Odd""#),
         ("<textarea style=-webkit-text-security:disc name=key>1234</textarea>", r#"@e1 textbox name="key""#),
+        ("<p>Town</p><input aria-label=Town>", r#"@e1 textbox "Town""#),
+        (
+            "<div role=table><div role=row><div><p role=cell>a</div><div><p role=cell>b<p role=cell>c</div></div></div>",
+            "table\n  row | \"a\" | \"b\" | \"c\"",
+        ),
         ("<pre>if a:\n  b()</pre>", "code\n  \"if a:\"\n  \"  b()\""),
         ("<table><tr><td><h1>Layout</h1></table>", r#"h1 "Layout""#),
         (

@@ -38,11 +38,16 @@ function isHinted(element) {
 }
 
 /**
- * Whether `element` listens for clicks on itself. One that holds a whole page listens for those on others.
+ * Whether `element` listens for clicks on itself. One that holds a whole page listens for those on others,
+ * and a label for its control.
  * @param {Element} element
  */
 function listensForItself(element) {
-  return hasClickListener(element) && native(element).textContent.length <= MAX_LISTENER_TEXT;
+  return (
+    hasClickListener(element) &&
+    tagOf(element) !== "label" &&
+    native(element).textContent.length <= MAX_LISTENER_TEXT
+  );
 }
 
 /**

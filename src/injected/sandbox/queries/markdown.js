@@ -14,6 +14,8 @@ import { pinElement } from "../refs/slots.js";
  */
 function valueOf(field) {
   const role = roleOf(field);
+  if (field instanceof HTMLSelectElement && role === "listbox")
+    return [...field.options].map(({ label, selected }) => `\n${selected ? "[x]" : "[ ]"} ${label}`).join("");
   if (!(field instanceof HTMLInputElement)) return shownValue(field, role);
   if (isCheckboxOrRadio(field)) return field.checked ? "[x]" : "[ ]";
   return role === "button" && field.type !== "file" && !isSecret(field)

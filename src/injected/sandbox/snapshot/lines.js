@@ -14,6 +14,7 @@ import { normalizeSpace } from "../strings.js";
  * @property {Part[]} parts
  * @property {Part[][]} [cells] The cells of a table row.
  * @property {Line[]} children
+ * @property {string} [name] Of a container, unquoted.
  * @property {boolean} [isItem] It begins an item of a list.
  * @property {number} [frame] The slot of the frame whose lines the service puts below it.
  * @property {boolean} [inert] For a line that has neither parts nor children to tell.
@@ -98,7 +99,7 @@ export class Flow {
   /** @param {Line[]} lines */
   addLines(lines) {
     this.endLine();
-    for (const line of lines) this.#lines.push(line);
+    for (const line of lines) this.#push(line);
   }
 
   endLine() {
@@ -114,8 +115,18 @@ export class Flow {
     const elements = parts.filter((part) => !isText(part));
     // Controls stay in their sentence. Where there is none, each has a line.
     if (elements.length > 1 && parts.every((part) => !isText(part) || SEPARATORS.test(part.text)))
-      for (const part of elements) this.#lines.push(newLine("", [part]));
-    else if (parts.length > 0) this.#lines.push(newLine("", parts));
+      for (const part of elements) this.#push(newLine("", [part]));
+    else if (parts.length > 0) this.#push(newLine("", parts));
+  }
+
+  /**
+   * A text that is followed by a control or a group of that name is its label, even if the markup does not say so.
+   * @param {Line} line
+   */
+  #push(line) {
+    const name = line.name ?? (line.parts[0]?.slot === undefined ? "" : line.parts[0].text);
+    if (name && soleText(this.#lines.at(-1)) === name) this.#lines.pop();
+    this.#lines.push(line);
   }
 
   finish() {

@@ -31,6 +31,10 @@ import { asContainer, asHeading, asListItem, asRow, CONTAINER_ROLES, joinShort }
 /** What is inside these is a fallback, or a value that is printed as one. */
 const OPAQUE_TAGS = wordSet("audio canvas input meter progress select video");
 
+const TABLE_PARTS = wordSet("td th tr");
+
+const CELLS = "[role$=cell], [role$=header]";
+
 export class Outline {
   /** @type {Element | undefined} It has been printed ahead of its place. */
   skipped;
@@ -67,10 +71,14 @@ export class Outline {
     const { display } = style;
     const control = this.controls.byElement.get(element);
     const isHolder = this.controls.holders.has(element);
-    const isDrawn = display === "contents" || native(element).checkVisibility();
+    // The cells and rows of a large table are most of a page, and are drawn as the table is.
+    const isBare = TABLE_PARTS.has(tag) && !native(element).hasAttributes();
+    const isDrawn =
+      display === "contents" || (isBare ? display !== "none" : native(element).checkVisibility());
     if (!control && !isHolder && (!isDrawn || TEXTLESS_TAGS.has(tag))) return;
     if (tag === "br") return flow.endLine();
-    const context = this.#enter(element, style, outer, isDrawn);
+    const isSame = isBare && isDrawn && !outer.clip && !this.controls.labels.has(element);
+    const context = isSame ? outer : this.#enter(element, style, outer, isDrawn);
     if (isFrame(element)) return control && this.#addFrame(element, control, flow, context);
     const isBlock = !/^(inline|contents|ruby|math|none)/.test(display) || (tag === "text" && !control);
     // Inline blocks stand apart even where the source has no space between them.
@@ -90,15 +98,13 @@ export class Outline {
    * @returns {Context}
    */
   #enter(element, style, outer, isDrawn) {
-    const spoken = this.controls.labels.get(element);
-    if (isDrawn && !outer.clip && spoken === undefined && !native(element).hasAttributes()) return outer;
     const isHidden =
       !isDrawn || attributeOf(element, "hidden") === "until-found" || isPutAway(element, style);
     return {
       ...outer,
       inert: outer.inert || hasAttribute(element, "inert"),
       mute: outer.mute || isHidden || isDecoration(element, style),
-      spoken: spoken ?? outer.spoken,
+      spoken: this.controls.labels.get(element) ?? outer.spoken,
       clip: outer.clip?.inside(element, style),
     };
   }
@@ -111,6 +117,8 @@ export class Outline {
    */
   #addElement(element, style, flow, context) {
     const tag = tagOf(element);
+    if (tag === "td" && !hasAttribute(element, "role"))
+      return this.#addChildren(element, style, flow, context);
     const role = roleOf(element);
     if (role === "img" || tag === "svg" || role === "progressbar" || role === "meter")
       this.#addGraphic(element, role, flow, context);
@@ -210,10 +218,20 @@ export class Outline {
   #row(element, context, control) {
     /** @type {{element: Element, lines: Line[]}[]} */
     const found = [];
-    forEachFlatChild(element, (cell) => {
+    /** @param {Element} cell */
+    const add = (cell) => {
+      // A grid may keep the cells of its pinned and its scrolling columns in wrappers.
+      const isWrapper =
+        tagOf(cell) === "div" &&
+        !this.controls.byElement.has(cell) &&
+        !cell.matches(CELLS) &&
+        cell.querySelector(CELLS);
+      if (isWrapper) return forEachFlatChild(cell, add);
       const lines = this.linesOf(cell, context);
-      if (lines.length > 0 || isVisible(cell)) found.push({ element: cell, lines });
-    });
+      if (lines.length > 0 || (isVisible(cell) && (tagOf(cell) !== "div" || cell.matches(CELLS))))
+        found.push({ element: cell, lines });
+    };
+    forEachFlatChild(element, add);
     const hasLooseText =
       tagOf(element) !== "tr" &&
       flatChildren(element).some(

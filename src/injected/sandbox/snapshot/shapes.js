@@ -95,6 +95,6 @@ export function asContainer(element, role, lines) {
   if (name && soleText(lines[0]) === name && lines.length > 1) lines = lines.slice(1);
   else if (lines[0].parts.some((part) => part.text === name)) name = "";
   if (role === "group" && !name && !isShown) return lines;
-  if (name) return [newLine(`${role} ${quote(name)}`, [], lines)];
+  if (name) return [{ ...newLine(`${role} ${quote(name)}`, [], lines), name }];
   return [lines.length === 1 && isPlain(lines[0]) ? newLine(role, lines[0].parts) : newLine(role, [], lines)];
 }
