@@ -1,6 +1,6 @@
 # Each goal first installs what it needs and the machine lacks.
 
-.PHONY: run test test-quick test-firefox test-gallery test-packages gallery lint bundle docs packages bench soak
+.PHONY: run test test-quick test-firefox test-gallery test-packages gallery lint bundle docs packages bench articles wpt-names soak
 
 # Build, and drive the bundled page through the core loop.
 run:
@@ -74,6 +74,18 @@ lint:
 bench:
 	scripts/setup.sh bench
 	cargo bench --locked --bench peers -- $(ONLY)
+
+# How well `read` finds the article on saved pages.
+articles:
+	scripts/setup.sh articles
+	cargo build --locked
+	VIBIUM_BIN_PATH=target/debug/vibium node benches/articles.js .cache/articles
+
+# The web-platform-tests of accessible names and roles. The first run downloads 800 MB.
+wpt-names:
+	scripts/setup.sh wpt
+	cargo build --locked
+	VIBIUM_BIN_PATH=target/debug/vibium node tests/wpt/names.js .cache/wpt
 
 # Sessions at work under random faults. SEED=n chooses other faults.
 soak:

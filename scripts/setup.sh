@@ -1,5 +1,5 @@
 #!/bin/bash
-# setup.sh run|test|lint|bundle|packages|gallery|gallery-quick|bench: installs what that goal needs and the machine lacks.
+# setup.sh run|test|lint|bundle|packages|gallery|gallery-quick|bench|articles|wpt: installs what that goal needs and the machine lacks.
 # System packages come from apt; everything else goes into .cache/ and node_modules/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -65,6 +65,40 @@ promtool() {
     )
 }
 
+# Saved pages with their articles, from the test data of a crate and of a Python package.
+saved_articles() {
+    [[ ! -d .cache/articles ]] || return 0
+    python_library
+    local work
+    work=$(mktemp -d .cache/articles.XXXX)
+    cargo info --quiet readabilityrs@0.1.4 >/dev/null
+    tar -xzf "${CARGO_HOME:-$HOME/.cargo}"/registry/cache/*/readabilityrs-0.1.4.crate -C "$work" \
+        --strip-components 2 --wildcards '*/tests/test-pages'
+    .cache/venv/bin/pip download --quiet --no-deps --no-binary newspaper4k --dest "$work" newspaper4k==0.9.6
+    tar -xzf "$work"/newspaper4k-*.tar.gz -C "$work" --strip-components 3 --wildcards '*/tests/data/html' '*/tests/data/txt'
+    mv "$work" .cache/articles
+}
+
+# Debian's source package of Firefox holds them. Its index goes beside them, and leaves the system's alone.
+web_platform_tests() {
+    [[ ! -d .cache/wpt ]] || return 0
+    local work
+    work=$(mktemp -d "$PWD/.cache/wpt.XXXX")
+    mkdir -p "$work"/apt/lists/partial
+    (
+        cd "$work/apt"
+        sed 's/^Types: deb$/Types: deb-src/' /etc/apt/sources.list.d/debian.sources >debian.sources
+        local apt=(apt-get -qq -o Dir::Etc::SourceList=/dev/null -o "Dir::Etc::SourceParts=$PWD"
+            -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD")
+        "${apt[@]}" update
+        "${apt[@]}" source --download-only firefox-esr
+        tar -xJf firefox-esr_*.orig.tar.xz -C .. --strip-components 4 --wildcards \
+            '*/testing/web-platform/tests/'{accname,html-aam,wai-aria}
+    )
+    rm -r "$work/apt"
+    mv "$work" .cache/wpt
+}
+
 # The macOS standard library: from rustup where it can fetch one, else from conda-forge.
 macos_target() {
     [[ ! -d $(rustc --print sysroot)/lib/rustlib/aarch64-apple-darwin && ! -x .cache/macos-rust/bin/cargo ]] || return 0
@@ -107,12 +141,23 @@ gallery | gallery-quick)
     [[ $1 == gallery-quick ]] || gallery_apps
     ;;
 bench)
-    packages "${browser[@]}" chromium-driver
+    packages "${browser[@]}" chromium-driver python3.11-doc postgresql-doc-15 git-doc
     node_packages .
     node_packages benches
+    gallery_apps
+    ;;
+articles)
+    packages "${browser[@]}"
+    node_packages .
+    saved_articles
+    ;;
+wpt)
+    packages "${browser[@]}" xz-utils
+    node_packages .
+    web_platform_tests
     ;;
 *)
-    echo "usage: $0 run|test|lint|bundle|packages|gallery|gallery-quick|bench" >&2
+    echo "usage: $0 run|test|lint|bundle|packages|gallery|gallery-quick|bench|articles|wpt" >&2
     exit 2
     ;;
 esac

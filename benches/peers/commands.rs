@@ -6,7 +6,7 @@ use crate::tools::{ALL, Kind, Tool, named};
 
 const ROUNDS: usize = 31;
 
-fn opened(kinds: &[Kind], url: &str) -> Vec<Tool> {
+pub fn opened(kinds: &[Kind], url: &str) -> Vec<Tool> {
     let open = |&kind| {
         let tool = Tool::new(kind);
         tool.run(&["open", url]);

@@ -5,6 +5,7 @@ mod clients;
 mod commands;
 mod journey;
 mod load;
+mod reading;
 mod report;
 mod stalls;
 mod starts;
@@ -18,10 +19,11 @@ use support::{Response, Site};
 
 type Part = fn(&Site, &mut Report);
 
-const PARTS: [(&str, Part); 9] = [
+const PARTS: [(&str, Part); 10] = [
     ("commands", commands::warm),
     ("starts", starts::run),
     ("map", commands::large_map),
+    ("reading", reading::run),
     ("mcp", clients::mcp),
     ("library", clients::library),
     ("load", load::run),

@@ -74,7 +74,7 @@ impl Tool {
     fn command(&self, work: &[&str]) -> Command {
         let words = match (self.kind, work) {
             (Kind::Ours | Kind::Vibium, ["open", url]) => vec!["--headless", "go", url],
-            (Kind::Ours, ["map"]) => vec!["map", "--limit", "0"],
+            (Kind::Ours, [listing @ ("map" | "snapshot" | "read")]) => vec![listing, "--limit", "0"],
             (Kind::AgentBrowser | Kind::Playwright, ["stop"]) => vec!["close"],
             (Kind::AgentBrowser | Kind::Playwright, ["screenshot", ..]) => vec!["screenshot"],
             (Kind::AgentBrowser, ["go", url]) => vec!["open", url],
@@ -82,6 +82,10 @@ impl Tool {
             (Kind::AgentBrowser, ["text", selector]) => vec!["get", "text", selector],
             (Kind::AgentBrowser, ["map"]) => vec!["snapshot", "-i"],
             (Kind::AgentBrowser, ["viewport", width, height]) => vec!["set", "viewport", width, height],
+            (Kind::AgentBrowser, ["scroll", "into-view", selector]) => vec!["scrollintoview", selector],
+            (Kind::Playwright, ["scroll", "into-view", selector]) => {
+                vec!["eval", "element => element.scrollIntoView()", selector]
+            }
             (Kind::Playwright, ["go", url]) => vec!["goto", url],
             (Kind::Playwright, ["title"]) => vec!["eval", "document.title"],
             (Kind::Playwright, ["text", selector]) => {
