@@ -11,6 +11,7 @@ type Label = [(&'static str, &'static str); 1];
 pub struct Metrics {
     registry: Registry,
     pub sessions: Family<Label, Gauge>,
+    pub sessions_by_kind: Family<Label, Gauge>,
     pub ready: Gauge,
     pub browser_limit: Gauge,
     pub browser_memory: Gauge,
@@ -64,6 +65,7 @@ impl Metrics {
         }
         Self {
             sessions: add(&mut registry, "sessions", "Sessions by state"),
+            sessions_by_kind: add(&mut registry, "sessions_by_kind", "Sessions by what they share"),
             ready: add(&mut registry, "ready", "1 while /readyz answers 200"),
             browser_limit: add(&mut registry, "browser_limit", "How many browsers may run at once"),
             launches: add(&mut registry, "launches", "Browsers launched"),

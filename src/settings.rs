@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::command::Argument;
 use crate::os::Reaping;
 use crate::paths::{Paths, env};
-use crate::wire::{Code, Error, LaunchRequest, Result};
+use crate::wire::{Code, Error, Kind, LaunchRequest, Result, check_session_name};
 
 /// Every key, and its default. The variable for `pool.spare` is `VIBIUM_POOL_SPARE`.
 pub const KEYS: &[(&str, Option<&str>)] = &[
@@ -22,9 +22,13 @@ pub const KEYS: &[(&str, Option<&str>)] = &[
     ("driver", Some("bridge")),
     ("driver_path", None),
     ("headless", None),
+    ("light", None),
+    ("join", None),
+    ("fork", None),
     ("idle_timeout", Some("30m")),
     ("launch_timeout", Some("30s")),
     ("pool.max_browsers", None),
+    ("pool.light_sessions", Some("32")),
     ("pool.yield_after", Some("5m")),
     ("pool.forget_after", Some("1day")),
     ("pool.spare", Some("true")),
@@ -51,11 +55,15 @@ const BYTES_PER_BROWSER: u64 = 512 << 20;
 pub struct Settings {
     /// The launch options that apply where the client gives none.
     pub launch: LaunchRequest,
+    /// The kind of a new session where the client names none.
+    pub kind: Kind,
     /// Firefox's preferences, each as `name=value`.
     pub firefox_prefs: Vec<String>,
     pub driver_path: Option<PathBuf>,
     pub launch_timeout: Duration,
     pub max_browsers: usize,
+    /// How many light sessions share one browser.
+    pub light_sessions: usize,
     pub yield_after: Duration,
     pub forget_after: Duration,
     pub spare: bool,
@@ -98,9 +106,18 @@ impl Settings {
                 }
             })?;
         let own_port = 20_000 + (nix::unistd::geteuid().as_raw() % 10_000) as u16;
-        let max_browsers = layers.parse("pool.max_browsers", "a whole number, 1 or more", |text| {
-            text.parse().ok().filter(|&count| count > 0)
-        })?;
+        let count = |key| {
+            layers.parse(key, "a whole number, 1 or more", |text| {
+                text.parse().ok().filter(|&count: &usize| count > 0)
+            })
+        };
+        let session = |key| {
+            layers.parse(key, "a session's name", |text| check_session_name(text).ok().map(|_| text.into()))
+        };
+        let kind = Kind { light: layers.get("light")?, join: session("join")?, fork: session("fork")? };
+        if kind.join.is_some() && kind.fork.is_some() {
+            return Err(invalid("the settings have both join and fork; keep one".into()));
+        }
         Ok(Self {
             launch: LaunchRequest {
                 engine: layers.choice("engine", &["chrome", "firefox"])?,
@@ -116,10 +133,12 @@ impl Settings {
                 connect_headers: layers.lines("remote.headers", ':')?.unwrap_or_default(),
                 ..LaunchRequest::default()
             },
+            kind,
             firefox_prefs: layers.lines("firefox_prefs", '=')?.unwrap_or_default(),
             driver_path: path("driver_path")?,
             launch_timeout: layers.get("launch_timeout")?.unwrap_or_default(),
-            max_browsers: max_browsers
+            light_sessions: count("pool.light_sessions")?.unwrap_or_default(),
+            max_browsers: count("pool.max_browsers")?
                 .unwrap_or_else(|| (crate::os::total_memory() / BYTES_PER_BROWSER).max(2) as usize),
             yield_after: layers.get("pool.yield_after")?.unwrap_or_default(),
             forget_after: layers.get("pool.forget_after")?.unwrap_or_default(),

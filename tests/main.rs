@@ -4,6 +4,7 @@ mod examples;
 mod firefox;
 mod handlers;
 mod install;
+mod kinds;
 mod layers;
 mod libraries;
 mod mcp;

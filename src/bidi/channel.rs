@@ -17,11 +17,13 @@ type Listener = Arc<dyn Fn(&Arc<Event>) + Send + Sync>;
 
 /// The part of a connection that is the same for every vendor. Clones share it.
 #[derive(Clone)]
-pub struct Channel(Arc<Shared>);
+pub struct Channel {
+    shared: Arc<Shared>,
+    closed: CancellationToken,
+}
 
 struct Shared {
     tx: mpsc::UnboundedSender<Value>,
-    closed: CancellationToken,
     registry: Mutex<Registry>,
 }
 
@@ -58,7 +60,12 @@ impl Drop for Pending {
 
 impl Channel {
     pub(super) fn new(tx: mpsc::UnboundedSender<Value>, closed: CancellationToken) -> Self {
-        Self(Arc::new(Shared { tx, closed, registry: Mutex::default() }))
+        Self { shared: Arc::new(Shared { tx, registry: Mutex::default() }), closed }
+    }
+
+    /// The same channel for another user, who can close it for itself alone. It closes with this one.
+    pub(super) fn share(&self) -> Self {
+        Self { shared: self.shared.clone(), closed: self.closed.child_token() }
     }
 
     /// Sends a command at once, not when the future is first polled, so that several can be in
@@ -79,51 +86,55 @@ impl Channel {
         params: Value,
     ) -> impl Future<Output = Result<Value, Error>> + use<> {
         let (answer, answered) = oneshot::channel();
-        let mut registry = self.0.registry.locked();
+        let mut registry = self.shared.registry.locked();
         registry.last_id += 1;
         let id = registry.last_id;
         let message = Value::from_iter([("id", id.into()), ("method", method.into()), ("params", params)]);
-        if !self.is_closed() && self.0.tx.send(message).is_ok() {
+        if !self.is_closed() && self.shared.tx.send(message).is_ok() {
             registry.pending.insert(id, answer);
         }
         let pending = Pending(self.clone(), id);
         async move {
-            let _pending = pending;
-            answered.await.unwrap_or(Err(Error::Closed))
+            // Moves the whole guard in, and not only its channel.
+            let pending = pending;
+            tokio::select! {
+                biased;
+                answer = answered => answer.unwrap_or(Err(Error::Closed)),
+                () = pending.0.closed() => Err(Error::Closed),
+            }
         }
     }
 
     /// Calls `listener` for every event, before any answer that came after the event is delivered.
     /// It runs on the connection's task, so it must not block.
     pub fn listen(&self, listener: impl Fn(&Arc<Event>) + Send + Sync + 'static) -> Listening {
-        let mut registry = self.0.registry.locked();
+        let mut registry = self.shared.registry.locked();
         registry.last_id += 1;
         let id = registry.last_id;
         registry.listeners.push((id, Arc::new(listener)));
-        Listening(Arc::downgrade(&self.0), id)
+        Listening(Arc::downgrade(&self.shared), id)
     }
 
     /// Fails every command, those in flight included.
     pub fn close(&self) {
-        self.0.closed.cancel();
-        self.0.registry.locked().pending.clear();
+        self.closed.cancel();
     }
 
     pub fn is_closed(&self) -> bool {
-        self.0.closed.is_cancelled()
+        self.closed.is_cancelled()
     }
 
     pub async fn closed(&self) {
-        self.0.closed.cancelled().await;
+        self.closed.cancelled().await;
     }
 
     pub(super) fn take_pending(&self, id: u64) -> Option<Answer> {
-        self.0.registry.locked().pending.remove(&id)
+        self.shared.registry.locked().pending.remove(&id)
     }
 
     pub(super) fn emit(&self, event: Event) {
         let listeners: Vec<_> =
-            self.0.registry.locked().listeners.iter().map(|(_, listener)| listener.clone()).collect();
+            self.shared.registry.locked().listeners.iter().map(|(_, listener)| listener.clone()).collect();
         let event = Arc::new(event);
         listeners.iter().for_each(|listener| listener(&event));
     }

@@ -24,7 +24,10 @@ pub enum Vendor {
 
 /// Clones share the connection.
 #[derive(Clone)]
-pub struct Connection(Arc<Shared>);
+pub struct Connection {
+    shared: Arc<Shared>,
+    channel: Channel,
+}
 
 struct Shared {
     channel: Channel,
@@ -42,7 +45,7 @@ impl Deref for Connection {
     type Target = Channel;
 
     fn deref(&self) -> &Channel {
-        &self.0.channel
+        &self.channel
     }
 }
 
@@ -56,18 +59,28 @@ impl Connection {
         tokio::spawn(async move {
             while let Some(Some(message)) = closed.run_until_cancelled(rx.recv()).await {
                 let Some(shared) = weak.upgrade() else { return };
-                Self(shared).receive(message);
+                shared.receive(message);
             }
             if let Some(shared) = weak.upgrade() {
                 shared.channel.close();
             }
         });
-        Self(shared)
+        Self { channel: shared.channel.clone(), shared }
+    }
+
+    /// The same connection for another user, who can close it for itself alone. It closes with this one.
+    pub fn share(&self) -> Self {
+        Self { shared: self.shared.clone(), channel: self.channel.share() }
+    }
+
+    /// The channel of all its users, on which one that has closed its share can still tidy up.
+    pub fn whole(&self) -> &Channel {
+        &self.shared.channel
     }
 
     /// What the standard lacks or this endpoint does in its own way.
     pub fn quirks(&self) -> Arc<dyn Quirks> {
-        self.0.quirks.locked().clone()
+        self.shared.quirks.locked().clone()
     }
 
     /// Learns what is behind a remote end, which a session that was already there does not tell.
@@ -77,7 +90,7 @@ impl Connection {
             Err(error) if error.is(ErrorCode::UnknownCommand) => Vendor::Firefox,
             _ => Vendor::Chromedriver,
         };
-        *self.0.quirks.locked() = quirks_of(vendor, self);
+        *self.shared.quirks.locked() = quirks_of(vendor, &self.shared.channel);
         Ok(vendor)
     }
 
@@ -86,22 +99,25 @@ impl Connection {
     pub fn probe(&self) -> impl Future<Output = Result<Tree, Error>> + use<> {
         self.send(GetTree { root: None, max_depth: Some(0) })
     }
+}
 
+impl Shared {
     fn receive(&self, mut message: Value) {
+        let quirks = self.quirks.locked().clone();
         let mut take = |key: &str| message.get_mut(key).map(Value::take).unwrap_or_default();
         if let Some(id) = take("id").as_u64() {
-            let Some(answer) = self.take_pending(id) else { return };
+            let Some(answer) = self.channel.take_pending(id) else { return };
             match take("error") {
                 Value::String(code) => {
                     let message = take("message").as_str().unwrap_or_default().to_owned();
-                    self.quirks().refuse(answer, code.as_str().into(), message);
+                    quirks.refuse(answer, code.as_str().into(), message);
                 }
                 _ => drop(answer.send(Ok(take("result")))),
             }
         } else if let Value::String(method) = take("method")
-            && let Some(event) = self.quirks().standardize(Event::decode(method, take("params")))
+            && let Some(event) = quirks.standardize(Event::decode(method, take("params")))
         {
-            self.emit(event);
+            self.channel.emit(event);
         }
     }
 }

@@ -5,7 +5,7 @@ use super::input::read_stdin;
 use super::parse::Invocation;
 use crate::command::{self, Argument, Command, Global, Pooled};
 use crate::paths::{env, env_path};
-use crate::wire::{Error, LaunchRequest, PROTOCOL, Request, Result, check_session_name};
+use crate::wire::{Error, Kind, LaunchRequest, Request, Result, check_session_name};
 
 /// The variables that are options of one launch.
 pub const LAUNCH_VARIABLES: [&str; 8] = [
@@ -18,6 +18,9 @@ pub const LAUNCH_VARIABLES: [&str; 8] = [
     "VIBIUM_CONNECT_URL",
     "VIBIUM_CONNECT_API_KEY",
 ];
+
+/// The variables that choose the kind of a new session.
+pub const KIND_VARIABLES: [&str; 3] = ["VIBIUM_LIGHT", "VIBIUM_JOIN", "VIBIUM_FORK"];
 
 impl Invocation {
     /// Builds the request. Every value is checked here, so that a bad one starts no service and no browser.
@@ -34,7 +37,10 @@ impl Invocation {
         if let Command::Pooled(Pooled::Start { url: Some(url), .. }) = &command {
             global.connect = Some(url.clone());
         }
-        Ok((command, Request { command: self.spec.name.into(), args: self.args, ..base(&global)? }))
+        let request = Request { command: self.spec.name.into(), args: self.args, ..base(&global)? };
+        let has_own_name = !request.oneshot && !matches!(command, Command::Local(_));
+        let kind = global.kind().over(&request.kind, has_own_name.then_some(&request.session));
+        Ok((command, request.with_kind(kind)))
     }
 }
 
@@ -43,15 +49,19 @@ pub fn base(global: &Global) -> Result<Request> {
     let session =
         global.session.clone().or_else(|| env("VIBIUM_SESSION")).unwrap_or_else(|| "default".into());
     check_session_name(&session)?;
-    Ok(Request {
-        protocol: PROTOCOL,
+    let [light, join, fork] = KIND_VARIABLES;
+    let by_variables = Kind { light: typed_env(light)?, join: env(join), fork: env(fork) };
+    let kind = global.kind().over(&by_variables, None);
+    kind.parent().map(check_session_name).transpose()?;
+    let request = Request {
         session,
         timeout_ms: global.timeout.map(|timeout| timeout.as_millis() as u64),
         cwd: std::env::current_dir().ok().and_then(|dir| dir.into_os_string().into_string().ok()),
         oneshot: global.oneshot.or(typed_env("VIBIUM_ONESHOT")?).unwrap_or(false),
         launch: launch_request(global)?,
         ..Request::default()
-    })
+    };
+    Ok(request.with_kind(kind))
 }
 
 fn launch_request(global: &Global) -> Result<LaunchRequest> {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::define::*;
-use crate::wire::Args;
+use crate::wire::{Args, Kind};
 
 commands! {
     /// Commands on the pool. None waits behind a session's other commands.
@@ -89,6 +89,12 @@ options! {
         timeout: Option<Duration> = flag(),
         /// Use a fresh browser for this one command (VIBIUM_ONESHOT=1)
         oneshot: Option<bool> = flag(),
+        /// Share one browser with other light sessions, and nothing in it (VIBIUM_LIGHT=1)
+        light: Option<bool> = flag(),
+        /// Use the live cookies and storage of this session, in tabs of one's own (VIBIUM_JOIN)
+        join: Option<String> = flag(),
+        /// Begin with a copy of this session's login (VIBIUM_FORK)
+        fork: Option<String> = flag(),
         /// Show no window; the default where there is no display
         headless: Option<bool> = flag(),
         /// The browser to launch (VIBIUM_ENGINE)
@@ -103,5 +109,11 @@ options! {
         connect_header: Option<Vec<String>> = flag(),
         /// Report the session, the socket and the time taken on standard error
         verbose: bool = flag().short('v'),
+    }
+}
+
+impl Global {
+    pub fn kind(&self) -> Kind {
+        Kind { light: self.light, join: self.join.clone(), fork: self.fork.clone() }
     }
 }

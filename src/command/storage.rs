@@ -48,6 +48,8 @@ commands! {
         Export {
             /// Write them to this file, readable by you alone
             output: Option<String> = flag().short('o').cli_only(),
+            /// With IndexedDB, where some sites keep their login
+            indexed_db: bool = flag(),
         } = spec("storage", Group::State, Effect::Saves, "storage -o state.json").tool("browser_storage_state");
 
         /// Load cookies and storage from a file of Vibium's or Playwright's

@@ -1,8 +1,11 @@
 //! A running browser as a whole.
 
+use std::sync::Arc;
+
+use super::dispatch::Dispatcher;
 use crate::bidi::protocol::script::{AddPreloadScript, RemovePreloadScript};
 use crate::bidi::protocol::session::Subscribe;
-use crate::bidi::{Connection, PreloadScriptId};
+use crate::bidi::{Connection, Listening, PreloadScriptId};
 use crate::injected::{GUARD_RESIZES, SANDBOX};
 use crate::wire::Result;
 
@@ -20,6 +23,9 @@ const EVENTS: [&str; 7] = [
 #[derive(Clone)]
 pub struct Browser {
     pub(super) bidi: Connection,
+    pub(super) dispatcher: Arc<Dispatcher>,
+    /// Feeds the dispatcher for as long as any clone lives.
+    _listening: Arc<Listening>,
 }
 
 impl Browser {
@@ -33,7 +39,15 @@ impl Browser {
             ..AddPreloadScript::default()
         };
         tokio::try_join!(bidi.probe(), bidi.send(guard))?;
-        Ok(Self { bidi })
+        let dispatcher = Arc::<Dispatcher>::default();
+        let fed = dispatcher.clone();
+        let listening = bidi.listen(move |event| fed.dispatch(event));
+        Ok(Self { bidi, dispatcher, _listening: listening.into() })
+    }
+
+    /// The same browser for a workspace that has only a part of it, and can let go of it alone.
+    pub(super) fn share(&self) -> Self {
+        Self { bidi: self.bidi.share(), ..self.clone() }
     }
 
     /// Asks at once for an answer that only a working browser gives. Returns when that has come,
@@ -72,10 +86,5 @@ impl Browser {
     /// Whether a preload script can send us messages from a sandbox, where the page cannot forge them.
     pub fn has_sandboxed_channels(&self) -> bool {
         self.bidi.quirks().has_sandboxed_channels()
-    }
-
-    /// Whether it can be made as new. If not, only another browser on a new profile is.
-    pub fn can_reset(&self) -> bool {
-        self.bidi.quirks().can_clear_site_data()
     }
 }

@@ -28,13 +28,17 @@ impl UserContext {
                 .or_else(|| settings.default_download_dir.clone())
         };
         // Note it first: if the command is cancelled, the browser still carries out what was sent.
-        let note = |directory| {
-            self.shared.update(|model| std::mem::replace(&mut model.downloads.directory, directory))
+        let users = self.shared.browser.dispatcher.users_of(self.shared.scope.user_context());
+        let note = |directory: &Option<PathBuf>| {
+            users
+                .iter()
+                .for_each(|user| user.update(|model| model.downloads.directory.clone_from(directory)));
         };
-        let before = note(directory.clone());
+        let before = self.shared.model().downloads.directory.clone();
+        note(&directory);
         let told =
             self.shared.bidi().quirks().save_downloads_in(directory.as_deref(), self.created_id()).await;
-        Ok(told.inspect_err(|_| drop(note(before)))?)
+        Ok(told.inspect_err(|_| note(&before))?)
     }
 }
 

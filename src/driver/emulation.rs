@@ -8,13 +8,13 @@ use serde_json::json;
 use super::shared::{Applied, Shared};
 use super::tab::Tab;
 use super::user_context::UserContext;
+use crate::bidi::ContextId;
 use crate::bidi::protocol::browsing_context::{SetViewport, Size};
 use crate::bidi::protocol::emulation::{
     NetworkConditions, Scope, SetGeolocationOverride, SetMediaFeaturesOverride, SetNetworkConditions,
     SetTimezoneOverride,
 };
 use crate::bidi::protocol::script::{AddPreloadScript, Evaluate, EvaluateOptions, RemovePreloadScript};
-use crate::bidi::{ContextId, UserContextId};
 use crate::injected::{CLOCK, GEOLOCATION};
 use crate::model::{Emulation, FakeClock, Viewport};
 use crate::sync::Locked;
@@ -43,6 +43,10 @@ impl Emulator {
         let old = self.settings();
         let mut new = old.clone();
         change(&mut new);
+        if new != old && matches!(self.shared.scope, super::shared::Scope::Guest(_)) {
+            let message = "a joined session has the emulation and the download directory of the one that it joined; set them there";
+            return Err(Error::new(Code::Unsupported, message));
+        }
         // Note it first: if the command is cancelled, the browser still carries out what was sent.
         self.with_applied(|applied| applied.emulation = new.clone());
         let result = self.apply(&old, &new).await;
@@ -91,7 +95,7 @@ impl Emulator {
     fn user_context(&self) -> UserContext {
         match &self.only_tab {
             Some(tab) => Tab::new(&self.shared, tab).user_context(),
-            None => UserContext { shared: self.shared.clone(), id: None },
+            None => UserContext::first_of(&self.shared),
         }
     }
 
@@ -105,7 +109,7 @@ impl Emulator {
     fn scope(&self) -> Scope {
         match &self.only_tab {
             Some(tab) => Scope::Contexts(vec![tab.clone()]),
-            None => Scope::UserContexts(vec![UserContextId::initial()]),
+            None => Scope::UserContexts(vec![self.user_context().id()]),
         }
     }
 
@@ -166,7 +170,7 @@ impl Emulator {
             viewport: viewport.map(|Viewport { width, height, .. }| Size { width, height }),
             device_pixel_ratio: viewport.and_then(|viewport| viewport.ratio),
             context: self.only_tab.clone(),
-            user_contexts: self.only_tab.is_none().then(|| vec![UserContextId::initial()]),
+            user_contexts: self.only_tab.is_none().then(|| vec![self.user_context().id()]),
         };
         Ok(self.shared.bidi().send(command).await.map(drop)?)
     }
@@ -193,7 +197,14 @@ impl Emulator {
             emulation.clock.iter().map(clock_preload).chain(geolocation_preload(emulation)).chain(scripts);
         let added = join_all(functions.map(|function_declaration| {
             let contexts = self.only_tab.clone().map(|tab| vec![tab]);
-            bidi.send(AddPreloadScript { function_declaration, contexts, ..AddPreloadScript::default() })
+            let own = self.shared.scope.user_context().filter(|_| contexts.is_none());
+            let user_contexts = own.map(|id| vec![id.clone()]);
+            bidi.send(AddPreloadScript {
+                function_declaration,
+                contexts,
+                user_contexts,
+                ..AddPreloadScript::default()
+            })
         }));
         // A task of its own keeps the scripts' ids even if the command is cancelled.
         let emulator = self.clone();

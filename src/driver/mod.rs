@@ -9,6 +9,7 @@ mod clock;
 mod cookies;
 mod deadline;
 mod dialog;
+mod dispatch;
 mod downloads;
 pub mod element;
 mod emulation;

@@ -63,7 +63,7 @@ impl BodyCollector {
 impl Drop for BodyCollector {
     fn drop(&mut self) {
         if let (Some(id), Ok(runtime)) = (self.id.take(), tokio::runtime::Handle::try_current()) {
-            let bidi = self.browser.bidi.clone();
+            let bidi = self.browser.bidi.whole().clone();
             runtime.spawn(
                 async move { bidi.send(RemoveDataCollector { collector: id.await.ok()?? }).await.ok() },
             );

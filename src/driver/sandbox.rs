@@ -76,8 +76,27 @@ impl Frame {
         function: &'static str,
         arguments: Vec<LocalValue>,
     ) -> Result<RemoteValue> {
+        self.call_in(Some(SANDBOX), function, arguments).await
+    }
+
+    /// The same for a function that takes the page's own objects apart: in the page's realm if a sandbox cannot.
+    pub async fn call_on_page_objects(
+        &self,
+        function: &'static str,
+        arguments: Vec<LocalValue>,
+    ) -> Result<RemoteValue> {
+        let sandbox = (!self.shared.bidi().quirks().has_xray_wrappers()).then_some(SANDBOX);
+        self.call_in(sandbox, function, arguments).await
+    }
+
+    async fn call_in(
+        &self,
+        sandbox: Option<&'static str>,
+        function: &'static str,
+        arguments: Vec<LocalValue>,
+    ) -> Result<RemoteValue> {
         let mut options = EvaluateOptions::in_page(&self.id);
-        options.target.sandbox = Some(SANDBOX);
+        options.target.sandbox = sandbox;
         let command = CallFunction { function_declaration: function, arguments, options };
         let result = self.shared.bidi().send(command).await?.into_result();
         result.map_err(|exception| Error::new(Code::ScriptError, exception.text))

@@ -10,14 +10,37 @@ use tokio::sync::watch;
 use super::browser::Browser;
 use super::element::refs::Refs;
 use crate::bidi::protocol::browser::ClientWindow;
-use crate::bidi::{Connection, ContextId, Event, PreloadScriptId};
+use crate::bidi::{Connection, ContextId, Event, PreloadScriptId, UserContextId};
 use crate::events::EventLog;
 use crate::model::{Emulation, Model, SessionEvent};
 use crate::sync::Locked;
 
+/// Which tabs of its browser are a workspace's.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Scope {
+    /// All that are no guest's.
+    Browser,
+    /// Those of one user context that are no guest's.
+    UserContext(UserContextId),
+    /// Those that it opens, in another workspace's user context.
+    Guest(Option<UserContextId>),
+}
+
+impl Scope {
+    /// Where it opens its tabs. `None` is the initial user context.
+    pub fn user_context(&self) -> Option<&UserContextId> {
+        match self {
+            Self::Browser => None,
+            Self::UserContext(id) => Some(id),
+            Self::Guest(id) => id.as_ref(),
+        }
+    }
+}
+
 /// No lock in here is held across an await.
 pub struct Shared {
     pub browser: Browser,
+    pub scope: Scope,
     pub log: EventLog,
     model: Mutex<Model>,
     /// Ticks after every change of `model`.
@@ -48,16 +71,20 @@ pub struct Applied {
 }
 
 impl Shared {
-    pub fn new(browser: Browser, log: EventLog) -> Self {
-        Self {
+    /// From now on it gets the events of its tabs.
+    pub fn new(browser: Browser, scope: Scope, log: EventLog) -> Arc<Self> {
+        let shared = Arc::new(Self {
             browser,
+            scope,
             log,
             model: Mutex::default(),
             changed: watch::Sender::new(()),
             settings: Mutex::default(),
             refs: Mutex::default(),
             mouse: Mutex::default(),
-        }
+        });
+        shared.browser.dispatcher.add(&shared);
+        shared
     }
 
     pub fn bidi(&self) -> &Connection {

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::frame::Frame;
-use super::shared::Shared;
-use crate::bidi::protocol::browsing_context::{Activate, Close, ContextInfo};
+use super::shared::{Scope, Shared};
+use crate::bidi::protocol::browsing_context::{Activate, Close, ContextInfo, CreateType};
 use crate::bidi::{ContextId, ErrorCode, UserContextId};
 use crate::model::SessionEvent;
 use crate::wire::Result;
@@ -26,9 +26,32 @@ impl Tab {
         Self { shared: shared.clone(), id: id.clone() }
     }
 
-    /// Opens a blank tab, in the initial user context unless one is given. It does not become current.
+    /// Opens a blank tab, in the workspace's first user context unless one is given. It does not become current.
     pub(super) async fn open(shared: &Arc<Shared>, user_context: Option<&UserContextId>) -> Result<Self> {
-        let context = shared.bidi().quirks().create_tab(user_context).await?;
+        if !matches!(shared.scope, Scope::Guest(_)) {
+            return Self::create(shared, user_context).await;
+        }
+        // It goes on if the caller gives up: a tab that no guest takes would be the host's.
+        let (shared, user_context) = (shared.clone(), user_context.cloned());
+        let created = tokio::spawn(async move {
+            let tab = Self::create(&shared, user_context.as_ref()).await?;
+            if shared.bidi().is_closed() {
+                shared.bidi().whole().send(Close { context: tab.id.clone() }).await?;
+            }
+            Ok(tab)
+        });
+        created.await.map_err(|_| crate::bidi::Error::Closed)?
+    }
+
+    async fn create(shared: &Arc<Shared>, user_context: Option<&UserContextId>) -> Result<Self> {
+        let (quirks, dispatcher) = (shared.bidi().quirks(), &shared.browser.dispatcher);
+        let user_context = user_context.or(shared.scope.user_context());
+        // A tab behind another session's would draw no frames.
+        let shares_windows = dispatcher.users_of(user_context).len() > 1
+            || shared.scope != Scope::Browser && quirks.mixes_user_contexts();
+        let kind = if shares_windows { CreateType::Window } else { CreateType::Tab };
+        let _opening = dispatcher.begin_opening(&shared.scope);
+        let context = quirks.create_tab(kind, user_context).await?;
         let tab = Self::new(shared, &context);
         let (url, user_context) = ("about:blank".into(), user_context.cloned());
         shared.update(|model| {

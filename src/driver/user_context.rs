@@ -25,6 +25,11 @@ impl Tab {
 }
 
 impl UserContext {
+    /// The one in which a workspace opens its tabs.
+    pub(super) fn first_of(shared: &Arc<Shared>) -> Self {
+        Self { shared: shared.clone(), id: shared.scope.user_context().cloned() }
+    }
+
     pub fn id(&self) -> UserContextId {
         self.id.clone().unwrap_or_else(UserContextId::initial)
     }

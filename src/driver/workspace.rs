@@ -1,10 +1,10 @@
 //! What a session owns in a browser: its tabs, refs, emulation and downloads.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::try_join_all;
+use futures_util::future::{join_all, try_join_all};
 use serde_json::{Value, json};
 
 use super::browser::Browser;
@@ -12,13 +12,13 @@ use super::call::Call;
 use super::downloads;
 use super::emulation::Emulator;
 use super::frame::Frame;
-use super::shared::Shared;
+use super::shared::{Scope, Shared};
 use super::tab::Tab;
 use super::user_context::UserContext;
 use crate::bidi::protocol::Command;
-use crate::bidi::protocol::browser::CreateUserContext;
+use crate::bidi::protocol::browser::{CreateUserContext, RemoveUserContext};
 use crate::bidi::protocol::browsing_context::{Close, GetTree};
-use crate::bidi::{ContextId, Event, EventData, Listening, UserContextId};
+use crate::bidi::{ContextId, UserContextId};
 use crate::events::EventLog;
 use crate::model::{Emulation, Model, SessionEvent};
 use crate::sync::Locked;
@@ -27,23 +27,67 @@ use crate::wire::{Code, Error, Result};
 #[derive(Clone)]
 pub struct Workspace {
     shared: Arc<Shared>,
-    /// Keeps the model current for as long as any clone lives.
-    _listening: Arc<Listening>,
+    /// Where it has only a part of the browser, the connection that outlasts its own.
+    landlord: Option<Browser>,
 }
 
 impl Workspace {
     /// Takes every tab of `browser`, makes the first one current, and sends what happens to `log`.
     pub async fn open(browser: Browser, log: EventLog) -> Result<Self> {
-        let shared = Arc::new(Shared::new(browser, log));
-        let weak = Arc::downgrade(&shared);
-        let listening = shared.bidi().listen(move |event| receive(&weak, event));
+        let shared = Shared::new(browser, Scope::Browser, log);
         let tree = shared.bidi().send(GetTree { root: None, max_depth: None }).await?;
         shared.update(|model| tree.contexts.iter().for_each(|info| model.add_context(info)));
-        let workspace = Self { shared, _listening: listening.into() };
-        if workspace.tab_count() == 0 {
-            workspace.user_context().open_tab().await?;
-        }
+        let workspace = Self { shared, landlord: None };
+        workspace.open_first_tab().await?;
         Ok(workspace)
+    }
+
+    /// A workspace with cookies and storage of its own in a browser that others use too. It has no tab yet.
+    pub async fn in_new_user_context(browser: &Browser, log: EventLog) -> Result<Self> {
+        let id = browser.bidi.send(CreateUserContext {}).await?.user_context;
+        let shared = Shared::new(browser.share(), Scope::UserContext(id), log);
+        Ok(Self { shared, landlord: Some(browser.clone()) })
+    }
+
+    /// A workspace with the cookies and storage of this one, which it does not outlive. It has no tab yet.
+    pub fn admit_guest(&self, log: EventLog) -> Self {
+        let scope = Scope::Guest(self.shared.scope.user_context().cloned());
+        let shared = Shared::new(self.browser().share(), scope, log);
+        let directory = self.model().downloads.directory.clone();
+        shared.update(|model| model.downloads.directory = directory);
+        Self { shared, landlord: Some(self.browser().clone()) }
+    }
+
+    pub async fn open_first_tab(&self) -> Result<()> {
+        if self.tab_count() == 0 {
+            self.user_context().open_tab().await?;
+        }
+        Ok(())
+    }
+
+    /// Lets go of a browser that stays, and takes its tabs out of it; with them its user context, if that is its own.
+    pub async fn vacate(&self) {
+        let Some(Browser { bidi, dispatcher, .. }) = &self.landlord else { return };
+        self.browser().disconnect();
+        if let Scope::UserContext(id) = &self.shared.scope {
+            let _ = bidi.send(RemoveUserContext { user_context: id.clone() }).await;
+        }
+        // A guest's pages may open further tabs meanwhile.
+        while self.is_guest() && !bidi.is_closed() && self.tab_count() > 0 {
+            let tabs = self.tabs();
+            join_all(tabs.iter().map(|tab| bidi.send(Close { context: tab.id().clone() }))).await;
+            self.shared.update(|model| tabs.iter().for_each(|tab| model.remove_context(tab.id())));
+        }
+        dispatcher.remove(&self.shared);
+    }
+
+    pub fn is_guest(&self) -> bool {
+        matches!(self.shared.scope, Scope::Guest(_))
+    }
+
+    /// Whether [`Self::reset`] can make it as new. If not, only another browser or user context is.
+    pub fn can_reset(&self) -> bool {
+        self.shared.scope == Scope::Browser && self.shared.bidi().quirks().can_clear_site_data()
     }
 
     pub fn browser(&self) -> &Browser {
@@ -112,7 +156,7 @@ impl Workspace {
 
     /// The user context that the workspace began with.
     pub fn user_context(&self) -> UserContext {
-        UserContext { shared: self.shared.clone(), id: None }
+        UserContext::first_of(&self.shared)
     }
 
     pub fn user_context_named(&self, id: UserContextId) -> UserContext {
@@ -197,18 +241,5 @@ impl Workspace {
             }
             try_join_all(others.iter().map(Tab::close)).await?;
         }
-    }
-}
-
-fn receive(shared: &Weak<Shared>, event: &Arc<Event>) {
-    let Some(shared) = shared.upgrade() else { return };
-    if let EventData::DownloadEnd(info) = &event.data {
-        return downloads::finish(&shared, info, event);
-    }
-    shared.apply(event);
-    if let EventData::ContextCreated(info) = &event.data
-        && info.parent.is_none()
-    {
-        Emulator { shared, only_tab: None }.extend_to_new_tab(info.context.clone());
     }
 }

@@ -14,7 +14,7 @@ use crate::files::{self, Readers};
 use crate::model::urls::origin_of;
 use crate::persist::cookies_txt;
 use crate::persist::storage_file::{StorageState, write_cookie};
-use crate::wire::{Error, NoticeKind, Outcome, Result};
+use crate::wire::{Error, Outcome, Result};
 
 pub async fn cookies(job: &Job, command: Cookies) -> Result<Outcome> {
     match command {
@@ -60,9 +60,11 @@ fn for_page(job: &Job, name: String, value: String, domain: Option<String>, path
 pub async fn transfer(job: &Job, command: Storage) -> Result<Outcome> {
     let Job { call, storage, frame, user_context, .. } = job;
     match command {
-        Storage::Export { output } => {
-            let state =
-                storage.export(call, frame).await.map_err(|error| error.context("failed to get storage"))?;
+        Storage::Export { output, indexed_db } => {
+            let state = storage
+                .export(call, frame, indexed_db)
+                .await
+                .map_err(|error| error.context("failed to get storage"))?;
             let file = blocking::run(move || {
                 let data = state.to_json();
                 Outcome::new(format!("{data:#}"), data)
@@ -84,7 +86,7 @@ pub async fn transfer(job: &Job, command: Storage) -> Result<Outcome> {
 }
 
 async fn read(job: &Job, path: &Path) -> Result<StorageState> {
-    let (text, call) = (files::read_text(path).await?, job.call.clone());
+    let text = files::read_text(path).await?;
     let current = origin_of(&job.frame.known_url());
     let parse = move |text: String| {
         if !text.trim_start().starts_with(['{', '[']) {
@@ -92,10 +94,6 @@ async fn read(job: &Job, path: &Path) -> Result<StorageState> {
         }
         let file = json::parse(text.as_bytes())
             .map_err(|error| Error::invalid(format!("it is not JSON: {error}")))?;
-        let sites = file["origins"].as_array().into_iter().flatten();
-        for site in sites.filter(|site| site["indexedDB"].as_array().is_some_and(|all| !all.is_empty())) {
-            call.notify(NoticeKind::Truncated, format!("the IndexedDB of {} is left out", site["origin"]));
-        }
         StorageState::from_json(&file, &current)
     };
     blocking::if_large(text.len(), move || parse(text)).await.map_err(|error| error.context(path.display()))

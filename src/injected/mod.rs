@@ -13,6 +13,7 @@ pub const DOM_SNAPSHOT: &str = include_str!("dist/dom-snapshot.js");
 pub const EMBED: &str = include_str!("dist/embed.js");
 pub const GEOLOCATION: &str = include_str!("dist/geolocation.js");
 pub const GUARD_RESIZES: &str = include_str!("dist/guard-resizes.js");
+pub const INDEXED_DB: &str = include_str!("dist/indexed-db.js");
 pub const LOCATE_NODES: &str = include_str!("dist/locate-nodes.js");
 pub const PLAIN_JSON: &str = include_str!("dist/plain-json.js");
 pub const REPORT_EFFECTS: &str = include_str!("dist/report-effects.js");

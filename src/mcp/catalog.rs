@@ -35,7 +35,7 @@ const CORE: [&str; 22] = [
 ];
 
 /// The global options that `browser_start` takes as arguments.
-const LAUNCH_OPTIONS: [&str; 3] = ["headless", "engine", "channel"];
+const LAUNCH_OPTIONS: [&str; 6] = ["headless", "engine", "channel", "light", "join", "fork"];
 
 pub fn tools(only_core: bool) -> Vec<Tool> {
     command::specs().filter(|spec| !only_core || CORE.contains(&spec.name)).filter_map(tool).collect()

@@ -84,7 +84,7 @@ impl Server {
 
     async fn send(&self, call: &ToolCall, command: Command) -> Result<Reply> {
         let session = self.sessions.named(call.session.as_deref())?;
-        let request = session.request(call);
+        let request = session.request(call, self.sessions.kind_of(call)?);
         match command {
             Command::Pooled(command) if !command.starts_service() => {
                 if matches!(command, Pooled::Stop {}) {
@@ -94,11 +94,11 @@ impl Server {
             }
             Command::Pooled(_) => {
                 let _turn = session.turn().await;
-                let launch = request.launch.clone();
+                let (launch, kind) = (request.launch.clone(), request.kind.clone());
                 let mut reply = self.upstream.ask(request).await?;
                 if reply.outcome.json()["created"] == true {
                     reply.outcome.text = "Browser launched".into();
-                    session.keep_launch(launch);
+                    session.keep_launch(launch, kind);
                 }
                 Ok(reply)
             }

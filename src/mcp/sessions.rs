@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use super::arguments::ToolCall;
 use crate::sync::Locked;
-use crate::wire::{LaunchRequest, Request, Result, check_session_name};
+use crate::wire::{Kind, LaunchRequest, Request, Result, check_session_name};
 
 /// The longest name that, with the private prefix, still fits a session name's 64 characters.
 const LONGEST_NAME: usize = 40;
@@ -22,7 +22,7 @@ pub struct Sessions {
 pub struct Session {
     base: Request,
     /// What `browser_start` launched with, where it differs from the command line.
-    launch: Mutex<Option<LaunchRequest>>,
+    launch: Mutex<Option<(LaunchRequest, Kind)>>,
     turn: tokio::sync::Mutex<()>,
 }
 
@@ -37,17 +37,36 @@ impl Sessions {
         Self { base, prefix, known: Mutex::default() }
     }
 
-    pub fn named(&self, given: Option<&str>) -> Result<Arc<Session>> {
+    /// The service's name for the session that a call names.
+    fn full_name(&self, given: Option<&str>) -> Result<String> {
         if let Some(name) = given {
             check_session_name(name)?;
         }
-        let name = match given {
+        Ok(match given {
             None => self.base.session.clone(),
             // Accept a name that has the prefix already, as `browser_sessions` shows it.
             Some(name) if name.starts_with(&self.prefix) => name.into(),
             Some(name) if name.len() > LONGEST_NAME => format!("{}-{:x}", self.prefix, digest(name)),
             Some(name) => format!("{}-{name}", self.prefix),
+        })
+    }
+
+    /// The kind that a call asks for. It can join or fork only the sessions that it could use itself.
+    pub fn kind_of(&self, call: &ToolCall) -> Result<Kind> {
+        let parent = |given: &str| -> Result<String> {
+            let name = self.full_name(Some(given))?;
+            let means_unnamed =
+                given == "default" && !self.known.locked().contains_key(&name) || given == self.base.session;
+            Ok(if means_unnamed { self.base.session.clone() } else { name })
         };
+        let parent = |given: &Option<String>| given.as_deref().map(parent).transpose();
+        // Agents repeat `light: false` without meaning to overrule the command line.
+        let light = call.launch.light.filter(|&light| light);
+        Ok(Kind { light, join: parent(&call.launch.join)?, fork: parent(&call.launch.fork)? })
+    }
+
+    pub fn named(&self, given: Option<&str>) -> Result<Arc<Session>> {
+        let name = self.full_name(given)?;
         let mut known = self.known.locked();
         let session = known.entry(name).or_insert_with_key(|name| {
             let owner = name.starts_with(&self.prefix).then(|| std::process::id() as i32);
@@ -59,8 +78,9 @@ impl Sessions {
 }
 
 impl Session {
-    pub fn request(&self, call: &ToolCall) -> Request {
-        let mut launch = self.launch.locked().clone().unwrap_or_else(|| self.base.launch.clone());
+    pub fn request(&self, call: &ToolCall, kind: Kind) -> Request {
+        let by_flags = || (self.base.launch.clone(), self.base.kind.clone());
+        let (mut launch, base_kind) = self.launch.locked().clone().unwrap_or_else(by_flags);
         // Agents repeat the defaults of Vibium's schema, `headless: false` and `engine: "chrome"`,
         // without meaning to overrule the command line or the lack of a display.
         launch.headless = call.launch.headless.filter(|&headless| headless).or(launch.headless);
@@ -76,10 +96,11 @@ impl Session {
             launch,
             ..self.base.clone()
         }
+        .with_kind(kind.over(&base_kind, Some(&self.base.session)))
     }
 
-    pub fn keep_launch(&self, launch: LaunchRequest) {
-        *self.launch.locked() = Some(launch);
+    pub fn keep_launch(&self, launch: LaunchRequest, kind: Kind) {
+        *self.launch.locked() = Some((launch, kind));
     }
 
     pub fn forget_launch(&self) {

@@ -54,6 +54,10 @@ impl Downloads {
         self.unclaimed.iter_mut().find(|download| download.id == *id && download.end.is_none())
     }
 
+    pub fn is_running(&self, id: &DownloadId) -> bool {
+        self.unclaimed.iter().any(|download| download.id == *id && download.end.is_none())
+    }
+
     pub fn oldest(&self) -> Option<&Download> {
         self.unclaimed.front()
     }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::snapshot::Snapshot;
 use crate::os::{self, Identity};
-use crate::wire::LaunchRequest;
+use crate::wire::{Kind, LaunchRequest};
 
 /// A later format needs a higher number, and a migration from this one.
 const VERSION: u32 = 1;
@@ -22,19 +22,21 @@ pub struct Checkpoint {
     pub stopped: bool,
     #[serde(default)]
     pub launch: LaunchRequest,
+    #[serde(default, skip_serializing_if = "Kind::is_unset")]
+    pub kind: Kind,
     pub snapshot: Snapshot,
 }
 
 impl Checkpoint {
-    pub fn new(owner: Option<Identity>, launch: LaunchRequest, snapshot: Snapshot) -> Self {
-        Self { version: VERSION, boot: os::boot_id(), owner, stopped: false, launch, snapshot }
+    pub fn new(owner: Option<Identity>, kind: Kind, launch: LaunchRequest, snapshot: Snapshot) -> Self {
+        Self { version: VERSION, boot: os::boot_id(), owner, stopped: false, launch, kind, snapshot }
     }
 
     /// What remains of a persistent session after `stop`: its login, since session cookies are in no profile.
     pub(super) fn into_stopped(self) -> Self {
         // The profile suits only the engine that made it.
         let launch = LaunchRequest { engine: self.launch.engine, ..LaunchRequest::default() };
-        Self { stopped: true, ..Self::new(None, launch, self.snapshot.without_tabs()) }
+        Self { stopped: true, ..Self::new(None, Kind::default(), launch, self.snapshot.without_tabs()) }
     }
 
     /// The error says why the file cannot be used.
@@ -60,9 +62,13 @@ mod tests {
 
     #[test]
     fn a_version_1_checkpoint_opens_whole() {
-        let sample = include_str!("../../tests/samples/checkpoint-v1.json");
-        let loaded = serde_json::to_value(Checkpoint::decode(sample.as_bytes()).unwrap()).unwrap();
-        assert_holds(&loaded, &serde_json::from_str(sample).unwrap());
+        for sample in [
+            include_str!("../../tests/samples/checkpoint-v1.json"),
+            include_str!("../../tests/samples/checkpoint-v1-light.json"),
+        ] {
+            let loaded = serde_json::to_value(Checkpoint::decode(sample.as_bytes()).unwrap()).unwrap();
+            assert_holds(&loaded, &serde_json::from_str(sample).unwrap());
+        }
     }
 
     /// Later releases may add fields, but lose none.

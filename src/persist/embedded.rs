@@ -26,6 +26,8 @@ struct Record {
     freshness: Freshness,
     /// When it was read as its page was left, if nothing can have written to it since.
     left: Option<Instant>,
+    /// Another place that shares its storage has been shown since, and so has the later record.
+    is_superseded: bool,
 }
 
 impl EmbeddedSites {
@@ -35,6 +37,7 @@ impl EmbeddedSites {
             saved: saved.clone(),
             freshness: Freshness::changed(),
             left: Some(Instant::now()),
+            is_superseded: false,
         };
         Self(saved.iter().map(record).collect())
     }
@@ -49,7 +52,7 @@ impl EmbeddedSites {
         // A snapshot may come between the last reading and the navigation.
         let was_leaving = known.and_then(|index| self.0[index].left).filter(|at| at.elapsed() < LEAVING_TIME);
         let left = is_leaving.then(Instant::now).or(was_leaving);
-        let record = Record { saved, freshness: Freshness::changed(), left };
+        let record = Record { saved, freshness: Freshness::changed(), left, is_superseded: false };
         match known {
             // A site that was emptied stays on record: the profile may still hold its old items.
             Some(index) => self.0[index] = record,
@@ -65,6 +68,7 @@ impl EmbeddedSites {
     pub fn document_loaded(&mut self, origins: &[String]) {
         for record in self.0.iter_mut().filter(|it| partition(&it.saved.origins) == partition(origins)) {
             record.freshness = Freshness::default();
+            record.is_superseded |= record.saved.origins != origins;
             record.left = None;
         }
     }
@@ -77,12 +81,17 @@ impl EmbeddedSites {
             // Another page may write to the same storage at any time.
             if shown.iter().any(|other| other != own && partition(other) == partition(own)) {
                 record.left = None;
+                record.is_superseded |= !shown.contains(own);
             }
             // A frame that went without a last reading may have written, so it is left to the profile.
             // One that is only late with its answer keeps what was last seen.
             let is_accounted_for = record.left.is_some() || shown.contains(own);
-            let afterwards = if is_accounted_for { afterwards } else { Afterwards::Closes };
-            if record.freshness.outranks_profile(afterwards) {
+            let is_due = match afterwards {
+                Afterwards::LosesProfile => !record.is_superseded,
+                _ if is_accounted_for => record.freshness.outranks_profile(afterwards),
+                _ => record.freshness.outranks_profile(Afterwards::Closes),
+            };
+            if is_due {
                 due.push(record.saved.clone());
             }
             record.freshness.doubt();
@@ -147,6 +156,15 @@ mod tests {
             let saved = seen(is_leaving).take_snapshot(&shown, Afterwards::KeepsRunning);
             assert_eq!(!saved.is_empty(), is_kept, "{name}");
         }
+    }
+
+    #[test]
+    fn without_a_profile_a_frame_is_kept_until_another_place_has_shown_its_storage() {
+        let mut sites = seen(false);
+        sites.document_loaded(&place("shop.test"));
+        assert_eq!(sites.take_snapshot(&[], Afterwards::LosesProfile).len(), 1);
+        sites.document_loaded(&place("www.shop.test"));
+        assert_eq!(sites.take_snapshot(&[], Afterwards::LosesProfile), []);
     }
 
     #[test]

@@ -15,6 +15,8 @@ pub enum Afterwards {
     KeepsRunning,
     /// It is closed in good order, and so writes its profile.
     Closes,
+    /// The snapshot goes into a browser that has no profile of this one's.
+    LosesProfile,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,7 +46,11 @@ impl Freshness {
     /// Whether a restore should put our copy in the place of what the profile holds.
     pub fn outranks_profile(self, afterwards: Afterwards) -> bool {
         let profile_may_lag = self.unsaved_since.is_some_and(|since| since.elapsed() < PROFILE_LAG);
-        self.is_exact || profile_may_lag && afterwards == Afterwards::KeepsRunning
+        match afterwards {
+            Afterwards::KeepsRunning => self.is_exact || profile_may_lag,
+            Afterwards::Closes => self.is_exact,
+            Afterwards::LosesProfile => true,
+        }
     }
 }
 

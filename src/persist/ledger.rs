@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use super::databases::Databases;
 use super::embedded::{EmbeddedSites, MAX_SITES};
 use super::freshness::{Afterwards, Freshness};
 use super::items::{FrameItems, Items, OriginItems, Site};
@@ -12,12 +13,19 @@ use crate::model::SessionEvent;
 /// Past this many, the origins that changed longest ago are left to the profile alone.
 const MAX_ORIGINS: usize = 200;
 
+/// Past this many, the databases of the origins that changed longest ago are forgotten.
+const MAX_DATABASE_ORIGINS: usize = 20;
+
 #[derive(Default)]
 pub struct Ledger {
     /// Local storage, in the order of the last change.
     origins: Vec<Record>,
     pub embedded: EmbeddedSites,
     tabs: HashMap<ContextId, TabStorage>,
+    /// Where no profile holds them, in the order of the last change.
+    databases: Vec<Databases>,
+    /// The origins that tabs have shown, in the order of the last visit.
+    visited: Vec<String>,
 }
 
 struct Record {
@@ -42,6 +50,8 @@ impl Ledger {
                 // A frame can be gone before the next checkpoint.
                 if moved.is_frame {
                     self.doubt(&moved.origin);
+                } else {
+                    self.note_visit(&moved.origin);
                 }
                 if moved.is_new_document {
                     self.embedded.document_loaded(&moved.origins);
@@ -108,6 +118,33 @@ impl Ledger {
         known.sort_by(|one, other| one.origins.cmp(&other.origins));
         known.truncate(MAX_SITES);
         self.embedded.note(FrameItems { origins, items: site.local }, is_leaving);
+    }
+
+    pub fn note_visit(&mut self, origin: &str) {
+        if origin.contains("://") {
+            self.visited.retain(|known| known != origin);
+            self.visited.drain(..self.visited.len().saturating_sub(MAX_ORIGINS - 1));
+            self.visited.push(origin.into());
+        }
+    }
+
+    pub fn visited(&self) -> Vec<String> {
+        self.visited.clone()
+    }
+
+    pub fn note_databases(&mut self, read: Databases) {
+        if self.databases.contains(&read) {
+            return;
+        }
+        self.databases.retain(|known| known.origin != read.origin);
+        if !read.is_empty() {
+            self.databases.drain(..self.databases.len().saturating_sub(MAX_DATABASE_ORIGINS - 1));
+            self.databases.push(read);
+        }
+    }
+
+    pub fn databases(&self) -> Vec<Databases> {
+        self.databases.clone()
     }
 
     /// Keeps saved storage that a restore could not put back, for the next browser.

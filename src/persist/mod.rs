@@ -2,10 +2,12 @@
 
 mod checkpoint;
 pub mod cookies_txt;
+mod databases;
 mod embedded;
 mod freshness;
 mod items;
 mod ledger;
+mod login;
 mod restore;
 mod snapshot;
 pub mod storage_file;
@@ -15,6 +17,7 @@ mod transfer;
 mod web_storage;
 
 pub use checkpoint::Checkpoint;
+pub use login::Login;
 pub use snapshot::Snapshot;
 pub use store::{ProfileLock, Store};
 pub use tracker::StorageTracker;

@@ -1,6 +1,7 @@
 //! Puts a snapshot into a new browser. Storage goes in through stand-ins: empty documents at the right
 //! origin, for which no server is asked.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use futures_util::future::join_all;
@@ -20,6 +21,25 @@ use crate::wire::{Code, Result};
 /// How long one part of a restore may take. A tab that takes longer goes on loading by itself.
 const PART_TIME: Duration = Duration::from_secs(5);
 
+/// The same for storage of which the browser has no copy. After a crash, dozens of light sessions restore at once.
+const ONLY_COPY_TIME: Duration = Duration::from_secs(30);
+
+/// Puts storage back, and remembers the origins for which it could not.
+struct Attempts {
+    patience: Duration,
+    missed: BTreeSet<String>,
+}
+
+impl Attempts {
+    async fn make<T>(&mut self, origin: &str, work: impl Future<Output = Result<T>>) -> Result<Option<T>> {
+        let done = within(self.patience, work).await?;
+        if done.is_none() {
+            self.missed.insert(origin.into());
+        }
+        Ok(done)
+    }
+}
+
 /// Local storage that no restored tab shows.
 enum Unshown<'a> {
     Origin(&'a OriginItems),
@@ -29,25 +49,39 @@ enum Unshown<'a> {
 
 impl StorageTracker {
     /// Fails only if the browser goes away: one cookie or page that cannot be restored does not cost the rest.
-    pub async fn restore(&self, snapshot: &Snapshot) -> Result<()> {
+    /// `is_only_copy` says that the browser has no profile which holds the same. Returns the origins whose storage
+    /// could not be put back.
+    pub async fn restore(&self, snapshot: &Snapshot, is_only_copy: bool) -> Result<BTreeSet<String>> {
+        let patience = if is_only_copy { ONLY_COPY_TIME } else { PART_TIME };
+        let mut attempts = Attempts { patience, missed: BTreeSet::new() };
         let user_context = self.workspace.user_context();
-        // The profile may hold cookies that had since been deleted, such as a login that was ended.
-        best_effort(user_context.delete_cookies(None)).await?;
-        user_context.offer_cookies(&snapshot.cookies).await;
+        if !self.workspace.is_guest() {
+            // The profile may hold cookies that had since been deleted, such as a login that was ended.
+            best_effort(user_context.delete_cookies(None)).await?;
+            user_context.offer_cookies(&snapshot.cookies).await;
+        }
 
         let mut tabs = vec![self.workspace.current_tab()];
         while tabs.len() < snapshot.tabs.len() {
             tabs.push(user_context.open_tab().await?);
         }
         // All storage is in place before any page runs.
-        let stand_ins = self.restore_storage(snapshot, &tabs).await?;
+        for databases in &snapshot.databases {
+            // Should it fail, the next browser tries again, unless a page of that origin is shown before.
+            self.keep_databases(databases).await;
+            attempts
+                .make(&databases.origin, self.write_databases(&user_context, std::slice::from_ref(databases)))
+                .await?;
+        }
+        let stand_ins = self.restore_storage(snapshot, &tabs, &mut attempts).await?;
         // After the stand-ins, in which no init script should run.
         self.workspace.emulator().restore(&snapshot.emulation).await?;
         tabs.get(snapshot.current).unwrap_or(&tabs[0]).activate().await?;
         let loads = tabs.iter().zip(&snapshot.tabs).zip(stand_ins);
         let loads =
             loads.map(|((tab, saved), has_stand_in)| best_effort(tab.load_again(&saved.url, has_stand_in)));
-        join_all(loads).await.into_iter().try_for_each(|loaded| loaded.map(drop))
+        join_all(loads).await.into_iter().try_for_each(|loaded| loaded.map(drop))?;
+        Ok(attempts.missed)
     }
 
     /// Loads a crashed tab again at `url`. Its session storage is still with the browser.
@@ -57,17 +91,25 @@ impl StorageTracker {
     }
 
     /// Returns, for each tab, whether it is left with a stand-in at its own address.
-    async fn restore_storage(&self, snapshot: &Snapshot, tabs: &[Tab]) -> Result<Vec<bool>> {
+    async fn restore_storage(
+        &self,
+        snapshot: &Snapshot,
+        tabs: &[Tab],
+        attempts: &mut Attempts,
+    ) -> Result<Vec<bool>> {
         let shown: Vec<_> = snapshot.tabs.iter().map(|tab| origin_of(&tab.url)).collect();
         let unshown = snapshot.local_storage.iter().filter(|saved| !shown.contains(&saved.origin));
-        self.restore_unshown(unshown.map(Unshown::Origin).collect()).await?;
+        self.restore_unshown(unshown.map(Unshown::Origin).collect(), attempts).await?;
 
         let mut stand_ins = Vec::new();
         for ((tab, saved), origin) in tabs.iter().zip(&snapshot.tabs).zip(&shown) {
             let local = snapshot.local_storage.iter().find(|saved| saved.origin == *origin);
-            let has_stand_in = best_effort(self.prepare_tab(tab, saved, local)).await? == Some(true);
+            let has_stand_in =
+                attempts.make(origin, self.prepare_tab(tab, saved, local)).await? == Some(true);
             if has_stand_in && !saved.frames.is_empty() {
-                best_effort(self.restore_frames(tab, &saved.frames, Replacement::of_session)).await?;
+                attempts
+                    .make(origin, self.restore_frames(tab, &saved.frames, Replacement::of_session))
+                    .await?;
             }
             self.ledger().await.tab_mut(tab.id()).of_frames = saved.frames.clone();
             stand_ins.push(has_stand_in);
@@ -75,33 +117,37 @@ impl StorageTracker {
         // After the tabs' own storage: where a frame shares that, its record is the later one.
         let by_top_origin =
             snapshot.frame_storage.chunk_by(|one, next| one.top_origin() == next.top_origin());
-        self.restore_unshown(by_top_origin.map(Unshown::Frames).collect()).await?;
+        self.restore_unshown(by_top_origin.map(Unshown::Frames).collect(), attempts).await?;
 
         let mut ledger = self.ledger().await;
-        ledger.embedded = EmbeddedSites::restored(&snapshot.frame_storage);
+        if !self.workspace.is_guest() {
+            ledger.embedded = EmbeddedSites::restored(&snapshot.frame_storage);
+        }
+        snapshot.visited.iter().for_each(|origin| ledger.note_visit(origin));
         snapshot.local_storage.iter().for_each(|saved| ledger.keep_unrestored(saved));
         Ok(stand_ins)
     }
 
-    async fn restore_unshown(&self, parts: Vec<Unshown<'_>>) -> Result<()> {
+    async fn restore_unshown(&self, parts: Vec<Unshown<'_>>, attempts: &mut Attempts) -> Result<()> {
         if parts.is_empty() {
             return Ok(());
         }
         let scratch = self.workspace.user_context().open_tab().await?;
         for part in parts {
+            let origin = match part {
+                Unshown::Origin(saved) => &saved.origin,
+                Unshown::Frames(sites) => sites[0].top_origin(),
+            };
             let restore = async {
+                scratch.show_stand_in(&harmless_url(origin)).await?;
                 match part {
-                    Unshown::Origin(saved) => {
-                        scratch.show_stand_in(&harmless_url(&saved.origin)).await?;
-                        self.restore_local(&scratch, saved).await
-                    }
+                    Unshown::Origin(saved) => self.restore_local(&scratch, saved).await,
                     Unshown::Frames(sites) => {
-                        scratch.show_stand_in(&harmless_url(sites[0].top_origin())).await?;
                         self.restore_frames(&scratch, sites, Replacement::of_local).await
                     }
                 }
             };
-            best_effort(restore).await?;
+            attempts.make(origin, restore).await?;
         }
         scratch.close().await
     }
@@ -158,9 +204,13 @@ impl StorageTracker {
     }
 }
 
-/// Gives `work` a bounded time, and passes on no failure but the browser's death.
 async fn best_effort<T>(work: impl Future<Output = Result<T>>) -> Result<Option<T>> {
-    match timeout(PART_TIME, work).await {
+    within(PART_TIME, work).await
+}
+
+/// Gives `work` a bounded time, and passes on no failure but the browser's death.
+async fn within<T>(patience: Duration, work: impl Future<Output = Result<T>>) -> Result<Option<T>> {
+    match timeout(patience, work).await {
         Ok(Err(error)) if error.code == Code::Crashed => Err(error),
         result => Ok(result.ok().and_then(Result::ok)),
     }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 
+use super::databases::Databases;
 use super::freshness::Afterwards;
 use super::items::{FrameItems, Items, OriginItems};
 use super::ledger::Ledger;
@@ -24,6 +25,12 @@ pub struct Snapshot {
     /// The local storage of embedded sites.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub frame_storage: Vec<FrameItems>,
+    /// Only where no profile holds them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub databases: Vec<Databases>,
+    /// The origins that tabs have shown, oldest first. Any of them may have databases.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub visited: Vec<String>,
     pub tabs: Vec<SavedTab>,
     pub current: usize,
     pub emulation: Emulation,
@@ -53,13 +60,20 @@ impl StorageTracker {
 
     /// For a browser that is about to be closed in good order.
     pub async fn last_snapshot(&self) -> Result<Snapshot> {
+        self.refresh_unshown_databases().await;
         self.take_snapshot(Afterwards::Closes).await
     }
 
-    async fn take_snapshot(&self, afterwards: Afterwards) -> Result<Snapshot> {
+    pub(super) async fn take_snapshot(&self, afterwards: Afterwards) -> Result<Snapshot> {
+        let afterwards = if self.lacks_profile() { Afterwards::LosesProfile } else { afterwards };
         self.doubt_shown_origins().await;
         let tabs = self.workspace.tabs();
         join_all(tabs.iter().map(|tab| self.refresh(tab, false))).await;
+        if let Some(host) = self.host() {
+            // The login is the host's to save.
+            host.notify_one();
+            return Ok(self.tabs_only(&*self.ledger().await));
+        }
         let cookies = self.workspace.user_context().cookies().await?;
         let mut ledger = self.ledger().await;
         let shown = if ledger.embedded.is_empty() { Vec::new() } else { self.shown_places() };
@@ -67,10 +81,19 @@ impl StorageTracker {
             cookies,
             local_storage: ledger.local_storage(afterwards),
             frame_storage: ledger.embedded.take_snapshot(&shown, afterwards),
-            tabs: self.workspace.tabs().iter().map(|tab| saved_tab(&ledger, tab)).collect(),
-            current: self.workspace.current_tab().index().unwrap_or(0),
+            databases: ledger.databases(),
+            visited: ledger.visited(),
             emulation: self.workspace.emulator().settings(),
+            ..self.tabs_only(&ledger)
         })
+    }
+
+    fn tabs_only(&self, ledger: &Ledger) -> Snapshot {
+        Snapshot {
+            tabs: self.workspace.tabs().iter().map(|tab| saved_tab(ledger, tab)).collect(),
+            current: self.workspace.current_tab().index().unwrap_or(0),
+            ..Snapshot::default()
+        }
     }
 
     /// Any open document may have written since its origin was last read.

@@ -4,6 +4,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::databases::Databases;
 use super::items::Items;
 pub use super::items::Site;
 use crate::bidi::protocol::network::Bytes;
@@ -17,6 +18,7 @@ pub struct StorageState {
     /// The origin of the page, with both its areas.
     pub page: Option<Site>,
     pub others: Vec<Site>,
+    pub databases: Vec<Databases>,
 }
 
 /// A cookie as any of these programs writes it.
@@ -55,13 +57,23 @@ impl StorageState {
         });
         let cookies: Vec<_> = self.cookies.iter().map(write_cookie).collect();
         let mut file = json!({"cookies": cookies, "storage": page});
-        if !self.others.is_empty() {
-            let site = |Site { origin, local, .. }: &Site| {
-                let items: Vec<_> =
-                    local.iter().map(|(name, value)| json!({"name": name, "value": value})).collect();
-                json!({"origin": origin, "localStorage": items})
-            };
-            file["origins"] = self.others.iter().map(site).collect();
+        let site = |Site { origin, local, .. }: &Site| {
+            let items: Vec<_> =
+                local.iter().map(|(name, value)| json!({"name": name, "value": value})).collect();
+            json!({"origin": origin, "localStorage": items})
+        };
+        let mut origins: Vec<_> = self.others.iter().map(site).collect();
+        for Databases { origin, json, .. } in &self.databases {
+            let index = origins.iter().position(|known| known["origin"] == *origin).unwrap_or_else(|| {
+                let page = self.page.clone().filter(|page| page.origin == *origin);
+                origins
+                    .push(site(&page.unwrap_or_else(|| Site { origin: origin.clone(), ..Site::default() })));
+                origins.len() - 1
+            });
+            origins[index]["indexedDB"] = crate::bidi::json::parse(json.as_bytes()).unwrap_or_default();
+        }
+        if !origins.is_empty() {
+            file["origins"] = origins.into();
         }
         file
     }
@@ -88,6 +100,7 @@ impl StorageState {
                 .transpose()
                 .map_err(|error| error.context("storage"))?,
             others: each(file, "origins", read_site)?,
+            databases: each(file, "origins", read_databases)?.into_iter().flatten().collect(),
         })
     }
 }
@@ -130,6 +143,22 @@ fn each<T>(parent: &Value, key: &str, read: impl Fn(&Value) -> Result<T>) -> Res
         }
         _ => Err(Error::invalid(format!("{key} must be a list"))),
     }
+}
+
+fn read_databases(site: &Value) -> Result<Option<Databases>> {
+    let check = |database: &Value| {
+        let is_whole =
+            database["name"].is_string() && database["version"].is_u64() && database["stores"].is_array();
+        is_whole.then_some(()).ok_or_else(|| Error::invalid("a database needs a name, a version and stores"))
+    };
+    if each(site, "indexedDB", check)?.is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(Databases {
+        origin: read_site(site)?.origin,
+        json: site["indexedDB"].to_string().into(),
+        left_out: Vec::new(),
+    }))
 }
 
 fn read_cookie(given: &Value) -> Result<Cookie> {

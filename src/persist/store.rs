@@ -55,8 +55,12 @@ impl Store {
         if self.persistent { Some(Profile(entry)) } else { entry.read_link().ok().map(Profile) }
     }
 
+    pub fn make(&self) -> Result<()> {
+        paths::make_private(&self.dir)
+    }
+
     pub fn adopt(&self, profile: &Profile) -> Result<()> {
-        paths::make_private(&self.dir)?;
+        self.make()?;
         if self.profile().as_ref() == Some(profile) {
             return Ok(());
         }
@@ -65,7 +69,7 @@ impl Store {
     }
 
     pub fn lock(&self) -> Result<ProfileLock> {
-        paths::make_private(&self.dir)?;
+        self.make()?;
         let path = self.dir.join("lock");
         let file = std::fs::File::create(&path).map_err(|reason| Error::io("write", &path, reason))?;
         let in_use = "this persistent session is in use on another machine; stop it there first";
@@ -98,7 +102,7 @@ impl Store {
     }
 
     pub fn save(&self, checkpoint: &Checkpoint) -> Result<()> {
-        paths::make_private(&self.dir)?;
+        self.make()?;
         // Only a persistent session has to survive a power cut.
         paths::write_private(&self.file(), &frame::encode(checkpoint)?, self.persistent)
     }

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::{join, join_all};
+use futures_util::future::{join, join_all, join3};
 use tokio::sync::{Mutex, MutexGuard, Notify};
 use tokio::time::timeout;
 
+use super::databases::{self, Databases};
 use super::embedded::frames_with_storage;
 use super::items::Site;
 use super::ledger::Ledger;
@@ -19,6 +20,9 @@ use crate::wire::Result;
 /// A document that does not answer in this time keeps the storage that was last seen.
 const READ_TIME: Duration = Duration::from_millis(500);
 
+/// The same for its databases, which take a round trip to another process for every few records.
+const DATABASE_READ_TIME: Duration = Duration::from_secs(2);
+
 /// Clones share the ledger.
 #[derive(Clone)]
 pub struct StorageTracker {
@@ -28,9 +32,12 @@ pub struct StorageTracker {
 
 struct Shared {
     cursor: Cursor,
-    /// Held while an event is read, so that events reach the ledger in order.
-    ledger: Mutex<Ledger>,
+    /// Held while an event is read, so that events reach the ledger in order. A guest has its host's.
+    ledger: Arc<Mutex<Ledger>>,
     changed: Notify,
+    /// The browser keeps this storage in memory only, so the ledger has IndexedDB too.
+    lacks_profile: bool,
+    host: Option<Arc<Shared>>,
 }
 
 fn concerns_storage(event: &SessionEvent) -> bool {
@@ -44,11 +51,45 @@ fn concerns_storage(event: &SessionEvent) -> bool {
 impl StorageTracker {
     /// The browser should have had [`super::report_on_unload`].
     pub fn new(workspace: Workspace) -> Self {
+        Self::with(workspace, false, None)
+    }
+
+    /// For a workspace whose user context is not on disk.
+    pub fn without_profile(workspace: Workspace) -> Self {
+        Self::with(workspace, true, None)
+    }
+
+    /// For a guest of this workspace. What its pages store goes into this one's snapshots.
+    pub fn for_guest(&self, guest: Workspace) -> Self {
+        Self::with(guest, self.shared.lacks_profile, Some(self.shared.clone()))
+    }
+
+    fn with(workspace: Workspace, lacks_profile: bool, host: Option<Arc<Shared>>) -> Self {
         let cursor = workspace.log().cursor(concerns_storage);
+        let ledger = host.as_ref().map(|host| host.ledger.clone()).unwrap_or_default();
         Self {
             workspace,
-            shared: Arc::new(Shared { cursor, ledger: Mutex::default(), changed: Notify::new() }),
+            shared: Arc::new(Shared { cursor, ledger, changed: Notify::new(), lacks_profile, host }),
         }
+    }
+
+    pub fn lacks_profile(&self) -> bool {
+        self.shared.lacks_profile
+    }
+
+    /// For a guest, the way to tell its host that a checkpoint is due.
+    pub(super) fn host(&self) -> Option<&Notify> {
+        self.shared.host.as_ref().map(|host| &host.changed)
+    }
+
+    /// [`Workspace::vacate`], after which a host still has what its guest's pages stored last.
+    pub async fn vacate(&self) {
+        if let Some(host) = self.host() {
+            join_all(self.workspace.tabs().iter().map(|tab| self.before_closing(tab))).await;
+            host.notify_one();
+        }
+        self.workspace.vacate().await;
+        drop(self.ledger().await);
     }
 
     pub fn workspace(&self) -> &Workspace {
@@ -105,7 +146,8 @@ impl StorageTracker {
 
     /// Call it before `frame` goes to another page: embedded sites do not report their storage as they go.
     pub async fn before_leaving(&self, frame: &Frame) {
-        self.refresh_frames(&frame.tab(), frame.is_main()).await;
+        let tab = frame.tab();
+        join(self.refresh_frames(&tab, frame.is_main()), self.note_databases(&tab)).await;
     }
 
     /// Call it before closing `tab`, which gets no chance to report its storage then.
@@ -117,7 +159,25 @@ impl StorageTracker {
     pub(super) async fn refresh(&self, tab: &Tab, is_leaving: bool) {
         let frame = tab.main_frame();
         if frame.can_answer() {
-            let _ = join(timeout(READ_TIME, self.read(&frame)), self.refresh_frames(tab, is_leaving)).await;
+            let own = timeout(READ_TIME, self.read(&frame));
+            let _ = join3(own, self.refresh_frames(tab, is_leaving), self.note_databases(tab)).await;
+        }
+    }
+
+    pub(super) async fn keep_databases(&self, saved: &Databases) {
+        if self.shared.lacks_profile {
+            self.ledger().await.note_databases(saved.clone());
+        }
+    }
+
+    /// Reads the databases of the origin that `tab` shows, if nothing else would keep them.
+    pub(super) async fn note_databases(&self, tab: &Tab) {
+        let frame = tab.main_frame();
+        if self.shared.lacks_profile
+            && frame.is_scriptable()
+            && let Ok(Ok(Some(read))) = timeout(DATABASE_READ_TIME, databases::read(&frame)).await
+        {
+            self.ledger().await.note_databases(read);
         }
     }
 

@@ -2,7 +2,9 @@
 
 use serde_json::json;
 
+use super::freshness::Afterwards;
 use super::items::{Items, Site, merged};
+use super::login::Reading;
 use super::storage_file::StorageState;
 use super::tracker::StorageTracker;
 use super::web_storage::{Replacement, harmless_url};
@@ -16,26 +18,30 @@ use crate::wire::{Code, Error, NoticeKind, Result};
 
 impl StorageTracker {
     /// All cookies, both areas of the origin that `frame` shows, and the local storage of the others.
-    pub async fn export(&self, call: &Call, frame: &Frame) -> Result<StorageState> {
+    pub async fn export(&self, call: &Call, frame: &Frame, with_databases: bool) -> Result<StorageState> {
         let page = self.read_page(call, frame).await?;
-        let snapshot = self.snapshot().await?;
+        self.snapshot().await?;
+        let local_storage = self.ledger().await.local_storage(Afterwards::KeepsRunning);
         let site = |origin, local| Site { origin, local, session: Items::default() };
-        let mut others: Vec<_> =
-            snapshot.local_storage.into_iter().map(|it| site(it.origin, it.items)).collect();
+        let mut others: Vec<_> = local_storage.into_iter().map(|it| site(it.origin, it.items)).collect();
         others.retain(|site| {
             !site.local.is_empty() && page.as_ref().is_none_or(|page| page.origin != site.origin)
         });
-        Ok(StorageState { cookies: snapshot.cookies, page, others })
+        let Reading { found: databases, losses } =
+            if with_databases { self.read_databases().await? } else { Reading::default() };
+        losses.into_iter().for_each(|loss| call.notify(NoticeKind::Truncated, loss));
+        Ok(StorageState { cookies: self.workspace.user_context().cookies().await?, page, others, databases })
     }
 
-    /// Adds `state` to what `user_context` holds, all of it or none. `frame` is in one of its tabs.
+    /// Adds `state` to what `user_context` holds, all of it or none, except that databases stay once written.
+    /// `frame` is in one of its tabs.
     /// Returns how many cookies it set.
     pub async fn import(
         &self,
         call: &Call,
         user_context: &UserContext,
         frame: &Frame,
-        StorageState { mut cookies, page, others }: StorageState,
+        StorageState { mut cookies, page, others, databases }: StorageState,
     ) -> Result<usize> {
         let listed = cookies.len();
         cookies.retain(|cookie| cookie.expiry.is_none_or(|seconds| seconds * 1000.0 > epoch_ms()));
@@ -48,6 +54,7 @@ impl StorageTracker {
             for site in &sites {
                 writer.merge(site).await.map_err(|error| error.context(&site.origin))?;
             }
+            self.write_databases(user_context, &databases).await?;
             user_context.set_cookies(&cookies).await
         };
         if let Err(error) = written.await {

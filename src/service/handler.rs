@@ -6,10 +6,12 @@ use std::time::Duration;
 
 use super::pool::Lease;
 use super::state::Service;
-use super::{offline, report};
+use super::{admission, offline, report};
 use crate::command::{self, Command, Pooled, Spec};
 use crate::session::{Operation, Order, Session, State, Terms};
-use crate::wire::{Code, Error, Outcome, PROTOCOL, Reply, Request, Result, check_session_name};
+use crate::wire::{
+    Code, Error, Outcome, PROTOCOL, PROTOCOL_WITH_KINDS, Reply, Request, Result, check_session_name,
+};
 use crate::{blocking, os};
 
 /// The spare starts this long after a session has opened, so as not to slow that session's reply.
@@ -35,7 +37,7 @@ pub async fn answer(service: &Arc<Service>, request: &Request) -> (Reply, Option
 }
 
 fn check(request: &Request) -> Result<(&'static Spec, Command)> {
-    if request.protocol != PROTOCOL {
+    if ![PROTOCOL, PROTOCOL_WITH_KINDS].contains(&request.protocol) {
         return Err(Error::unknown_to_service(format_args!("protocol {}", request.protocol)));
     }
     check_session_name(&request.session)?;
@@ -69,17 +71,15 @@ async fn in_session(
         }
         None => None,
     };
-    let existing = service.pool.find(&name).await;
-    if service.stopping.is_cancelled() {
-        return (Reply { leaving: true, ..Reply::default() }, None);
-    }
-    let is_new = existing.is_none();
-    let session = existing.unwrap_or_else(|| service.pool.create(&name, Terms { owner, is_leased, persist }));
+    let terms = Terms { owner, is_leased, persist, ..Terms::default() };
+    let is_start = matches!(command, Command::Pooled(_));
+    let (session, is_new) = match admission::admit(service, request, &name, terms, is_start).await {
+        Ok(admitted) if !service.stopping.is_cancelled() => admitted,
+        Err(error) if !service.stopping.is_cancelled() => return (Err(error).into(), None),
+        _ => return (Reply { leaving: true, ..Reply::default() }, None),
+    };
     let mut lease = is_leased.then(|| Lease::new(session.clone()));
     let reply = match command {
-        Command::Pooled(_) if persist && !session.store.persistent => {
-            Err(session.conflict("without --persist")).into()
-        }
         Command::Pooled(_) | Command::Local(_) => start(service, &session, request, spec, is_new).await,
         command => session.execute(request, Operation::Command(spec, command)).await,
     };
@@ -89,7 +89,7 @@ async fn in_session(
     } else if session.ordered() >= Order::End {
         session.finished().await;
     }
-    if is_new && has_browser {
+    if is_new && has_browser && session.terms.kind.owns_browser() {
         let (host, launch) = (service.host.clone(), request.launch.clone());
         tokio::spawn(async move {
             tokio::time::sleep(SPARE_DELAY).await;
@@ -110,17 +110,23 @@ async fn start(
     let mut reply = session.execute(request, Operation::Start(spec)).await;
     if reply.error.is_none() {
         let engine = request.launch.clone().over(&service.host.settings().launch).engine.unwrap_or_default();
-        let remote = session.remote();
+        let (remote, kind) = (session.remote(), &session.terms.kind);
+        let parent = kind.parent().unwrap_or_default();
         let text = match spec.name {
             "daemon start" if is_new => format!("Daemon started (pid {})", std::process::id()),
             "daemon start" => "Daemon is already running.".into(),
+            _ if is_new && kind.join.is_some() => format!("Joined session {parent}"),
+            _ if is_new && kind.fork.is_some() => format!("Forked session {parent}"),
             _ if remote.is_some() => {
                 format!("Connected to {} (daemon pid {})", remote.unwrap_or_default(), std::process::id())
             }
             _ if was_running => "Browser already running".into(),
             _ => format!("Browser launched ({engine}, headless: {})", session.summary().headless),
         };
-        reply.outcome = Outcome::new(text, serde_json::json!({"session": session.name, "created": is_new}));
+        reply.outcome = Outcome::new(
+            text,
+            serde_json::json!({"session": session.name, "created": is_new, "kind": kind.name()}),
+        );
     }
     reply
 }

@@ -12,7 +12,7 @@ use hyper::header::{ALLOW, CACHE_CONTROL, CONTENT_TYPE, HeaderValue};
 use hyper::server::conn::http1;
 use hyper::{Method, Response, StatusCode};
 use hyper_util::rt::TokioIo;
-use serde_json::json;
+use serde_json::{Map, Value, json};
 use tokio::net::TcpListener;
 use tokio::sync::Mutex;
 use tokio::time::{sleep, timeout};
@@ -21,7 +21,7 @@ use super::health_address::HealthAddress;
 use super::report;
 use super::state::Service;
 use crate::session::State;
-use crate::wire::LaunchRequest;
+use crate::wire::{Kind, LaunchRequest};
 
 const REQUEST_TIME: Duration = Duration::from_secs(5);
 const MAX_REQUEST: usize = 16 << 10;
@@ -109,7 +109,13 @@ async fn respond(
         _ if asked_for.is_some_and(|asked| asked != uid) => {
             unavailable("this service belongs to another uid")
         }
-        "/healthz" => verdict(StatusCode::OK, "ok", None),
+        "/healthz" => {
+            let kinds: Map<_, _> =
+                count_kinds(service).map(|(kind, count)| (kind.into(), count.into())).into_iter().collect();
+            let mut body = verdict_body("ok");
+            body["sessions"] = kinds.into();
+            response(StatusCode::OK, "application/json", format!("{body}\n"))
+        }
         "/readyz" => {
             obstacle(service).await.map_or_else(|| verdict(StatusCode::OK, "ready", None), unavailable)
         }
@@ -122,12 +128,21 @@ async fn respond(
 }
 
 fn verdict(code: StatusCode, status: &str, reason: Option<&str>) -> Response<Full<Bytes>> {
-    let mut body =
-        json!({"status": status, "uid": nix::unistd::geteuid().as_raw(), "version": crate::VERSION});
+    let mut body = verdict_body(status);
     if let Some(reason) = reason {
         body["reason"] = reason.into();
     }
     response(code, "application/json", format!("{body}\n"))
+}
+
+fn verdict_body(status: &str) -> Value {
+    json!({"status": status, "uid": nix::unistd::geteuid().as_raw(), "version": crate::VERSION})
+}
+
+fn count_kinds(service: &Service) -> [(&'static str, usize); 4] {
+    let sessions = service.pool.sessions();
+    Kind::NAMES
+        .map(|name| (name, sessions.iter().filter(|session| session.terms.kind.name() == name).count()))
 }
 
 fn response(code: StatusCode, content_type: &'static str, body: String) -> Response<Full<Bytes>> {
@@ -147,7 +162,7 @@ pub async fn obstacle(service: &Service) -> Option<&'static str> {
         Some(launch) if launch.is_by_settings() || launch.at.elapsed() < CLIENT_FAILURE_COUNTS => true,
         _ => host.resolve(&LaunchRequest::default()).await.is_err(),
     };
-    if summaries.iter().any(|it| it.is_late) {
+    if summaries.iter().any(|it| it.is_late) || host.shared_browsers.is_any_late() {
         Some("a session's browser is frozen")
     } else if summaries.iter().any(|it| it.is_failing) {
         Some("a session is failing to recover")
@@ -168,6 +183,9 @@ async fn metrics(service: &Service, measured: &Mutex<Option<Instant>>) -> String
     for state in State::ALL {
         let count = states.iter().filter(|&&each| each == state).count();
         metrics.sessions.get_or_create(&[("state", state.name())]).set(count as i64);
+    }
+    for (kind, count) in count_kinds(service) {
+        metrics.sessions_by_kind.get_or_create(&[("kind", kind)]).set(count as i64);
     }
     metrics.ready.set(obstacle(service).await.is_none().into());
     metrics.browser_limit.set(service.host.settings().max_browsers as i64);

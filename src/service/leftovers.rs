@@ -7,11 +7,13 @@ use crate::browser::claim::{self, Claim};
 use crate::os::{self, Identity};
 use crate::paths::{self, Paths};
 use crate::persist::Store;
+use crate::wire::Kind;
 
 pub struct Stored {
     pub name: String,
     pub store: Store,
     pub owner: Option<Identity>,
+    pub kind: Kind,
     /// A persistent session that was stopped.
     pub stopped: bool,
     pub last_awake: SystemTime,
@@ -19,22 +21,26 @@ pub struct Stored {
 
 /// The sessions that can come back.
 pub fn stored_sessions(paths: &Paths) -> Vec<Stored> {
-    stored_sessions_but(paths, |_| false)
+    let mut stored = stored_sessions_but(paths, |_| false);
+    let hosts: Vec<_> =
+        stored.iter().filter(|it| !it.stopped && it.kind.join.is_none()).map(|it| it.name.clone()).collect();
+    stored.retain(|it| it.kind.join.as_ref().is_none_or(|host| hosts.contains(host)));
+    stored
 }
 
 pub fn stored_sessions_but(paths: &Paths, skip: impl Fn(&str) -> bool) -> Vec<Stored> {
     let stored = |(name, store): (String, Store)| {
         let last_awake = store.last_awake()?;
-        let (owner, stopped) = match store.load() {
-            Ok(Some(it)) if store.persistent => (None, it.stopped),
+        let (owner, kind, stopped) = match store.load() {
+            Ok(Some(it)) if store.persistent => (None, it.kind, it.stopped),
             Ok(Some(it)) if it.boot == os::boot_id() && it.owner.as_ref().is_none_or(Identity::is_alive) => {
-                (it.owner, false)
+                (it.owner, it.kind, false)
             }
             Ok(_) => return None,
             // Its next command sets it aside, and says so.
-            Err(_) => (None, false),
+            Err(_) => (None, Kind::default(), false),
         };
-        Some(Stored { name, store, owner, stopped, last_awake })
+        Some(Stored { name, store, owner, kind, stopped, last_awake })
     };
     Store::all(paths).into_iter().filter(|(name, _)| !skip(name)).filter_map(stored).collect()
 }

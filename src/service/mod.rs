@@ -1,5 +1,6 @@
 //! The service: its socket, its pool of sessions, and what it tells its manager and monitoring.
 
+mod admission;
 mod connection;
 mod handler;
 mod health;

@@ -38,13 +38,18 @@ impl Drop for Lease {
 impl Pool {
     /// Takes up, asleep, the sessions that an earlier service left.
     pub fn new(host: Arc<Host>) -> Self {
-        let resume = |stored: super::leftovers::Stored| {
-            let terms = Terms { owner: stored.owner, ..Terms::default() };
-            (stored.name.clone(), Session::spawn(&host, &stored.name, terms, stored.last_awake))
-        };
-        let stored =
-            super::leftovers::stored_sessions(&host.paths).into_iter().filter(|stored| !stored.stopped);
-        Self { sessions: Mutex::new(stored.map(resume).collect()), host }
+        let mut stored = super::leftovers::stored_sessions(&host.paths);
+        stored.retain(|stored| !stored.stopped);
+        // A session comes after the one that it has joined.
+        stored.sort_by_key(|stored| stored.kind.join.is_some());
+        let mut sessions = BTreeMap::new();
+        for super::leftovers::Stored { name, owner, kind, last_awake, .. } in stored {
+            let joined = kind.join.as_ref().and_then(|name| sessions.get(name)).cloned();
+            let session =
+                Session::spawn(&host, &name, Terms { owner, kind, joined, ..Terms::default() }, last_awake);
+            sessions.insert(name, session);
+        }
+        Self { sessions: Mutex::new(sessions), host }
     }
 
     /// Those that are ending too, until they have ended.

@@ -1,5 +1,6 @@
 //! The answers of the commands that tell about sessions and the service.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,8 +11,9 @@ use super::state::Service;
 use crate::VERSION;
 use crate::command::Pooled;
 use crate::paths::Paths;
+use crate::persist::Store;
 use crate::session::{Session, State};
-use crate::wire::{Notice, NoticeKind, Outcome, Reply};
+use crate::wire::{Kind, Notice, NoticeKind, Outcome, Reply};
 use crate::{blocking, os};
 
 pub fn stopped(command: &Pooled, existed: bool) -> Outcome {
@@ -83,27 +85,33 @@ pub async fn memory_below(roots: Vec<Option<i32>>) -> Vec<Option<u64>> {
     blocking::run(measure).await
 }
 
+/// For each session, the memory below its browser's keeper, in equal parts where several have the same.
+async fn memory_shares(keepers: &[Option<i32>]) -> Vec<Option<u64>> {
+    let mut users = BTreeMap::<_, u64>::new();
+    keepers.iter().for_each(|keeper| *users.entry(*keeper).or_default() += 1);
+    let memory: BTreeMap<_, _> =
+        users.keys().zip(memory_below(users.keys().copied().collect()).await).collect();
+    keepers.iter().map(|keeper| Some(memory[keeper]? / users[keeper])).collect()
+}
+
 /// Those in `live`, and those that are only on disk.
 pub async fn sessions(paths: &Paths, live: &[Arc<Session>]) -> Outcome {
     let summaries: Vec<_> = live.iter().map(|session| session.summary()).collect();
-    let memory =
-        memory_below(summaries.iter().map(|summary| summary.pids.map(|pids| pids.keeper)).collect()).await;
-    let row = |name: &str,
-               state: State,
-               pid: Option<i32>,
-               pages,
-               idle: Duration,
-               memory: Option<u64>,
-               persistent| {
+    let keepers: Vec<_> = summaries.iter().map(|summary| summary.pids.map(|pids| pids.keeper)).collect();
+    let memory = memory_shares(&keepers).await;
+    let row = |name: &str, state: State, idle: Duration, store: &Store, kind: &Kind| {
         json!({
-            "name": name, "state": state.name(), "pid": pid, "pages": pages, "idle_seconds": idle.as_secs(),
-            "memory_bytes": memory, "persistent": persistent,
+            "name": name, "state": state.name(), "pid": null, "pages": 0, "idle_seconds": idle.as_secs(),
+            "memory_bytes": null, "persistent": store.persistent, "kind": kind.name(), "parent": kind.parent(),
         })
     };
     let mut rows: Vec<_> = (live.iter().zip(summaries).zip(memory))
         .map(|((session, it), memory)| {
-            let pid = it.pids.map(|pids| pids.browser);
-            row(&session.name, it.state, pid, it.pages, it.idle, memory, session.store.persistent)
+            let mut row = row(&session.name, it.state, it.idle, &session.store, &session.terms.kind);
+            row["pid"] = it.pids.map(|pids| pids.browser).into();
+            row["pages"] = it.pages.into();
+            row["memory_bytes"] = memory.into();
+            row
         })
         .collect();
     let (paths, names): (_, Vec<_>) =
@@ -112,7 +120,7 @@ pub async fn sessions(paths: &Paths, live: &[Arc<Session>]) -> Outcome {
         move || leftovers::stored_sessions_but(&paths, |name| names.iter().any(|live| live == name));
     for stored in blocking::run(on_disk).await {
         let idle = stored.last_awake.elapsed().unwrap_or_default();
-        rows.push(row(&stored.name, State::Asleep, None, 0, idle, None, stored.store.persistent));
+        rows.push(row(&stored.name, State::Asleep, idle, &stored.store, &stored.kind));
     }
     rows.sort_by(|a, b| a["name"].as_str().cmp(&b["name"].as_str()));
     Outcome::new(table(&rows), rows.into())
@@ -128,12 +136,13 @@ fn table(rows: &[Value]) -> String {
             row["pages"].to_string(),
             or_dash(row["idle_seconds"].as_u64().map(|seconds| brief(Duration::from_secs(seconds)))),
             or_dash(row["memory_bytes"].as_u64().map(|bytes| format!("{} MiB", bytes >> 20))),
+            or_dash(row["kind"].as_str().map(String::from)),
         ]
     };
-    let header = ["NAME", "STATE", "PID", "PAGES", "IDLE", "MEMORY"].map(String::from);
+    let header = ["NAME", "STATE", "PID", "PAGES", "IDLE", "MEMORY", "KIND"].map(String::from);
     let lines: Vec<_> = [header].into_iter().chain(rows.iter().map(cells)).collect();
     let width = |column: usize| lines.iter().map(|line| line[column].len()).max().unwrap_or(0) + 2;
-    let join = |line: &[String; 6]| {
+    let join = |line: &[String; 7]| {
         let padded: String =
             line.iter().enumerate().map(|(column, cell)| format!("{cell:0$}", width(column))).collect();
         padded.trim_end().to_owned()

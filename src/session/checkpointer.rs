@@ -9,11 +9,12 @@ use crate::events::EventLog;
 use crate::model::SessionEvent;
 use crate::os::Identity;
 use crate::persist::{Checkpoint, Snapshot, Store};
-use crate::wire::{LaunchRequest, Notice, NoticeKind};
+use crate::wire::{Kind, LaunchRequest, Notice, NoticeKind};
 
 pub struct Checkpointer {
     session: String,
     owner: Option<Identity>,
+    kind: Kind,
     store: Store,
     log: EventLog,
     /// Its lock is held from reading the browser until the file is written, so an older state never
@@ -26,6 +27,8 @@ pub enum Last {
     /// There is none, or it has not been read.
     #[default]
     None,
+    /// What a fork begins with. It is on no disk yet.
+    Seed(Checkpoint),
     Read(Checkpoint),
     Written(Checkpoint),
     /// The disk refused it. Recovery from a crash starts from this all the same.
@@ -38,16 +41,27 @@ impl Last {
     pub fn checkpoint(&self) -> Option<&Checkpoint> {
         match self {
             Self::None => None,
-            Self::Read(checkpoint) | Self::Written(checkpoint) | Self::Unwritten(checkpoint) => {
-                Some(checkpoint)
-            }
+            Self::Seed(checkpoint)
+            | Self::Read(checkpoint)
+            | Self::Written(checkpoint)
+            | Self::Unwritten(checkpoint) => Some(checkpoint),
         }
     }
 }
 
 impl Checkpointer {
-    pub fn new(session: &str, owner: Option<Identity>, store: Store, log: EventLog) -> Self {
-        Self { session: session.into(), owner, store, log, last: Arc::default() }
+    pub fn new(session: &str, owner: Option<Identity>, kind: Kind, store: Store, log: EventLog) -> Self {
+        Self { session: session.into(), owner, kind, store, log, last: Arc::default() }
+    }
+
+    /// Gives a new session a checkpoint to begin with. Nothing can hold the lock yet.
+    pub fn seed(&self, launch: LaunchRequest, snapshot: Snapshot) {
+        let mut seed = Checkpoint::new(self.owner.clone(), self.kind.clone(), launch, snapshot);
+        // As with a persistent session that was stopped, starting from it is no recovery to tell of.
+        seed.stopped = true;
+        if let Ok(mut last) = self.last.try_lock() {
+            *last = Last::Seed(seed);
+        }
     }
 
     /// Also waits for any work on the directory, even that of a caller who has given up.
@@ -71,9 +85,10 @@ impl Checkpointer {
 
     /// Gives the lock back when the file is written. An unchanged checkpoint only has its time renewed.
     pub async fn save(&self, last: LastGuard, launch: LaunchRequest, snapshot: Snapshot) -> LastGuard {
-        let (owner, was_refused) = (self.owner.clone(), matches!(*last, Last::Unwritten(_)));
+        let (owner, kind, was_refused) =
+            (self.owner.clone(), self.kind.clone(), matches!(*last, Last::Unwritten(_)));
         let write = move |store: &Store, last: &mut Last| {
-            let checkpoint = Checkpoint::new(owner, launch, snapshot);
+            let checkpoint = Checkpoint::new(owner, kind, launch, snapshot);
             let is_unchanged = matches!(last, Last::Written(written) if *written == checkpoint);
             let result = if is_unchanged { Ok(()) } else { store.save(&checkpoint) };
             store.mark_awake();
@@ -111,7 +126,7 @@ impl Checkpointer {
     /// there is a checkpoint.
     pub async fn unload(&self) -> bool {
         let mut last = self.lock().await;
-        let exists = last.checkpoint().is_some();
+        let exists = !matches!(*last, Last::None | Last::Seed(_));
         if !matches!(*last, Last::Unwritten(_)) {
             *last = Last::None;
         }

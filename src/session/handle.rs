@@ -1,6 +1,7 @@
 //! A session as the service, its commands and its own task share it.
 
-use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, SystemTime};
 
 use tokio::sync::watch;
@@ -18,16 +19,21 @@ use crate::model::SessionEvent;
 use crate::os::Identity;
 use crate::persist::{StorageTracker, Store};
 use crate::record::Recorder;
-use crate::wire::{Code, Error, Notice, NoticeKind, Result};
+use crate::wire::{Code, Error, Kind, Notice, NoticeKind, Result};
 
 /// What makes a session other than an ordinary one.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Terms {
     /// The session ends with this process.
     pub owner: Option<Identity>,
     /// It ends with one connection, so it never sleeps, and nothing would come back to a checkpoint.
     pub is_leased: bool,
     pub persist: bool,
+    pub kind: Kind,
+    /// The session that `kind` says it has joined.
+    pub joined: Option<Arc<Session>>,
+    /// The session that it asked to join, which may itself have joined that one.
+    pub joined_through: Option<String>,
 }
 
 pub struct Session {
@@ -41,6 +47,10 @@ pub struct Session {
     pub(super) queue: Queue,
     pub(super) checkpointer: Checkpointer,
     pub(super) usage: Usage,
+    /// The sessions that have joined this one.
+    pub(super) guests: Mutex<Vec<Weak<Session>>>,
+    /// Any has, ever.
+    pub(super) was_joined: AtomicBool,
     /// Cancelled when the session's task ends, even by a panic.
     pub(super) task_ended: CancellationToken,
 }
@@ -67,7 +77,13 @@ impl Session {
         let (store, log) = (Store::open(&host.paths, name, terms.persist), EventLog::default());
         Self {
             name: name.into(),
-            checkpointer: Checkpointer::new(name, terms.owner.clone(), store.clone(), log.clone()),
+            checkpointer: Checkpointer::new(
+                name,
+                terms.owner.clone(),
+                terms.kind.clone(),
+                store.clone(),
+                log.clone(),
+            ),
             recorder: Recorder::new(store.dir().join("recording")),
             terms,
             store,
@@ -76,6 +92,8 @@ impl Session {
             status: watch::Sender::default(),
             queue: Queue::default(),
             usage: Usage::new(last_awake),
+            guests: Mutex::default(),
+            was_joined: AtomicBool::new(false),
             task_ended: CancellationToken::new(),
         }
     }
@@ -107,9 +125,9 @@ impl Session {
         }
     }
 
-    /// Whether it holds something that a checkpoint cannot.
+    /// Whether it holds something that a checkpoint cannot, or another session works in its browser.
     pub fn keeps_awake(&self) -> bool {
-        self.terms.is_leased || self.recorder.is_recording()
+        self.terms.is_leased || self.recorder.is_recording() || self.has_guests_awake()
     }
 
     pub fn summary(&self) -> Summary {

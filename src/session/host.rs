@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use tokio::time::{Instant, timeout};
 
+use super::shared_browser::SharedBrowsers;
 use super::slots::Slots;
 use super::spare::Spare;
 use crate::browser::{self, BrowserHandle, Options, Profile, Starter};
@@ -20,6 +21,7 @@ pub struct Host {
     pub paths: Paths,
     pub metrics: Metrics,
     pub slots: Slots,
+    pub shared_browsers: SharedBrowsers,
     pub(super) spare: Spare,
     starter: Starter,
     settings: Mutex<Arc<Settings>>,
@@ -54,6 +56,7 @@ impl Host {
             paths,
             metrics: Metrics::new(),
             slots,
+            shared_browsers: SharedBrowsers::default(),
             spare: Spare::default(),
             starter,
             settings: Mutex::new(Arc::new(settings)),

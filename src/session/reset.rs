@@ -27,7 +27,7 @@ impl Session {
         Ok(Outcome::text(DONE))
     }
 
-    /// For a browser that cannot forget: closes it, deletes its profile, and wakes another.
+    /// For a workspace that cannot forget: closes it, deletes its profile, and opens another.
     pub(super) async fn reset_by_relaunch(&self, job: &Job) -> Result<Outcome> {
         let locked = self.empty_checkpoint().await?;
         self.wipe();
@@ -49,6 +49,13 @@ impl Session {
             let message = "this session only attached to its browser, so `reset` would wipe the owner's cookies and tabs";
             return Err(Error::new(Code::InvalidState, message));
         }
+        if let Some(host) = &self.terms.kind.join {
+            let message = format!(
+                "this session has the login of {host:?}, which `reset` would wipe; reset that one, or stop this"
+            );
+            return Err(Error::new(Code::InvalidState, message));
+        }
+        self.reset_guests().await;
         let last = self.checkpointer.lock().await;
         let launch = self.status.borrow().launch.clone();
         Ok(self.checkpointer.save(last, launch, Snapshot::default()).await)

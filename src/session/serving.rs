@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use tokio::time::{sleep, timeout};
 
+use super::checkpointer::Last;
 use super::handle::Session;
 use super::lifecycle::{Change, State};
 use super::strikes::Strikes;
@@ -26,10 +27,10 @@ const RESTORED: &str = "cookies, storage and tabs were restored (pages are loade
 impl Session {
     /// Restores the checkpoint, lets commands in, and keeps the checkpoint and the tabs alive. `cause` is
     /// why there is a new browser, if users are to be told. Returns when the user has closed the last window.
-    pub(super) async fn serve(&self, workspace: &Workspace, strikes: &mut Strikes, cause: Option<&str>) {
-        let storage = StorageTracker::new(workspace.clone());
+    pub(super) async fn serve(&self, storage: &StorageTracker, strikes: &mut Strikes, cause: Option<&str>) {
+        let workspace = storage.workspace();
         let serve = async {
-            if let Err(error) = self.restore(&storage, strikes).await {
+            if let Err(error) = self.restore(storage, strikes).await {
                 tracing::warn!(session = self.name, code = ?error.code, "the checkpoint could not be restored");
                 // The caller takes this for a crash, and tries another browser.
                 workspace.browser().disconnect();
@@ -43,8 +44,8 @@ impl Session {
             tracing::info!(session = self.name, "browser ready");
             tokio::select! {
                 () = self.keep_a_tab_open(workspace) => {}
-                () = self.keep_checkpointing(&storage), if self.is_checkpointed() => {}
-                () = self.revive_tabs(&storage) => {}
+                () = self.keep_checkpointing(storage), if self.is_checkpointed() => {}
+                () = self.revive_tabs(storage) => {}
             }
         };
         tokio::select! {
@@ -56,7 +57,8 @@ impl Session {
     async fn restore(&self, storage: &StorageTracker, strikes: &Strikes) -> Result<()> {
         let last = self.checkpointer.lock().await;
         let stored = last.checkpoint().map(|checkpoint| checkpoint.snapshot.clone());
-        let needs_saving = stored.is_none() || strikes.are_out();
+        let needs_saving = matches!(*last, Last::None | Last::Seed(_)) || strikes.are_out();
+        let is_only_copy = storage.lacks_profile() || matches!(*last, Last::Seed(_));
         let mut snapshot = stored.unwrap_or_default();
         if strikes.are_out() {
             snapshot = snapshot.without_tabs();
@@ -70,7 +72,14 @@ impl Session {
         if snapshot == Snapshot::default() || self.status.borrow().is_borrowed() {
             return Ok(());
         }
-        Box::pin(storage.restore(&snapshot)).await
+        let missed = Box::pin(storage.restore(&snapshot, is_only_copy)).await?;
+        for origin in missed.iter().filter(|_| is_only_copy) {
+            self.notify(
+                NoticeKind::Checkpoint,
+                format!("the storage of {origin} could not be restored; its login may be gone"),
+            );
+        }
+        Ok(())
     }
 
     fn announce_restore(&self, cause: &str, strikes: &mut Strikes) {

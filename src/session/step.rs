@@ -49,7 +49,9 @@ impl Session {
     }
 
     async fn carry_out(&self, job: &Job, spec: &Spec, command: Command, args: &Args) -> Result<Outcome> {
-        if matches!(command, Command::Whole(Whole::Reset {})) && !job.workspace.browser().can_reset() {
+        if matches!(command, Command::Whole(Whole::Reset {}))
+            && (!job.workspace.can_reset() || self.has_had_guests())
+        {
             return Box::pin(self.reset_by_relaunch(job)).await;
         }
         let _marker = (spec.effect == Effect::Changes).then(|| ChangeMarker(&self.log));
@@ -79,7 +81,15 @@ impl Session {
         };
         match result {
             Err(_) if self.ordered() >= Order::End => Err(ended()),
+            Err(_) if self.is_orphaned() => Err(self.orphaned_error()),
             Err(_) if self.ordered() == Order::Suspend => Err(interrupted("the service was stopped")),
+            Err(_)
+                if browser.is_disconnected()
+                    && self.terms.joined.is_some()
+                    && self.ordered() != Order::None =>
+            {
+                Err(interrupted("the session that this one joined was reset or went to sleep"))
+            }
             Err(_) if browser.is_disconnected() => Err(match self.status.borrow().remote() {
                 Some(remote) => interrupted(&format!("the remote browser at {remote} was lost")),
                 None => interrupted("the browser crashed"),

@@ -7,15 +7,13 @@ use tokio::time::{sleep, timeout};
 
 use super::handle::{Session, Terms};
 use super::host::Host;
-use super::lifecycle::{BrowserStatus, Change, State};
-use super::liveness;
-use super::slots::Slot;
+use super::lifecycle::{Change, State};
+use super::lodging::{Lodging, Loss, Opened};
 use super::status::Order;
 use super::strikes::Strikes;
-use crate::browser::{BrowserHandle, Options, Profile};
-use crate::driver::{Browser, Workspace};
+use crate::browser::{Options, Profile};
 use crate::model::SessionEvent;
-use crate::persist::{Checkpoint, ProfileLock, Store};
+use crate::persist::{Checkpoint, ProfileLock, Snapshot, Store};
 use crate::wire::{Code, Error, LaunchRequest, NoticeKind, Result};
 
 /// The time that a browser gets to save a profile that will be used again, and a last checkpoint gets.
@@ -30,9 +28,7 @@ const FALSE_STARTS: u32 = 6;
 
 struct Supervisor {
     session: Arc<Session>,
-    slot: Option<Slot>,
-    browser: BrowserHandle,
-    profile: Option<Profile>,
+    lodging: Lodging,
     strikes: Strikes,
     /// Held while a persistent profile is in use.
     lock: Option<ProfileLock>,
@@ -47,17 +43,13 @@ struct Plan {
     checkpoint: Option<Checkpoint>,
 }
 
-/// Why a running browser is given up.
-enum Loss {
-    Died(String),
-    Frozen,
-    ClosedByHand,
-}
-
 impl Session {
     /// The session starts asleep, on whatever its directory holds.
     pub fn spawn(host: &Arc<Host>, name: &str, terms: Terms, last_awake: SystemTime) -> Arc<Self> {
         let session = Arc::new(Self::new(host, name, terms, last_awake));
+        if let Some(host) = &session.terms.joined {
+            host.admit(&session);
+        }
         tokio::spawn(run(session.clone()));
         session
     }
@@ -69,9 +61,7 @@ async fn run(session: Arc<Session>) {
         session.checkpointer.on_disk(|store| (store.profile(), !store.dir().exists())).await;
     let mut supervisor = Supervisor {
         session: session.clone(),
-        slot: None,
-        browser: BrowserHandle::default(),
-        profile,
+        lodging: Lodging::new(&session, profile),
         strikes: Strikes::default(),
         lock: None,
         is_new,
@@ -101,23 +91,25 @@ impl Supervisor {
     async fn stay_awake(&mut self) -> Result<()> {
         let session = self.session.clone();
         let Plan { request, options, checkpoint } = self.wake().await?;
-        let Some(mut spare) = self.make_room(&options).await else { return Ok(()) };
+        if !self.lodging.make_room(&session, &request, &options).await {
+            return Ok(());
+        }
         // A remote end may never answer, and must not keep the name of a new session taken.
         let is_new_and_remote = checkpoint.is_none() && options.remote().is_some();
         let mut cause = checkpoint
-            .filter(|it| !it.stopped)
+            .filter(|it| !it.stopped && !(it.kind.join.is_some() && it.snapshot == Snapshot::default()))
             .map(|_| "the session was woken from its checkpoint".to_owned());
         let (mut failed_launches, mut false_starts) = (0, 0);
         loop {
             let is_first = session.state() == State::Starting;
             let launched = tokio::select! {
-                launched = self.launch(spare.take(), &request, &options) => launched,
+                launched = self.lodging.open(&session, &request, &options) => launched,
                 () = session.until(|status| status.waiters == 0), if is_new_and_remote && is_first => return Ok(()),
             };
             match launched {
-                Ok(workspace) => {
+                Ok(opened) => {
                     failed_launches = 0;
-                    cause = self.attend(&workspace, &options, cause.as_deref()).await?;
+                    cause = self.attend(opened, cause.as_deref()).await;
                     if cause.is_none() {
                         return Ok(());
                     }
@@ -125,14 +117,16 @@ impl Supervisor {
                         if session.status.borrow().lifecycle.is_failing() { false_starts + 1 } else { 0 };
                 }
                 // A first launch fails at once, for whoever asked for it.
-                Err(error) if is_first || failed_launches == RELAUNCHES => return Err(error),
+                Err(error) if is_first || failed_launches == RELAUNCHES || session.is_orphaned() => {
+                    return Err(error);
+                }
                 Err(error) => {
                     failed_launches += 1;
                     session.status.send_modify(|status| status.last_failure = Some(error));
                     session.change(Change::LaunchFailed);
                 }
             }
-            session.host.close(&mut self.browser, Duration::ZERO).await;
+            self.lodging.close(&session, Duration::ZERO).await;
             if false_starts >= FALSE_STARTS {
                 self.give_up_profile(false_starts > FALSE_STARTS).await?;
             }
@@ -144,16 +138,20 @@ impl Supervisor {
     async fn wake(&mut self) -> Result<Plan> {
         let session = self.session.clone();
         session.change(Change::Woken);
+        if session.is_orphaned() {
+            return Err(session.orphaned_error());
+        }
         if session.store.persistent {
             self.lock = Some(session.checkpointer.on_disk(Store::lock).await?);
         }
         let checkpoint = session.checkpointer.load().await;
         let mut request = session.status.borrow().launch.clone();
-        if let Some(checkpoint) = &checkpoint {
+        // A joined session has no say in its browser.
+        if let Some(checkpoint) = checkpoint.as_ref().filter(|_| session.terms.joined.is_none()) {
             request = self.resume(checkpoint, request)?;
         }
         session.status.send_modify(|status| status.launch = request.clone());
-        let options = session.host.options(&request).await?.into();
+        let options = self.lodging.options(&session, &request).await?;
         Ok(Plan { request, options, checkpoint })
     }
 
@@ -177,103 +175,48 @@ impl Supervisor {
         Ok(request)
     }
 
-    /// Takes the spare browser, which it returns, or else a slot for a new one.
-    /// `None` if the commands that wanted a browser gave up first.
-    async fn make_room(&mut self, options: &Arc<Options>) -> Option<Option<Browser>> {
-        let (session, host) = (&self.session, &self.session.host);
-        session.change(Change::LaunchBegun(options.clone()));
-        // The limit is on this machine's memory.
-        if options.remote().is_some() {
-            return Some(None);
-        }
-        if self.profile.is_none()
-            && let Some(warm) = host.spare.take(options).await
-        {
-            self.slot = Some(warm.slot);
-            self.browser = warm.handle;
-            self.profile = Some(warm.profile);
-            return Some(Some(warm.browser));
-        }
-        session.change(Change::SlotAwaited(options.clone()));
-        self.slot = tokio::select! {
-            biased;
-            slot = host.slots.take(|| host.spare.dismiss()) => Some(slot),
-            () = session.until(|status| status.waiters == 0) => return None,
-        };
-        session.change(Change::LaunchBegun(options.clone()));
-        Some(None)
-    }
-
-    async fn launch(
-        &mut self,
-        spare: Option<Browser>,
-        request: &LaunchRequest,
-        options: &Options,
-    ) -> Result<Workspace> {
-        let host = &self.session.host;
-        let profile = self.profile.get_or_insert_with(|| Profile::fresh(&host.paths));
-        let browser = match spare {
-            Some(browser) => browser,
-            None => host.launch(&mut self.browser, request, options, profile).await?,
-        };
-        let open = async {
-            let workspace = Workspace::open(browser, self.session.log.clone()).await?;
-            if options.remote().is_none() {
-                let _ = workspace.keep_downloads_in(self.session.store.dir().join("downloads")).await;
-            }
-            Ok(workspace)
-        };
-        let profile = profile.clone();
-        self.session.checkpointer.on_disk(move |store| store.adopt(&profile)).await?;
-        host.first_contact(options, open).await.inspect_err(|error| host.note_launch(request, Some(error)))
-    }
-
-    /// Restores the checkpoint into a new browser and serves with it until it is lost.
+    /// Restores the checkpoint into a new workspace and serves with it until its browser is lost.
     /// Returns what happened to it, or `None` if the user closed it.
     async fn attend(
         &mut self,
-        workspace: &Workspace,
-        options: &Arc<Options>,
+        Opened { storage, status, warning }: Opened,
         cause: Option<&str>,
-    ) -> Result<Option<String>> {
-        let (session, browser) = (self.session.clone(), workspace.browser());
-        let instance =
-            self.browser.instance().ok_or_else(|| Error::new(Code::Internal, "no browser to attend"))?;
-        let pids = instance.pids();
-        if let Some(warning) = instance.warning().filter(|_| session.state() == State::Starting) {
+    ) -> Option<String> {
+        let (session, workspace) = (self.session.clone(), storage.workspace());
+        let (browser, options) = (workspace.browser(), status.options.clone());
+        if let Some(warning) = warning.filter(|_| session.state() == State::Starting) {
             session.log.append(SessionEvent::SessionNotice(warning));
         }
-        let status = BrowserStatus {
-            options: options.clone(),
-            pids,
-            is_borrowed: instance.is_borrowed(),
-            is_late: false,
-        };
         session.change(Change::Launched(status));
         session.recorder.attach(browser);
         let loss = tokio::select! {
             biased;
-            how = instance.ended() => Loss::Died(how),
-            () = browser.disconnected() => Loss::Died("the browser crashed".into()),
-            () = liveness::frozen(browser, pids, |is_late| session.change(Change::Late(is_late))) => Loss::Frozen,
-            () = session.serve(workspace, &mut self.strikes, cause) => Loss::ClosedByHand,
+            loss = self.lodging.lost(&session, browser) => Some(loss),
+            () = session.serve(&storage, &mut self.strikes, cause) => None,
         };
         browser.disconnect();
         session.log.append(SessionEvent::BrowserClosed);
-        let (kind, cause) = match loss {
-            Loss::Died(_) if options.has_window() && workspace.tab_count() == 0 => {
-                return Ok(self.closed_by_hand());
+        let count = |kind| session.host.metrics.crashes.get_or_create(&[("kind", kind)]).inc();
+        let cause = match loss {
+            None => return self.closed_by_hand(),
+            Some(Loss::Died(_)) if options.has_window() && workspace.tab_count() == 0 => {
+                return self.closed_by_hand();
             }
-            Loss::ClosedByHand => return Ok(self.closed_by_hand()),
-            Loss::Died(how) => ("browser", how),
-            Loss::Frozen => ("frozen", "the browser froze".into()),
+            Some(Loss::Died(how)) => {
+                count("browser");
+                how
+            }
+            Some(Loss::Frozen) => {
+                count("frozen");
+                "the browser froze".into()
+            }
+            Some(Loss::Withdrawn) => "the browser crashed".into(),
         };
         tracing::warn!(session = session.name, "{cause}; restarting it");
-        session.host.metrics.crashes.get_or_create(&[("kind", kind)]).inc();
         self.strikes.crashed(session.usage.successes());
         session.change(Change::BrowserLost);
         let remedy = if options.remote().is_some() { "connected anew" } else { "restarted" };
-        Ok(Some(format!("{cause} and was {remedy}")))
+        Some(format!("{cause} and was {remedy}"))
     }
 
     fn closed_by_hand(&self) -> Option<String> {
@@ -284,7 +227,7 @@ impl Supervisor {
 
     /// The checkpoint brings the login to a new profile. A persistent one is the user's to remove.
     async fn give_up_profile(&self, was_new: bool) -> Result<()> {
-        if was_new || self.session.store.persistent {
+        if was_new || self.session.store.persistent || !self.session.terms.kind.owns_browser() {
             let name = &self.session.name;
             let way_out =
                 format!("see `vibium service logs`; `vibium sessions remove {name}` starts it afresh");
@@ -301,7 +244,7 @@ impl Supervisor {
     }
 
     async fn remove_profile(&self) {
-        let profile = self.profile.clone();
+        let profile = self.lodging.profile();
         self.session.checkpointer.on_disk(move |_| profile.iter().for_each(Profile::remove)).await;
     }
 
@@ -315,14 +258,13 @@ impl Supervisor {
     /// Closes the browser, with a last checkpoint if the session is to come back.
     async fn wind_down(&mut self, result: Result<()>) {
         let session = self.session.clone();
+        session.dismiss_guests().await;
         let grace = self.checkpoint_for_the_last_time().await;
-        let had_browser = self.browser.instance().is_some();
-        session.host.close(&mut self.browser, grace).await;
-        if had_browser {
+        if self.lodging.close(&session, grace).await {
             session.log.append(SessionEvent::BrowserClosed);
         }
         self.wipe_if_asked().await;
-        self.slot = None;
+        self.lodging.give_up_room();
         self.lock = None;
         self.is_new &= !session.checkpointer.unload().await;
         session.usage.note_browser_closed();
@@ -330,8 +272,8 @@ impl Supervisor {
         session.status.send_modify(|status| {
             let has_failed = result.as_ref().is_err_and(|error| error.code != Code::OptionsConflict);
             status.lifecycle.apply(Change::Closed { has_failed });
-            // It never had a browser, so it has nothing to come back to.
-            if self.is_new {
+            // One that never had a browser has nothing to come back to. An orphan goes once a command is told.
+            if self.is_new || result.is_err() && session.is_orphaned() && status.waiters > 0 {
                 status.order = Order::Remove;
             }
             if result.is_err() {
@@ -372,9 +314,12 @@ impl Supervisor {
     }
 
     async fn finish(self) {
-        let Self { session, profile, .. } = self;
+        let (session, profile) = (self.session, self.lodging.profile());
         session.recorder.finish().await;
         let order = session.ordered();
+        if order >= Order::End {
+            session.orphan_guests().await;
+        }
         let tidy = move |store: &Store| {
             let unadopted = profile.filter(|profile| store.profile().as_ref() != Some(profile));
             unadopted.iter().for_each(Profile::remove);

@@ -6,10 +6,13 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Error, Notice, Result};
+use super::{Error, Kind, Notice, Result};
 
 /// Raised only when an older peer would misread a message.
 pub const PROTOCOL: u32 = 1;
+
+/// That of a request with a [`Kind`], which an older service would take for an ordinary one.
+pub const PROTOCOL_WITH_KINDS: u32 = 2;
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -41,6 +44,8 @@ pub struct Request {
     pub stream: bool,
     #[serde(default)]
     pub launch: LaunchRequest,
+    #[serde(default, skip_serializing_if = "Kind::is_unset")]
+    pub kind: Kind,
 }
 
 impl Request {
@@ -51,6 +56,12 @@ impl Request {
             session: "default".into(),
             ..Self::default()
         }
+    }
+
+    pub fn with_kind(self, kind: Kind) -> Self {
+        let protocol =
+            if kind.is_light() || kind.parent().is_some() { PROTOCOL_WITH_KINDS } else { PROTOCOL };
+        Self { protocol, kind, ..self }
     }
 
     /// Bounded, so that no deadline's arithmetic overflows whatever a client sends.

@@ -2,9 +2,14 @@
 
 mod error;
 pub mod frame;
+mod kind;
 mod message;
 mod notice;
 
 pub use error::{Cause, Code, Error, Result};
-pub use message::{Args, Image, LaunchRequest, Outcome, PROTOCOL, Reply, Request, Step, check_session_name};
+pub use kind::Kind;
+pub use message::{
+    Args, Image, LaunchRequest, Outcome, PROTOCOL, PROTOCOL_WITH_KINDS, Reply, Request, Step,
+    check_session_name,
+};
 pub use notice::{Notice, NoticeKind};

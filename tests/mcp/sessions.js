@@ -37,3 +37,20 @@ test("--session shares one with the command line, and leaves it running", async 
   await client.close();
   assert.equal(cli("--session", "work", "value", "#name"), "Ann");
 });
+
+test("an agent joins and forks its own sessions, and a flag reaches the command line's", async (t) => {
+  const logIn = { name: "login", value: "ann", domain: "127.0.0.1" };
+  const { ok, fails } = await connect(t, ["--light"]);
+  await ok("browser_set_cookie", logIn);
+  await ok("browser_start", { session: "twin", join: "default", light: false });
+  await ok("browser_start", { session: "copy", fork: "twin" });
+  await ok("browser_delete_cookies", { session: "twin" });
+  assert.equal(await ok("browser_get_cookies"), "No cookies");
+  assert.match(await ok("browser_get_cookies", { session: "copy" }), /login=ann/);
+  assert.match(await ok("browser_sessions"), /-copy .* light\n.*-twin .* joined/);
+
+  cli("--session", "person", "cookies", "login", "bob", "--domain", "127.0.0.1");
+  assert.match(await fails("browser_start", { session: "spy", join: "person" }), /there is no session/);
+  const invited = await connect(t, ["--join", "person"]);
+  assert.match(await invited.ok("browser_get_cookies"), /login=bob/);
+});

@@ -13,6 +13,8 @@ commands! {
 
     "browser.getClientWindows" => GetClientWindows {} -> ClientWindows;
 
+    "browser.removeUserContext" => RemoveUserContext { pub user_context: UserContextId } -> Empty;
+
     "browser.setClientWindowState" => SetClientWindowState {
         pub client_window: WindowId,
         pub state: WindowState,

@@ -98,8 +98,12 @@ impl Drop for FileDialogs<'_> {
 async fn click_for_input(attempt: &Attempt<'_>, button: &Element) -> Result<Result<FileInput, Report>> {
     let bidi = attempt.frame().shared.bidi();
     let (opened, mut dialogs) = tokio::sync::mpsc::unbounded_channel();
+    let shared = attempt.frame().shared.clone();
     let _listening = bidi.listen(move |event| {
-        if let EventData::FileDialogOpened(dialog) = &event.data {
+        // Another session in the same browser may be uploading too.
+        if let EventData::FileDialogOpened(dialog) = &event.data
+            && shared.model().has(&dialog.context)
+        {
             let _ = opened.send(dialog.element.clone());
         }
     });

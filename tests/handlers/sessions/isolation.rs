@@ -33,7 +33,7 @@ fn a_login_holds_in_one_session_and_not_in_another(endpoint: Endpoint) {
         let table = home.ok(&["sessions"]);
         assert_eq!(
             table.lines().next().unwrap().split_whitespace().collect::<Vec<_>>(),
-            ["NAME", "STATE", "PID", "PAGES", "IDLE", "MEMORY"]
+            ["NAME", "STATE", "PID", "PAGES", "IDLE", "MEMORY", "KIND"]
         );
         assert!(home.session("other")["memory_bytes"].as_u64().unwrap() > 10 << 20, "{table}");
     });

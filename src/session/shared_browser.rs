@@ -1,0 +1,204 @@
+//! The browsers that light sessions share. Each has a task that launches it, watches it, and ends it with its
+//! last session. One that dies is not replaced here: its sessions each ask for a seat again.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use tokio::sync::watch;
+
+use super::host::Host;
+use super::liveness;
+use super::slots::Slot;
+use crate::blocking;
+use crate::browser::{BrowserHandle, Options, Pids, Profile};
+use crate::driver::Browser;
+use crate::sync::Locked;
+use crate::wire::{Error, LaunchRequest, Notice, Result};
+
+/// How long the room of a browser that has died is kept for the one that its sessions will ask for.
+const ROOM_KEPT: Duration = Duration::from_secs(3);
+
+#[derive(Default)]
+pub struct SharedBrowsers(Mutex<Vec<Arc<SharedBrowser>>>);
+
+struct SharedBrowser {
+    options: Arc<Options>,
+    status: watch::Sender<Status>,
+    /// Its slot, once it has died.
+    vacant: Mutex<Option<Slot>>,
+}
+
+#[derive(Default)]
+struct Status {
+    seats: usize,
+    stage: Stage,
+    /// It is late with an answer.
+    is_late: bool,
+}
+
+#[derive(Default)]
+enum Stage {
+    #[default]
+    AwaitingSlot,
+    Launching,
+    Running(Running),
+    /// With why it could not be launched, if that is so.
+    Closing(Option<Error>),
+    Closed(Option<Error>),
+}
+
+#[derive(Clone)]
+pub struct Running {
+    pub browser: Browser,
+    pub pids: Option<Pids>,
+    /// What its launch exposes to the machine's other users.
+    pub warning: Option<Notice>,
+}
+
+/// One session's claim on a shared browser, which runs for as long as there is any.
+pub struct Seat(Arc<SharedBrowser>);
+
+impl Drop for Seat {
+    fn drop(&mut self) {
+        self.0.status.send_modify(|status| status.seats -= 1);
+    }
+}
+
+impl Seat {
+    /// Returns once the limit on browsers no longer holds it up.
+    pub async fn has_room(&self) {
+        let _ =
+            self.0.status.subscribe().wait_for(|status| !matches!(status.stage, Stage::AwaitingSlot)).await;
+    }
+
+    pub async fn running(&self) -> Result<Running> {
+        let mut changes = self.0.status.subscribe();
+        loop {
+            match &changes.borrow_and_update().stage {
+                Stage::AwaitingSlot | Stage::Launching => {}
+                Stage::Running(running) => return Ok(running.clone()),
+                Stage::Closing(failure) | Stage::Closed(failure) => {
+                    return Err(failure.clone().unwrap_or_else(|| crate::bidi::Error::Closed.into()));
+                }
+            }
+            let _ = changes.changed().await;
+        }
+    }
+
+    /// If the browser goes with this seat or has gone already, returns when its processes have.
+    pub async fn leave(self) {
+        let mut changes = self.0.status.subscribe();
+        drop(self);
+        let is_done = |status: &Status| matches!(status.stage, Stage::Closed(_)) || status.takes_sessions();
+        let _ = changes.wait_for(is_done).await;
+    }
+}
+
+impl Status {
+    fn takes_sessions(&self) -> bool {
+        let is_alive = match &self.stage {
+            Stage::AwaitingSlot | Stage::Launching => true,
+            Stage::Running(running) => !running.browser.is_disconnected(),
+            Stage::Closing(_) | Stage::Closed(_) => false,
+        };
+        is_alive && self.seats > 0
+    }
+}
+
+impl SharedBrowsers {
+    pub fn is_any_late(&self) -> bool {
+        self.0.locked().iter().any(|browser| browser.status.borrow().is_late)
+    }
+}
+
+impl Host {
+    /// A seat in a browser with these options that has one free, or else in a new one.
+    pub(super) fn take_seat(self: &Arc<Self>, request: &LaunchRequest, options: &Arc<Options>) -> Seat {
+        let limit = self.settings().light_sessions;
+        let mut browsers = self.shared_browsers.0.locked();
+        let has_room = |browser: &&Arc<SharedBrowser>| {
+            let status = browser.status.borrow();
+            browser.options == *options && status.takes_sessions() && status.seats < limit
+        };
+        let browser = browsers.iter().find(has_room).cloned().unwrap_or_else(|| {
+            let browser = Arc::new(SharedBrowser {
+                options: options.clone(),
+                status: watch::Sender::default(),
+                vacant: Mutex::default(),
+            });
+            browsers.push(browser.clone());
+            tokio::spawn(self.clone().keep_shared(browser.clone(), request.clone()));
+            browser
+        });
+        browser.status.send_modify(|status| status.seats += 1);
+        Seat(browser)
+    }
+
+    async fn keep_shared(self: Arc<Self>, shared: Arc<SharedBrowser>, request: LaunchRequest) {
+        let mut parts =
+            Parts { slot: None, handle: BrowserHandle::default(), profile: Profile::fresh(&self.paths) };
+        let mut changes = shared.status.subscribe();
+        let (has_died, failure) = tokio::select! {
+            biased;
+            result = self.run_shared(&shared, &request, &mut parts) => (result.is_ok(), result.err()),
+            _ = changes.wait_for(|status| status.seats == 0) => (false, None),
+        };
+        shared.status.send_modify(|status| {
+            if let Stage::Running(running) = &status.stage {
+                running.browser.disconnect();
+            }
+            status.stage = Stage::Closing(failure.clone());
+        });
+        let Parts { slot, mut handle, profile } = parts;
+        self.close(&mut handle, Duration::ZERO).await;
+        blocking::run(move || profile.remove()).await;
+        *shared.vacant.locked() = slot.filter(|_| has_died);
+        shared.status.send_modify(|status| (status.stage, status.is_late) = (Stage::Closed(failure), false));
+        if has_died {
+            tokio::time::sleep(ROOM_KEPT).await;
+        }
+        shared.vacant.locked().take();
+        self.shared_browsers.0.locked().retain(|each| !Arc::ptr_eq(each, &shared));
+    }
+
+    /// Returns when the browser has been lost, or could not be launched.
+    async fn run_shared(
+        &self,
+        shared: &SharedBrowser,
+        request: &LaunchRequest,
+        parts: &mut Parts,
+    ) -> Result<()> {
+        let browser = if let Some(warm) = self.spare.take(&shared.options).await {
+            *parts = Parts { slot: Some(warm.slot), handle: warm.handle, profile: warm.profile };
+            warm.browser
+        } else {
+            parts.slot = self.shared_browsers.0.locked().iter().find_map(|dead| dead.vacant.locked().take());
+            if parts.slot.is_none() {
+                parts.slot = Some(self.slots.take(|| self.spare.dismiss()).await);
+            }
+            shared.status.send_modify(|status| status.stage = Stage::Launching);
+            self.launch(&mut parts.handle, request, &shared.options, &parts.profile).await?
+        };
+        let Some(instance) = parts.handle.instance() else { return Ok(()) };
+        let pids = instance.pids();
+        let running = Running { browser: browser.clone(), pids, warning: instance.warning() };
+        shared.status.send_modify(|status| status.stage = Stage::Running(running));
+        let on_late = |is_late| shared.status.send_modify(|status| status.is_late = is_late);
+        let (kind, cause) = tokio::select! {
+            biased;
+            how = instance.ended() => ("browser", how),
+            () = browser.disconnected() => ("browser", "the browser crashed".into()),
+            () = liveness::frozen(&browser, pids, on_late) => ("frozen", "the browser froze".into()),
+        };
+        tracing::warn!("{cause}; its light sessions get another");
+        self.metrics.crashes.get_or_create(&[("kind", kind)]).inc();
+        Ok(())
+    }
+}
+
+/// What has to be given back, however far the launch got.
+struct Parts {
+    slot: Option<Slot>,
+    handle: BrowserHandle,
+    profile: Profile,
+}
