@@ -4,6 +4,7 @@ mod chart;
 mod clients;
 mod commands;
 mod journey;
+mod light;
 mod load;
 mod reading;
 mod report;
@@ -19,7 +20,7 @@ use support::{Response, Site};
 
 type Part = fn(&Site, &mut Report);
 
-const PARTS: [(&str, Part); 10] = [
+const PARTS: [(&str, Part); 11] = [
     ("commands", commands::warm),
     ("starts", starts::run),
     ("map", commands::large_map),
@@ -27,6 +28,7 @@ const PARTS: [(&str, Part); 10] = [
     ("mcp", clients::mcp),
     ("library", clients::library),
     ("load", load::run),
+    ("light", light::run),
     ("stalls", stalls::run),
     ("recovery", load::recovery),
     ("journey", journey::run),
