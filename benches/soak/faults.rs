@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::Soak;
 use crate::support::processes::{self, Process, SIGKILL, SIGSTOP, signal};
 use crate::support::{await_some, eventually};
+use crate::{KINDS, Soak, flags_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fault {
@@ -31,16 +31,34 @@ pub const BALLAST: &str = "localStorage.ballast = Math.random().toFixed(8).repea
 
 /// One session of each lane goes through chromedriver; the rest are on the bridge.
 pub fn has_driver(session: &str) -> bool {
-    matches!(session, "s0" | "s4")
+    matches!(session, "s0" | "s5")
+}
+
+/// The session whose browser it works in. The light sessions' browser is nobody's.
+fn browser_owner(session: &str) -> Option<&str> {
+    match flags_of(session) {
+        ["--join", host] => browser_owner(host),
+        ["--light", ..] => None,
+        _ => Some(session),
+    }
 }
 
 /// By its profile, since the service does not tell the pid of a browser that is being restored.
 pub fn kill_browser_of(home: &Path, session: &str) -> bool {
-    let host = nix::unistd::gethostname().unwrap();
-    let profile = home
-        .join(format!("state/host-{}/sessions/{session}/profile", host.to_string_lossy()))
-        .read_link()
-        .unwrap();
+    let state = home.join(format!("state/host-{}", nix::unistd::gethostname().unwrap().to_string_lossy()));
+    let profile_of = |session: &str| state.join(format!("sessions/{session}/profile")).read_link().ok();
+    let profile = match browser_owner(session) {
+        Some(owner) => profile_of(owner),
+        // The shared browser's profile is the one that is no session's. There is no spare.
+        None => {
+            let profiles =
+                std::fs::read_dir(state.join("profiles")).unwrap().flatten().map(|entry| entry.path());
+            profiles
+                .into_iter()
+                .find(|profile| KINDS.iter().all(|(name, _)| profile_of(name).as_ref() != Some(profile)))
+        }
+    };
+    let Some(profile) = profile else { return false };
     let browser = processes::mentioning(&profile.display().to_string()).into_iter().find(Process::is_browser);
     browser.inspect(|browser| signal(browser.pid, SIGKILL)).is_some()
 }
@@ -125,11 +143,14 @@ impl Fault {
         if matches!(self, BrowserKilled | DriverKilled | KeeperKilled | BrowserFrozen) {
             await_replaced();
         }
-        // Crashes in quick succession may have cost the session its page, though not its login.
-        if await_some("the session answers", || Some(run(&["url"])).filter(|it| it.code == 0)).stdout
-            == "about:blank"
-        {
-            go_home();
+        // Crashes in quick succession may have cost the browser's sessions their pages, though not their logins.
+        for (session, _) in KINDS.iter().filter(|(other, _)| browser_owner(other) == browser_owner(session)) {
+            let run = |args: &[&str]| home.run(&[&["--session", session], args].concat());
+            if await_some("the session answers", || Some(run(&["url"])).filter(|it| it.code == 0)).stdout
+                == "about:blank"
+            {
+                eventually("the session is on its page", || run(&["go", &soak.site.url("/home")]).code == 0);
+            }
         }
         struck
     }

@@ -17,7 +17,20 @@ use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use support::{Home, Running, Site, login, processes};
 
-const SESSIONS: [&str; 8] = ["s0", "s1", "s2", "s3", "s4", "s5", "s6", "s7"];
+/// Each with the flags that make it. Those that share a browser are in one lane.
+const KINDS: [(&str, &[&str]); 10] = [
+    ("s0", &[]),
+    ("s1", &[]),
+    ("s2", &["--join", "s1"]),
+    ("s3", &["--fork", "s1"]),
+    ("s4", &[]),
+    ("s5", &[]),
+    ("s6", &[]),
+    ("s7", &["--light"]),
+    ("s8", &["--light", "--fork", "s6"]),
+    ("s9", &["--join", "s7"]),
+];
+
 const FAULTS: usize = 200;
 const EACH_AT_LEAST: usize = 10;
 /// The service is ended only among the first faults, so that one process lives through the rest
@@ -36,7 +49,7 @@ pub struct Soak {
 fn main() {
     let seed: u64 = std::env::args().skip(1).find_map(|word| word.parse().ok()).unwrap_or(1);
     let (lost, checked) = (Arc::new(AtomicUsize::new(0)), Arc::new(AtomicUsize::new(0)));
-    let home = Home::with_settings("[pool]\nmax_browsers = 12");
+    let home = Home::with_settings("[pool]\nmax_browsers = 12\nspare = false");
     let poisoned = Arc::new(Mutex::new(BTreeSet::new()));
     let site = Site::with({
         let (lost, checked, poisoned, home) =
@@ -44,7 +57,7 @@ fn main() {
         move |request| {
             if request.path == "/work" {
                 checked.fetch_add(1, Relaxed);
-                lost.fetch_add(usize::from(login::user(request) != request.query), Relaxed);
+                lost.fetch_add(usize::from(login::user(request) != user_of(&request.query)), Relaxed);
             } else if request.path == "/poison" && poisoned.lock().unwrap().contains(&request.query) {
                 faults::kill_browser_of(&home, &request.query);
             }
@@ -53,21 +66,29 @@ fn main() {
     });
     let soak = Soak { home, site, poisoned };
     soak.home.ok(&["service", "start"]);
-    for session in SESSIONS {
+    for (session, flags) in KINDS {
         let driver = if faults::has_driver(session) { "chromedriver" } else { "bridge" };
         assert_eq!(
-            Running::start(soak.home.command(&["--session", session, "start"]).env("VIBIUM_DRIVER", driver))
-                .wait()
-                .code,
+            Running::start(
+                soak.home
+                    .command(&[&["--session", session, "start"], flags].concat())
+                    .env("VIBIUM_DRIVER", driver)
+            )
+            .wait()
+            .code,
             0
         );
-        login::log_in(&soak.home, &soak.site, session);
+        if user_of(session) == session {
+            login::log_in(&soak.home, &soak.site, session);
+        } else {
+            soak.home.ok(&["--session", session, "go", &soak.site.url("/home")]);
+        }
         soak.home.ok(&["--session", session, "eval", faults::BALLAST]);
     }
 
     let started = Instant::now();
     let observed = strike(&soak, plan(seed));
-    for session in SESSIONS {
+    for session in sessions().into_iter().rev() {
         soak.await_work(session);
         soak.home.ok(&["--session", session, "stop"]);
     }
@@ -79,7 +100,7 @@ fn main() {
         + observed.processes.values().filter(|process| process.is_running()).count();
     let files = soak.home.stored_files().len() + observed.scratch.iter().filter(|dir| dir.exists()).count();
 
-    println!("seed {seed}: {FAULTS} faults on {} sessions in {:.0?}\n", SESSIONS.len(), started.elapsed());
+    println!("seed {seed}: {FAULTS} faults on {} sessions in {:.0?}\n", KINDS.len(), started.elapsed());
     println!("| Fault | Times | Median until the session works | Longest |\n|---|---|---|---|");
     for (fault, mut times) in observed.recoveries {
         times.sort();
@@ -102,6 +123,22 @@ fn main() {
     println!("{resident:.1?} MiB resident, of which {own:.1?} MiB are not its program's pages");
     assert_eq!((lost.load(Relaxed), left, files), (0, 0, 0));
     assert!(own[3] < own[0] + 2.0, "the service's memory grows");
+}
+
+fn sessions() -> [&'static str; KINDS.len()] {
+    KINDS.map(|(name, _)| name)
+}
+
+pub fn flags_of(session: &str) -> &'static [&'static str] {
+    KINDS.iter().find(|(name, _)| *name == session).unwrap().1
+}
+
+/// The session that logged in for it.
+fn user_of(session: &str) -> &str {
+    match flags_of(session) {
+        [.., "--join" | "--fork", parent] => parent,
+        _ => session,
+    }
 }
 
 /// Each fault with a number that picks its session and its moment.
@@ -154,8 +191,9 @@ fn strike(soak: &Soak, plan: Vec<(Fault, u32)>) -> Observed {
             }
         }
     };
+    let names = sessions();
     std::thread::scope(|scope| {
-        for session in SESSIONS {
+        for session in names {
             let done = &done;
             scope.spawn(move || {
                 while !done.load(Relaxed) {
@@ -165,7 +203,7 @@ fn strike(soak: &Soak, plan: Vec<(Fault, u32)>) -> Observed {
             });
         }
         let lanes: Vec<_> =
-            SESSIONS.chunks(SESSIONS.len() / LANES).map(|sessions| scope.spawn(|| lane(sessions))).collect();
+            names.chunks(names.len() / LANES).map(|sessions| scope.spawn(|| lane(sessions))).collect();
         let results: Vec<_> = lanes.into_iter().map(|lane| lane.join()).collect();
         done.store(true, Relaxed);
         assert!(results.iter().all(Result::is_ok), "a session did not come back");
