@@ -96,8 +96,10 @@ impl Supervisor {
         }
         // A remote end may never answer, and must not keep the name of a new session taken.
         let is_new_and_remote = checkpoint.is_none() && options.remote().is_some();
+        // It has been told of the reset, which left nothing to restore.
+        let is_reset_guest = |it: &Checkpoint| it.kind.join.is_some() && it.snapshot == Snapshot::default();
         let mut cause = checkpoint
-            .filter(|it| !it.stopped && !(it.kind.join.is_some() && it.snapshot == Snapshot::default()))
+            .filter(|it| !it.stopped && !is_reset_guest(it))
             .map(|_| "the session was woken from its checkpoint".to_owned());
         let (mut failed_launches, mut false_starts) = (0, 0);
         loop {

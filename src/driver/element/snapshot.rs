@@ -40,6 +40,13 @@ enum PagePiece {
     Text(String),
 }
 
+struct FrameOutline {
+    document: String,
+    header: String,
+    /// With those of each inner frame below that frame's own line.
+    lines: Vec<Line<Vec<Piece>>>,
+}
+
 impl Frame {
     /// Takes a snapshot, whose refs take the place of all others. Elements keep the numbers of the last.
     pub async fn snapshot(&self, call: &Call, view: View) -> Result<Arc<Snapshot>> {
@@ -99,7 +106,7 @@ impl Frame {
     async fn capture_outline(&self, call: &Call, view: View) -> Result<Capture> {
         let scope = view.scope.as_ref();
         let frame = self.holder_of(call, scope).await?;
-        let (document, header, lines) = frame.outline(call, scope, &view).await?;
+        let FrameOutline { document, header, lines } = frame.outline(call, scope, &view).await?;
         let header =
             Line { depth: 0, reach: Reach::Reachable, has_ref: false, text: vec![Piece::Text(header)] };
         let lines = scope.is_none().then_some(header).into_iter().chain(lines).collect();
@@ -112,13 +119,12 @@ impl Frame {
         })
     }
 
-    /// The id of its document, its header, and its lines with those of each frame below the frame's own.
     fn outline<'a>(
         &'a self,
         call: &'a Call,
         scope: Option<&'a Locator>,
         view: &'a View,
-    ) -> BoxFuture<'a, Result<(String, String, Vec<Line<Vec<Piece>>>)>> {
+    ) -> BoxFuture<'a, Result<FrameOutline>> {
         Box::pin(async move {
             let args = json!({"interactive": view.interactive, "viewport": view.viewport});
             let page: PageOutline = self.survey(call, scope, "snapshot", args, Listeners::Wanted).await?;
@@ -126,7 +132,7 @@ impl Frame {
             let children = if slots.is_empty() { [].into() } else { self.children_by_slot(call).await? };
             let inner = join_all(slots.iter().map(async |slot| {
                 let child = children.get(slot)?;
-                Some(child.unless_silent(call, child.outline(call, None, view)).await?.2)
+                Some(child.unless_silent(call, child.outline(call, None, view)).await?.lines)
             }));
             let mut inner = inner.await.into_iter();
             let mut lines = Vec::new();
@@ -143,7 +149,7 @@ impl Frame {
                 let nested = |it: Line<_>| Line { depth: it.depth + depth, reach: it.reach.max(reach), ..it };
                 lines.extend(below.into_iter().map(nested));
             }
-            Ok((page.document, page.header, lines))
+            Ok(FrameOutline { document: page.document, header: page.header, lines })
         })
     }
 
