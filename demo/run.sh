@@ -18,8 +18,8 @@ step() {
 }
 
 step go "$page"
-step map
-step fill @e1 ann@example.test
+step snapshot
+step fill @e1 ann@example.test --diff
 step find role button --name "Sign in"
 step click @e1
 step wait text Welcome
