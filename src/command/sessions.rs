@@ -87,7 +87,7 @@ options! {
         json: bool = flag(),
         /// How long to wait: milliseconds, or a time such as 5s [default: 30s]
         timeout: Option<Duration> = flag(),
-        /// Use a fresh browser for this one command (VIBIUM_ONESHOT=1)
+        /// Use a fresh session for this one command (VIBIUM_ONESHOT=1)
         oneshot: Option<bool> = flag(),
         /// Share one browser with other light sessions, and nothing in it (VIBIUM_LIGHT=1)
         light: Option<bool> = flag(),

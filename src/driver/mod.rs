@@ -1,5 +1,5 @@
-//! Handles that do things in a browser, in WebDriver BiDi and for any vendor. A [`Browser`] holds a
-//! [`Workspace`], which holds [`Tab`]s; a tab holds [`Frame`]s, and a frame [`Element`]s. Handles are
+//! Handles that do things in a browser, in WebDriver BiDi and for any vendor. A [`Browser`] holds
+//! [`Workspace`]s, which hold [`Tab`]s; a tab holds [`Frame`]s, and a frame [`Element`]s. Handles are
 //! cheap to clone. A method that can wait takes the [`Call`] whose deadline it keeps.
 
 mod browser;

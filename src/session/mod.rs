@@ -1,4 +1,4 @@
-//! A named browser session. One task owns its browser, and [`Session::execute`] is the one way in.
+//! A named browser session. One task keeps it in a browser, and [`Session::execute`] is the one way in.
 
 mod batch;
 mod checkpointer;

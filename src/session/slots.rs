@@ -21,7 +21,7 @@ impl Drop for Slot {
     }
 }
 
-/// Counts a session as wanting a slot.
+/// Counts a launch as wanting a slot.
 struct Waiting<'a>(&'a Slots);
 
 impl Drop for Waiting<'_> {
@@ -39,7 +39,7 @@ impl Slots {
         self.0.borrow().used
     }
 
-    /// How many sessions wait for a browser that the limit denies them.
+    /// How many launches wait for a slot. Light sessions that will share a browser count once.
     pub fn wanted(&self) -> usize {
         self.0.borrow().wanted
     }

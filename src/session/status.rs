@@ -9,9 +9,9 @@ use crate::wire::{Error, LaunchRequest};
 pub enum Order {
     #[default]
     None,
-    /// Checkpoint and close the browser, until the next command.
+    /// Checkpoint, and close its browser or leave a shared one, until the next command.
     Sleep,
-    /// Close the browser with no checkpoint, so that its profile can be deleted.
+    /// The same with no checkpoint, so that its profile, if it has one, can be deleted.
     Wipe,
     /// Sleep, and finish: the service is stopping.
     Suspend,

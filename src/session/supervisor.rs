@@ -1,4 +1,4 @@
-//! The task that owns a session's browser: it starts it, watches it, brings it back and ends it.
+//! The task that keeps a session in a browser: it gets one, watches it, recovers from its loss and leaves it.
 
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
