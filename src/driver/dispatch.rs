@@ -1,12 +1,46 @@
 //! Hands each event of a browser to the workspace that it concerns.
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, Weak};
 
-use super::downloads;
-use super::emulation::Emulator;
-use super::shared::{Scope, Shared};
 use crate::bidi::{Event, EventData, UserContextId};
+use crate::model::Model;
 use crate::sync::Locked;
+
+/// Which tabs of its browser are a workspace's.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Scope {
+    /// All that are no guest's.
+    Browser,
+    /// Those of one user context that are no guest's.
+    UserContext(UserContextId),
+    /// Those that it opens, in another workspace's user context.
+    Guest(Option<UserContextId>),
+}
+
+impl Scope {
+    /// Where it opens its tabs. `None` is the initial user context.
+    pub fn user_context(&self) -> Option<&UserContextId> {
+        match self {
+            Self::Browser => None,
+            Self::UserContext(id) => Some(id),
+            Self::Guest(id) => id.as_ref(),
+        }
+    }
+}
+
+/// A workspace, as far as its browser has to know it.
+pub trait Recipient: Send + Sync {
+    fn scope(&self) -> &Scope;
+
+    /// Whether `question` is true of its model.
+    fn holds(&self, question: &dyn Fn(&Model) -> bool) -> bool;
+
+    fn receive(self: Arc<Self>, event: &Arc<Event>);
+
+    /// Its user context's downloads now go to `directory`.
+    fn expect_downloads_in(&self, directory: Option<PathBuf>);
+}
 
 /// One for each browser.
 #[derive(Default)]
@@ -14,7 +48,7 @@ pub struct Dispatcher(Mutex<State>);
 
 #[derive(Default)]
 struct State {
-    workspaces: Vec<Weak<Shared>>,
+    workspaces: Vec<Weak<dyn Recipient>>,
     /// How many tabs guests are opening. The browser announces a tab before it says who asked for it.
     opening: usize,
     /// Events of tabs that nobody knows, kept while one of them may turn out to be a guest's.
@@ -39,20 +73,20 @@ impl Drop for Opening<'_> {
 }
 
 impl Dispatcher {
-    pub fn add(&self, workspace: &Arc<Shared>) {
+    pub fn add(&self, workspace: Arc<dyn Recipient>) {
         let workspaces = &mut self.0.locked().workspaces;
         workspaces.retain(|each| each.strong_count() > 0);
-        workspaces.push(Arc::downgrade(workspace));
+        workspaces.push(Arc::downgrade(&workspace));
     }
 
-    pub fn remove(&self, workspace: &Arc<Shared>) {
-        self.0.locked().workspaces.retain(|each| each.as_ptr() != Arc::as_ptr(workspace));
+    pub fn remove(&self, workspace: &dyn Recipient) {
+        self.0.locked().workspaces.retain(|each| !std::ptr::addr_eq(each.as_ptr(), workspace));
     }
 
     /// The workspaces whose tabs have the cookies of `user_context`.
-    pub fn users_of(&self, user_context: Option<&UserContextId>) -> Vec<Arc<Shared>> {
+    pub fn users_of(&self, user_context: Option<&UserContextId>) -> Vec<Arc<dyn Recipient>> {
         let mut workspaces = self.workspaces();
-        workspaces.retain(|each| each.scope.user_context() == user_context);
+        workspaces.retain(|each| each.scope().user_context() == user_context);
         workspaces
     }
 
@@ -65,15 +99,19 @@ impl Dispatcher {
     pub fn dispatch(&self, event: &Arc<Event>) {
         let workspaces = self.workspaces();
         if let [only] = &workspaces[..]
-            && only.scope == Scope::Browser
+            && *only.scope() == Scope::Browser
         {
-            return receive(only, event);
+            return only.clone().receive(event);
         }
-        let shows = |each: &&Arc<Shared>| event.context().is_some_and(|context| each.model().has(context));
-        if let Some(owner) =
-            workspaces.iter().find(shows).or_else(|| workspaces.iter().find(|each| began(each, event)))
+        let shows = |each: &&Arc<dyn Recipient>| {
+            event.context().is_some_and(|context| each.holds(&|model| model.has(context)))
+        };
+        if let Some(owner) = workspaces
+            .iter()
+            .find(shows)
+            .or_else(|| workspaces.iter().find(|each| each.holds(&|model| began(model, event))))
         {
-            return receive(owner, event);
+            return owner.clone().receive(event);
         }
         {
             let mut state = self.0.locked();
@@ -81,19 +119,18 @@ impl Dispatcher {
                 return state.held.push(event.clone());
             }
         }
-        if let Some(host) = workspaces.iter().find(|each| takes_over(&each.scope, event)) {
-            receive(host, event);
+        if let Some(host) = workspaces.iter().find(|each| takes_over(each.scope(), event)) {
+            host.clone().receive(event);
         }
     }
 
-    fn workspaces(&self) -> Vec<Arc<Shared>> {
+    fn workspaces(&self) -> Vec<Arc<dyn Recipient>> {
         self.0.locked().workspaces.iter().filter_map(Weak::upgrade).collect()
     }
 }
 
-/// Whether `event` is about a frame, a popup or a download that a page of `workspace` has begun.
-fn began(workspace: &Shared, event: &Event) -> bool {
-    let model = workspace.model();
+/// Whether `event` is about a frame, a popup or a download that a page in `model` has begun.
+fn began(model: &Model, event: &Event) -> bool {
     match &event.data {
         EventData::ContextCreated(info) => {
             info.parent.iter().chain(&info.original_opener).any(|it| model.has(it))
@@ -110,17 +147,5 @@ fn takes_over(scope: &Scope, event: &Event) -> bool {
         (Scope::Browser, _) => event.context().is_none(),
         (Scope::UserContext(own), EventData::ContextCreated(info)) => info.user_context.as_ref() == Some(own),
         _ => false,
-    }
-}
-
-fn receive(shared: &Arc<Shared>, event: &Arc<Event>) {
-    if let EventData::DownloadEnd(info) = &event.data {
-        return downloads::finish(shared, info, event);
-    }
-    shared.apply(event);
-    if let EventData::ContextCreated(info) = &event.data
-        && info.parent.is_none()
-    {
-        Emulator { shared: shared.clone(), only_tab: None }.extend_to_new_tab(info.context.clone());
     }
 }

@@ -30,9 +30,7 @@ impl UserContext {
         // Note it first: if the command is cancelled, the browser still carries out what was sent.
         let users = self.shared.browser.dispatcher.users_of(self.shared.scope.user_context());
         let note = |directory: &Option<PathBuf>| {
-            users
-                .iter()
-                .for_each(|user| user.update(|model| model.downloads.directory.clone_from(directory)));
+            users.iter().for_each(|user| user.expect_downloads_in(directory.clone()));
         };
         let before = self.shared.model().downloads.directory.clone();
         note(&directory);

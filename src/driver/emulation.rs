@@ -5,6 +5,7 @@ use std::sync::Arc;
 use futures_util::future::join_all;
 use serde_json::json;
 
+use super::dispatch;
 use super::shared::{Applied, Shared};
 use super::tab::Tab;
 use super::user_context::UserContext;
@@ -43,7 +44,7 @@ impl Emulator {
         let old = self.settings();
         let mut new = old.clone();
         change(&mut new);
-        if new != old && matches!(self.shared.scope, super::shared::Scope::Guest(_)) {
+        if new != old && matches!(self.shared.scope, dispatch::Scope::Guest(_)) {
             let message = "a joined session has the emulation and the download directory of the one that it joined; set them there";
             return Err(Error::new(Code::Unsupported, message));
         }

@@ -16,6 +16,7 @@ mod emulation;
 mod eval;
 mod eval_forms;
 mod frame;
+mod incoming;
 mod navigation;
 mod network;
 mod remote_value;

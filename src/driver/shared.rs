@@ -8,34 +8,13 @@ use std::time::Duration;
 use tokio::sync::watch;
 
 use super::browser::Browser;
+use super::dispatch::Scope;
 use super::element::refs::Refs;
 use crate::bidi::protocol::browser::ClientWindow;
-use crate::bidi::{Connection, ContextId, Event, PreloadScriptId, UserContextId};
+use crate::bidi::{Connection, ContextId, Event, PreloadScriptId};
 use crate::events::EventLog;
 use crate::model::{Emulation, Model, SessionEvent};
 use crate::sync::Locked;
-
-/// Which tabs of its browser are a workspace's.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Scope {
-    /// All that are no guest's.
-    Browser,
-    /// Those of one user context that are no guest's.
-    UserContext(UserContextId),
-    /// Those that it opens, in another workspace's user context.
-    Guest(Option<UserContextId>),
-}
-
-impl Scope {
-    /// Where it opens its tabs. `None` is the initial user context.
-    pub fn user_context(&self) -> Option<&UserContextId> {
-        match self {
-            Self::Browser => None,
-            Self::UserContext(id) => Some(id),
-            Self::Guest(id) => id.as_ref(),
-        }
-    }
-}
 
 /// No lock in here is held across an await.
 pub struct Shared {
@@ -83,7 +62,7 @@ impl Shared {
             refs: Mutex::default(),
             mouse: Mutex::default(),
         });
-        shared.browser.dispatcher.add(&shared);
+        shared.browser.dispatcher.add(shared.clone());
         shared
     }
 

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::dispatch::Scope;
 use super::frame::Frame;
-use super::shared::{Scope, Shared};
+use super::shared::Shared;
 use crate::bidi::protocol::browsing_context::{Activate, Close, ContextInfo, CreateType};
 use crate::bidi::{ContextId, ErrorCode, UserContextId};
 use crate::model::SessionEvent;

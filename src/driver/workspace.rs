@@ -9,10 +9,11 @@ use serde_json::{Value, json};
 
 use super::browser::Browser;
 use super::call::Call;
+use super::dispatch::Scope;
 use super::downloads;
 use super::emulation::Emulator;
 use super::frame::Frame;
-use super::shared::{Scope, Shared};
+use super::shared::Shared;
 use super::tab::Tab;
 use super::user_context::UserContext;
 use crate::bidi::protocol::Command;
@@ -78,7 +79,7 @@ impl Workspace {
             join_all(tabs.iter().map(|tab| bidi.send(Close { context: tab.id().clone() }))).await;
             self.shared.update(|model| tabs.iter().for_each(|tab| model.remove_context(tab.id())));
         }
-        dispatcher.remove(&self.shared);
+        dispatcher.remove(&*self.shared);
     }
 
     pub fn is_guest(&self) -> bool {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tokio::time::{Instant, timeout};
 
-use super::shared_browser::SharedBrowsers;
+use super::seats::SharedBrowsers;
 use super::slots::Slots;
 use super::spare::Spare;
 use crate::browser::{self, BrowserHandle, Options, Profile, Starter};

@@ -9,7 +9,7 @@ use tokio::time::timeout;
 use super::handle::Session;
 use super::lifecycle::{BrowserStatus, Change};
 use super::liveness;
-use super::shared_browser::Seat;
+use super::seats::Seat;
 use super::slots::Slot;
 use crate::browser::{BrowserHandle, Options, Profile};
 use crate::driver::{Browser, Workspace};

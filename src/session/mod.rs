@@ -13,6 +13,7 @@ mod operation;
 mod queue;
 mod readiness;
 mod reset;
+mod seats;
 mod serving;
 mod shared_browser;
 mod slots;
