@@ -43,6 +43,7 @@ fn a_commands_help_lists_its_arguments_and_options() {
 
     Options:
           --map   Add the new map
+          --diff  Add what has changed, once the page has settled
       -h, --help  Print help
     ");
 }
