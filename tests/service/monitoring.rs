@@ -4,7 +4,7 @@ use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::process::Command;
 
-use crate::support::processes::{self, SIGKILL};
+use crate::support::processes::{self, SIGKILL, SIGSTOP};
 use crate::support::{Home, Running, WAIT_LIMIT, assert_contains, checkout, each, eventually, http, login};
 
 fn monitored() -> Home {
@@ -15,7 +15,10 @@ fn monitored() -> Home {
 fn metrics_tell_of_a_crash() {
     let (home, site) = (monitored(), login::site());
     login::log_in(&home, &site, "secretname");
-    processes::signal(home.browser_pid("secretname"), SIGKILL);
+    let browser = home.browser_pid("secretname");
+    // Running children may all exit by themselves before the service looks, which leaves none to reap.
+    processes::tree(browser).iter().for_each(|process| processes::signal(process.pid, SIGSTOP));
+    processes::signal(browser, SIGKILL);
     home.ok(&["--session", "secretname", "title"]);
     let (status, metrics) = home.health("/metrics");
     assert_eq!(status, 200);
