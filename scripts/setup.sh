@@ -116,7 +116,7 @@ run)
     packages "${browser[@]}"
     ;;
 test)
-    packages "${browser[@]}" chromium-driver chromium-headless-shell curl systemd dbus-user-session xvfb xdotool \
+    packages "${browser[@]}" chromium-driver chromium-headless-shell curl systemd dbus-user-session xvfb xdotool openbox xterm \
         firefox-esr default-jre-headless openssl
     node_packages .
     python_library

@@ -22,9 +22,12 @@ pub const KEYS: &[(&str, Option<&str>)] = &[
     ("driver", Some("bridge")),
     ("driver_path", None),
     ("headless", None),
+    ("raise_window", Some("false")),
     ("light", None),
     ("join", None),
     ("fork", None),
+    ("cdp", None),
+    ("auto_connect", None),
     ("idle_timeout", Some("30m")),
     ("launch_timeout", Some("30s")),
     ("pool.max_browsers", None),
@@ -46,7 +49,7 @@ pub const KEYS: &[(&str, Option<&str>)] = &[
 ];
 
 /// Settings that may hold a credential. Their values are never shown.
-pub const SECRET: &[&str] = &["remote.url", "remote.headers", "remote.capabilities", "install.mirror"];
+pub const SECRET: &[&str] = &["cdp", "remote.url", "remote.headers", "remote.capabilities", "install.mirror"];
 
 /// What one browser is assumed to need when the pool's limit is derived from memory.
 const BYTES_PER_BROWSER: u64 = 512 << 20;
@@ -60,6 +63,8 @@ pub struct Settings {
     /// Firefox's preferences, each as `name=value`.
     pub firefox_prefs: Vec<String>,
     pub driver_path: Option<PathBuf>,
+    /// A new or newly current tab comes to the front, and its window with it.
+    pub raise_window: bool,
     pub launch_timeout: Duration,
     pub max_browsers: usize,
     /// How many light sessions share one browser.
@@ -90,7 +95,12 @@ pub struct Layers(pub BTreeMap<&'static str, (Value, String)>);
 impl Settings {
     /// Whether a session with these launch options gets a remote browser.
     pub fn is_remote(&self, launch: &LaunchRequest) -> bool {
-        launch.connect_url.is_some() || self.launch.connect_url.is_some()
+        launch.clone().over(&self.launch).names_remote()
+    }
+
+    /// Whether a session with these launch options attaches to its owner's browser.
+    pub fn attaches(&self, launch: &LaunchRequest) -> bool {
+        launch.clone().over(&self.launch).attaches_to().is_some()
     }
 
     pub fn load(paths: &Paths) -> Result<Self> {
@@ -114,12 +124,29 @@ impl Settings {
         let session = |key| {
             layers.parse(key, "a session's name", |text| check_session_name(text).ok().map(|_| text.into()))
         };
-        let kind = Kind { light: layers.get("light")?, join: session("join")?, fork: session("fork")? };
+        let kind = Kind {
+            light: layers.get("light")?,
+            join: session("join")?,
+            fork: session("fork")?,
+            attached: false,
+        };
         if kind.join.is_some() && kind.fork.is_some() {
             return Err(invalid("the settings have both join and fork; keep one".into()));
         }
+        let auto_connect = layers
+            .get("auto_connect")?
+            .filter(|&is_on: &bool| is_on)
+            .map(|_| LaunchRequest::AUTO_CONNECT.into());
+        let ways =
+            [layers.0.contains_key("cdp"), auto_connect.is_some(), layers.0.contains_key("remote.url")];
+        if ways.into_iter().filter(|&is_set| is_set).count() > 1 {
+            return Err(invalid(
+                "the settings have more than one of cdp, auto_connect and remote.url; keep one".into(),
+            ));
+        }
         Ok(Self {
             launch: LaunchRequest {
+                cdp: layers.get("cdp")?.or(auto_connect),
                 engine: layers.choice("engine", &["chrome", "firefox"])?,
                 engine_path: path("engine_path")?,
                 chrome_args: layers.arguments("chrome_args")?,
@@ -136,6 +163,7 @@ impl Settings {
             kind,
             firefox_prefs: layers.lines("firefox_prefs", '=')?.unwrap_or_default(),
             driver_path: path("driver_path")?,
+            raise_window: layers.get("raise_window")?.unwrap_or_default(),
             launch_timeout: layers.get("launch_timeout")?.unwrap_or_default(),
             light_sessions: count("pool.light_sessions")?.unwrap_or_default(),
             max_browsers: count("pool.max_browsers")?
@@ -274,7 +302,9 @@ fn read_file(path: &Path) -> Result<BTreeMap<String, Value>> {
         .and_then(Config::try_deserialize)
         .map_err(|error| {
             // The parser quotes the line at fault. Leave that out if the file may hold a credential.
-            let is_shown = |line: &&str| !(text.contains("remote") && line.contains(" |"));
+            let is_shown = |line: &&str| {
+                !(["remote", "cdp"].iter().any(|key| text.contains(key)) && line.contains(" |"))
+            };
             unreadable(&error.to_string().lines().filter(is_shown).collect::<Vec<_>>().join("\n").trim_end())
         })?;
     let flatten = |(name, value)| match value {

@@ -12,13 +12,13 @@ use super::event::Event;
 use super::link::Link;
 use super::protocol::browsing_context::{GetTree, Tree};
 use super::protocol::goog::GetSession;
-use super::vendor::{Chrome, Firefox, Quirks};
+use super::vendor::{Chrome, Firefox, Presence, Quirks};
 use crate::sync::Locked;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Vendor {
     Chromedriver,
-    Bridge,
+    Bridge(Presence),
     Firefox,
 }
 
@@ -124,7 +124,7 @@ impl Shared {
 
 fn quirks_of(vendor: Vendor, channel: &Channel) -> Arc<dyn Quirks> {
     match vendor {
-        Vendor::Bridge => Arc::new(Chrome::through_bridge(channel.clone())),
+        Vendor::Bridge(presence) => Arc::new(Chrome::through_bridge(channel.clone(), presence)),
         Vendor::Chromedriver => Arc::new(Chrome::through_chromedriver(channel.clone())),
         Vendor::Firefox => Arc::new(Firefox::new(channel.clone())),
     }

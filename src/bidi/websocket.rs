@@ -21,12 +21,16 @@ pub fn config() -> WebSocketConfig {
         .max_frame_size(Some(MAX_MESSAGE))
 }
 
+pub type Socket = WebSocketStream<tokio_tungstenite::MaybeTlsStream<tokio::net::TcpStream>>;
+
 /// Connects directly: proxy variables are for the browser's traffic, not for ours.
-pub async fn connect(request: impl IntoClientRequest + Unpin) -> Result<Link, tungstenite::Error> {
+pub async fn dial(request: impl IntoClientRequest + Unpin) -> Result<Socket, tungstenite::Error> {
     let disable_nagle = true;
-    let (socket, _) =
-        tokio_tungstenite::connect_async_with_config(request, Some(config()), disable_nagle).await?;
-    Ok(carry(socket))
+    Ok(tokio_tungstenite::connect_async_with_config(request, Some(config()), disable_nagle).await?.0)
+}
+
+pub async fn connect(request: impl IntoClientRequest + Unpin) -> Result<Link, tungstenite::Error> {
+    dial(request).await.map(carry)
 }
 
 /// The link ends when the socket does, or when the peer sends something that is not JSON.

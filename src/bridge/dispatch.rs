@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::attached::{guard, tabs as held};
 use super::browser::{download, processor as browser, window};
 use super::browsing_context::{
     capture, frames, locate, navigate, navigation_events, processor as context, prompt,
@@ -40,6 +41,7 @@ pub async fn command(bridge: Bridge, message: Value) {
 }
 
 async fn execute(bridge: &Bridge, method: &str, params: Value) -> Result<Value> {
+    guard::check(&bridge.state(), method, &params)?;
     match method {
         "session.status" => session::status(bridge).await,
         "session.new" => session::new(bridge).await,
@@ -109,6 +111,9 @@ async fn execute(bridge: &Bridge, method: &str, params: Value) -> Result<Value> 
         "goog:cdp.getSession" => goog::get_session(bridge, parse(params)?),
         "goog:cdp.sendCommand" => goog::send_command(bridge, parse(params)?).await,
 
+        "vibium:attached.claimTab" => held::claim(bridge, parse(params)?).await,
+        "vibium:attached.getOtherTabs" => held::get_others(bridge).await,
+        "vibium:attached.leave" => held::leave(bridge, parse(params)?).await,
         _ => Err(unsupported(method)),
     }
 }
@@ -120,6 +125,7 @@ pub fn event(state: &mut State, EventMessage { session, method, event, raw_param
     match (event, state.targets.get(&session).map(|target| target.kind)) {
         (Event::AttachedToTarget(it), _) => targets::attached(state, &session, it),
         (Event::DetachedFromTarget(it), _) => targets::detached(state, &it.session_id),
+        (Event::TargetCreated(it), _) => held::created(state, it.target_info),
         (Event::DownloadWillBegin(it), _) => download::began(state, it),
         (Event::DownloadProgress(it), _) => download::progressed(state, it),
         // A service worker that starts again keeps its session, and waits as a new one does.
@@ -171,6 +177,7 @@ fn renderer_event(state: &mut State, session: &SessionId, event: Event) {
 
         Event::AttachedToTarget(_)
         | Event::DetachedFromTarget(_)
+        | Event::TargetCreated(_)
         | Event::DownloadWillBegin(_)
         | Event::DownloadProgress(_)
         | Event::Other => {}

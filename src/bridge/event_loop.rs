@@ -10,34 +10,55 @@ use std::time::Duration;
 use futures_util::future::{BoxFuture, poll_immediate};
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
+use serde_json::Value;
 use tokio::io::AsyncRead;
+use tokio::sync::mpsc;
 use tokio::task::coop::{self, Unconstrained};
 
-use super::browser::download;
-use super::cdp::connection::{Cdp, Incoming};
+use super::browser::{download, focus};
+use super::cdp::connection::Incoming;
 use super::cdp::pipe::Reader;
 use super::ids::BROWSER;
 use super::state::Bridge;
-use super::{dispatch, goog, target};
-use crate::bidi::Link;
+use super::{attached, dispatch, goog, target};
+use crate::bidi::Presence;
 
 /// How long commands are held back until the first tab is ready. Without the wait, a navigation
 /// would overtake the tab's set-up while its renderer starts.
 const FIRST_TAB_TIMEOUT: Duration = Duration::from_secs(20);
 
+/// What the bridge has to know of the browser's windows.
+pub struct Windows {
+    /// Chrome opens one by itself.
+    pub has_first_tab: bool,
+    /// The X display on which they are not to take the keyboard.
+    pub display: Option<String>,
+}
+
 type Jobs = FuturesUnordered<Unconstrained<BoxFuture<'static, ()>>>;
 
-pub async fn run(from_chrome: impl AsyncRead + Unpin, cdp: Cdp, Link { tx, mut rx }: Link) {
-    let bridge = Bridge::new(cdp, tx);
+pub async fn run(
+    bridge: Bridge,
+    from_chrome: impl AsyncRead + Unpin,
+    mut commands: mpsc::UnboundedReceiver<Value>,
+    Windows { has_first_tab, display }: Windows,
+) {
     let decoder = bridge.clone();
     let mut chrome = Reader::new(from_chrome, move |message: &[u8]| {
         decoder.cdp.decode(message, |method| goog::is_forwarded(&decoder.state(), method))
     });
     let mut jobs = Jobs::new();
     let mut first_tab_timeout = pin!(tokio::time::sleep(FIRST_TAB_TIMEOUT));
-    let mut takes_commands = false;
-    target::events::auto_attach(&bridge.cdp, &BROWSER);
+    let mut takes_commands = !has_first_tab;
+    if bridge.state().presence == Presence::Attached {
+        attached::tabs::watch_for_popups(&bridge.cdp);
+    } else {
+        target::events::auto_attach(&bridge.cdp, &BROWSER);
+    }
     download::enable_events(&bridge.cdp);
+    if let Some(display) = display {
+        focus::guard(&mut bridge.state(), display);
+    }
     loop {
         tokio::select! {
             message = chrome.next() => match message {
@@ -48,7 +69,7 @@ pub async fn run(from_chrome: impl AsyncRead + Unpin, cdp: Cdp, Link { tx, mut r
                 }
                 None => break,
             },
-            command = rx.recv(), if takes_commands => match command {
+            command = commands.recv(), if takes_commands => match command {
                 Some(command) => bridge.state().spawn(|bridge| dispatch::command(bridge, command)),
                 None => return,
             },

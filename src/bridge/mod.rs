@@ -1,4 +1,5 @@
-//! A WebDriver BiDi endpoint over Chrome's DevTools pipe: no driver process and no port.
+//! A WebDriver BiDi endpoint over Chrome's DevTools pipe, with no driver process and no port, or over the
+//! DevTools WebSocket of a browser that somebody else runs.
 //!
 //! The folders follow the modules of the BiDi specification. Imports point one way through four
 //! layers, from the bottom:
@@ -8,6 +9,7 @@
 //! 3. Each module's commands and event handlers.
 //! 4. `dispatch`, which routes messages to those, and `event_loop`, which keeps them in order.
 
+mod attached;
 mod browser;
 mod browsing_context;
 mod cdp;
@@ -28,6 +30,7 @@ mod permissions;
 mod scope;
 mod script;
 mod session;
+mod socket;
 mod state;
 mod storage;
 mod target;
@@ -36,16 +39,23 @@ mod tests;
 
 use tokio::io::{AsyncRead, AsyncWrite};
 
+use self::attached::store::HeldTabs;
 use self::cdp::connection::Cdp;
-use crate::bidi::Link;
+pub use self::event_loop::Windows;
+pub use self::socket::SharedSocket;
+use self::state::Bridge;
+use crate::bidi::{Link, Presence};
 
 /// Starts an endpoint on Chrome's `--remote-debugging-pipe`. The link ends when the pipe does, and
 /// dropping the link closes the pipe, at which Chrome exits.
 pub fn start(
     from_chrome: impl AsyncRead + Unpin + Send + 'static,
     to_chrome: impl AsyncWrite + Unpin + Send + 'static,
+    presence: Presence,
+    windows: Windows,
 ) -> Link {
-    let (near, far) = Link::pair();
-    tokio::spawn(event_loop::run(from_chrome, Cdp::new(to_chrome), far));
+    let (near, Link { tx, rx }) = Link::pair();
+    let bridge = Bridge::new(Cdp::new(to_chrome), tx, presence, HeldTabs::default());
+    tokio::spawn(event_loop::run(bridge, from_chrome, rx, windows));
     near
 }

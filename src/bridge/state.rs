@@ -8,6 +8,7 @@ use futures_util::future::BoxFuture;
 use serde_json::Value;
 use tokio::sync::{Notify, mpsc};
 
+use super::attached::store::HeldTabs;
 use super::browser::store::{Downloads, UserContexts};
 use super::browsing_context::store::{Context, Contexts};
 use super::cdp::connection::Cdp;
@@ -23,12 +24,18 @@ use super::script::shared_reference::SharedReference;
 use super::script::store::{PreloadScripts, Realms};
 use super::session::subscriptions::Subscriptions;
 use super::target::store::Target;
+use crate::bidi::Presence;
+use crate::os::focus::FocusGuard;
 use crate::sync::Locked;
 
 type Job = Box<dyn FnOnce(Bridge) -> BoxFuture<'static, ()> + Send>;
 
 pub struct State {
     pub cdp: Cdp,
+    pub presence: Presence,
+    /// Empty unless the browser is somebody else's.
+    pub held_tabs: HeldTabs,
+    pub focus_guard: Option<FocusGuard>,
     pub targets: HashMap<SessionId, Target>,
     pub contexts: Contexts,
     pub user_contexts: UserContexts,
@@ -100,6 +107,14 @@ impl State {
         }
     }
 
+    /// The session of a tab once it is set up, or why it never will be.
+    pub fn ready_session(&self, tab: &FrameId) -> Option<Result<SessionId>> {
+        match self.session_of(tab) {
+            Ok(session) if !self.targets.get(&session).is_some_and(|target| target.is_ready) => None,
+            ready_or_failed => Some(ready_or_failed),
+        }
+    }
+
     /// The tab that a session belongs to.
     pub fn tab_of_session(&self, session: &SessionId) -> Option<&Context> {
         self.contexts.tab_of(&self.targets.get(session)?.context)
@@ -132,9 +147,17 @@ pub struct Bridge {
 }
 
 impl Bridge {
-    pub fn new(cdp: Cdp, client: mpsc::UnboundedSender<Value>) -> Self {
+    pub fn new(
+        cdp: Cdp,
+        client: mpsc::UnboundedSender<Value>,
+        presence: Presence,
+        held_tabs: HeldTabs,
+    ) -> Self {
         let state = State {
             cdp: cdp.clone(),
+            presence,
+            held_tabs,
+            focus_guard: None,
             targets: HashMap::new(),
             contexts: Contexts::default(),
             user_contexts: UserContexts::default(),

@@ -10,7 +10,8 @@ use super::diagnose::failed;
 use super::options::{Driver, Local};
 use super::tree::Tree;
 use crate::bidi::protocol::session::{New, Status};
-use crate::bidi::{Connection, Vendor, websocket};
+use crate::bidi::{Connection, Presence, Vendor, websocket};
+use crate::bridge::Windows;
 use crate::wire::Result;
 
 pub const FLAGS: &[&str] = &[
@@ -45,6 +46,8 @@ pub const FLAGS: &[&str] = &[
     "--use-mock-keychain",
 ];
 
+/// These count only for the window that Chrome opens by itself.
+const START_UP_FLAGS: [&str; 4] = ["--app=", "--kiosk", "--start-fullscreen", "--incognito"];
 const DISABLE_FEATURES: &str = "--disable-features=";
 const DISABLED_FEATURES: &str = concat!(
     "Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,PasswordLeakDetection,NetworkTimeServiceQuerying,",
@@ -60,12 +63,31 @@ pub fn spawn(options: &Local, profile: &Path, claim: Claim) -> Result<(Tree, pip
     };
     let (pipes, from_chrome, to_chrome) = open().map_err(|reason: std::io::Error| failed(reason))?;
     let (env, mut flags) = (options.environment(&claim), flags(options, profile, &claim));
-    flags.push("about:blank".into());
+    flags.push(if has_first_tab(options) { "about:blank" } else { "--no-startup-window" }.into());
     Ok((Tree::spawn(claim, &options.program, flags, &env, Some(pipes))?, from_chrome, to_chrome))
 }
 
-pub async fn connect(from_chrome: pipe::Receiver, to_chrome: pipe::Sender) -> Result<Connection> {
-    let bidi = Connection::new(crate::bridge::start(from_chrome, to_chrome), Vendor::Bridge);
+/// The window that Chrome opens by itself takes the keyboard, so we open the first, unless the user's flags shape that one.
+fn has_first_tab(options: &Local) -> bool {
+    let shapes_window =
+        |arg: &String| !arg.starts_with('-') || START_UP_FLAGS.iter().any(|flag| arg.starts_with(flag));
+    !options.keeps_focus || options.args.iter().any(shapes_window)
+}
+
+pub async fn connect(
+    options: &Local,
+    from_chrome: pipe::Receiver,
+    to_chrome: pipe::Sender,
+) -> Result<Connection> {
+    let presence = if options.keeps_focus { Presence::Visible } else { Presence::Unseen };
+    let display = options.env.get("DISPLAY").filter(|_| options.keeps_focus).cloned();
+    let link = crate::bridge::start(
+        from_chrome,
+        to_chrome,
+        presence,
+        Windows { has_first_tab: has_first_tab(options), display },
+    );
+    let bidi = Connection::new(link, Vendor::Bridge(presence));
     bidi.send(Status {}).await.map_err(failed)?;
     Ok(bidi)
 }

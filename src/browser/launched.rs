@@ -8,7 +8,7 @@ use tokio::time::timeout;
 
 use super::instance::{Instance, Pids};
 use super::tree::Tree;
-use super::{Driver, Local, Profile, chrome, claim, diagnose, firefox};
+use super::{Driver, Local, Profile, chrome, claim, diagnose, firefox, user_data};
 use crate::bidi::Connection;
 use crate::bidi::protocol::browser::Close;
 use crate::os::Reaping;
@@ -32,10 +32,10 @@ enum Handshake {
 
 impl Handshake {
     /// Returns the connection, and the browser's pid where that is not the tree's leader.
-    async fn complete(self, tree: &Tree) -> Result<(Connection, Option<i32>)> {
+    async fn complete(self, options: &Local, tree: &Tree) -> Result<(Connection, Option<i32>)> {
         match self {
             Self::Bridge(from_chrome, to_chrome) => {
-                Ok((chrome::connect(from_chrome, to_chrome).await?, None))
+                Ok((chrome::connect(options, from_chrome, to_chrome).await?, None))
             }
             Self::Chromedriver { capabilities } => chrome::connect_driver(tree, capabilities).await,
             Self::Firefox => Ok((firefox::connect(tree).await?, None)),
@@ -45,7 +45,10 @@ impl Handshake {
 
 impl Launched {
     pub fn spawn(options: Local, profile: &Profile, paths: &Paths, reaping: Reaping) -> Result<Self> {
-        let profile = profile.prepare(&options.program, paths)?;
+        let profile = match &options.user_data_dir {
+            Some(dir) => user_data::prepare(dir, paths)?,
+            None => profile.prepare(&options.program, paths)?,
+        };
         let claim = claim::Claim::stake(paths, reaping)?;
         let (tree, handshake) = match &options.driver {
             Driver::Bridge => {
@@ -72,7 +75,7 @@ impl Instance for Launched {
             return self.bidi.clone().ok_or_else(|| crate::bidi::Error::Closed.into());
         };
         let what = tokio::select! {
-            result = timeout(patience, handshake.complete(&self.tree)) => match result {
+            result = timeout(patience, handshake.complete(&self.options, &self.tree)) => match result {
                 Ok(Ok((bidi, pid))) => {
                     self.bidi = Some(bidi.clone());
                     self.pid = pid;

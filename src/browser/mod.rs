@@ -1,5 +1,6 @@
 //! Finding, launching and reaping browsers, and reaching those that run elsewhere.
 
+mod attached;
 mod capabilities;
 mod chrome;
 pub mod claim;
@@ -15,6 +16,7 @@ mod profile;
 mod remote;
 mod start;
 mod tree;
+mod user_data;
 
 #[cfg(test)]
 pub use chrome::{FLAGS as CHROME_FLAGS, driver_port_flag};

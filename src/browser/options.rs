@@ -3,16 +3,17 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use super::attached::Target;
 use super::capabilities::split_args;
 use super::claim::Claim;
 use super::locate;
 use super::remote::Endpoint;
 use crate::paths::Paths;
 use crate::settings::Settings;
-use crate::wire::{Error, LaunchRequest, Result};
+use crate::wire::{Code, Error, LaunchRequest, Result};
 
 /// Variables that begin so may hold the key to a remote browser.
-const NOT_INHERITED: &[&str] = &["VIBIUM_CONNECT_", "VIBIUM_REMOTE_"];
+const NOT_INHERITED: &[&str] = &["VIBIUM_CONNECT_", "VIBIUM_REMOTE_", "VIBIUM_CDP"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Driver {
@@ -29,6 +30,7 @@ pub enum Driver {
 pub enum Options {
     Local(Local),
     Remote(Endpoint),
+    Attached(Target),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -37,12 +39,19 @@ pub struct Local {
     pub args: Vec<String>,
     pub driver: Driver,
     pub headless: bool,
+    /// It has windows, and they are to leave the keyboard where it is.
+    pub keeps_focus: bool,
+    /// The user's own, in place of a profile of ours.
+    pub user_data_dir: Option<PathBuf>,
     /// The client's variables that shape the browser.
-    env: BTreeMap<String, String>,
+    pub(super) env: BTreeMap<String, String>,
 }
 
 impl Options {
     pub fn resolve(launch: &LaunchRequest, settings: &Settings, paths: &Paths) -> Result<Self> {
+        if let Some(target) = Target::resolve(launch, settings)? {
+            return Ok(Self::Attached(target));
+        }
         match Endpoint::resolve(launch, settings)? {
             Some(endpoint) => Ok(Self::Remote(endpoint)),
             None => Local::resolve(launch, settings, paths).map(Self::Local),
@@ -54,6 +63,7 @@ impl Options {
         match self {
             Self::Local(local) => local.conflict(launch),
             Self::Remote(endpoint) => endpoint.conflict(launch),
+            Self::Attached(target) => target.conflict(launch),
         }
     }
 
@@ -66,11 +76,32 @@ impl Options {
     #[cfg(test)]
     pub fn of_nothing() -> Self {
         let (program, args, env) = Default::default();
-        Self::Local(Local { program, args, driver: Driver::Bridge, headless: true, env })
+        Self::Local(Local {
+            program,
+            args,
+            driver: Driver::Bridge,
+            headless: true,
+            keeps_focus: false,
+            user_data_dir: None,
+            env,
+        })
+    }
+
+    /// Whether we start it on this machine.
+    pub fn is_local(&self) -> bool {
+        matches!(self, Self::Local(_))
     }
 
     pub fn remote(&self) -> Option<&Endpoint> {
         if let Self::Remote(endpoint) = self { Some(endpoint) } else { None }
+    }
+
+    pub fn attached(&self) -> Option<&Target> {
+        if let Self::Attached(target) = self { Some(target) } else { None }
+    }
+
+    pub fn has_user_data_dir(&self) -> bool {
+        matches!(self, Self::Local(local) if local.user_data_dir.is_some())
     }
 }
 
@@ -81,6 +112,12 @@ impl Local {
             launch.engine.as_ref().filter(|engine| !matches!(engine.as_str(), "chrome" | "firefox"))
         {
             return Err(Error::invalid(format!("unknown engine {other:?}: use chrome or firefox")));
+        }
+        if launch.is_firefox() && launch.user_data_dir.is_some() {
+            return Err(Error::new(
+                Code::Unsupported,
+                "--user-data-dir is for Chrome; `start --persist` keeps a profile of Firefox",
+            ));
         }
         let search = locate::Search::new(&mut launch.env, paths);
         let program = search.browser(&launch)?;
@@ -107,6 +144,8 @@ impl Local {
             ),
             driver,
             headless,
+            keeps_focus: !headless && !settings.raise_window,
+            user_data_dir: launch.user_data_dir,
             env: launch.env,
         })
     }
@@ -124,8 +163,10 @@ impl Local {
             Some(if self.headless { "headless" } else { "with a window" }.into())
         } else if launch.engine.is_some() && launch.is_firefox() != self.is_firefox() {
             Some(if self.is_firefox() { "on Firefox" } else { "on Chrome" }.into())
-        } else if launch.connect_url.is_some() {
+        } else if launch.names_remote() {
             Some("on a local browser".into())
+        } else if launch.user_data_dir.is_some() && launch.user_data_dir != self.user_data_dir {
+            Some("on another profile".into())
         } else if launch
             .engine_path
             .as_ref()

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::attached::Attached;
 use super::instance::Instance;
 use super::launched::Launched;
 use super::options::Options;
@@ -24,6 +25,7 @@ pub fn start(
 ) -> Result<Box<dyn Instance>> {
     Ok(match options {
         Options::Local(local) => Box::new(Launched::spawn(local, profile, paths, settings.reaping)?),
+        Options::Attached(target) => Box::new(Attached::open(&target, paths)?),
         Options::Remote(endpoint) => Box::new(Remote::open(endpoint, paths, settings.launch_timeout)),
     })
 }

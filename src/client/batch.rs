@@ -71,8 +71,10 @@ fn step(line: &str) -> Result<Option<Step>> {
         EarlyExit::Usage(message) => Error::invalid(message.lines().next().unwrap_or_default()),
         EarlyExit::Help(_) => Error::invalid("this is no whole command"),
     })?;
-    let global_option =
-        invocation.global_names().find(|name| *name != "timeout").or(invocation.from_stdin.map(|_| "stdin"));
+    let global_option = invocation
+        .global_names()
+        .find(|name| !["timeout", "page_id"].contains(name))
+        .or(invocation.from_stdin.map(|_| "stdin"));
     if let Some(name) = global_option {
         return Err(Error::invalid(format!(
             "--{} is for the whole batch, not for a step",
@@ -80,6 +82,12 @@ fn step(line: &str) -> Result<Option<Step>> {
         )));
     }
     command::parse(invocation.spec.name, &invocation.args)?;
-    let timeout_ms = invocation.global()?.timeout.map(|timeout| timeout.as_millis() as u64);
-    Ok(Some(Step { command: invocation.spec.name.into(), args: invocation.args, timeout_ms }))
+    let global = invocation.global()?;
+    let timeout_ms = global.timeout.map(|timeout| timeout.as_millis() as u64);
+    Ok(Some(Step {
+        command: invocation.spec.name.into(),
+        args: invocation.args,
+        timeout_ms,
+        page: global.page_id,
+    }))
 }

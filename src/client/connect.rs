@@ -5,7 +5,7 @@ use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::{launch, manager};
+use super::{launch, manager, print};
 use crate::lock;
 use crate::paths::Paths;
 use crate::wire::frame::{self, MAX_REQUEST};
@@ -25,11 +25,14 @@ pub struct Client {
     paths: Paths,
     socket: PathBuf,
     stream: Option<BufReader<UnixStream>>,
+    /// Gets what the service has to tell while a command waits.
+    pub on_progress: Box<dyn Fn(String) + Send>,
 }
 
 impl Client {
     pub fn new(paths: Paths) -> Self {
-        Self { paths, socket: PathBuf::new(), stream: None }
+        let on_progress = Box::new(|message| print::aside(&format!("Notice: {message}")));
+        Self { paths, socket: PathBuf::new(), stream: None, on_progress }
     }
 
     /// The socket that was last tried.
@@ -149,8 +152,28 @@ impl Client {
         let Some(mut stream) = self.stream.take() else { return Ok(None) };
         let _ = stream.get_ref().set_read_timeout(Some(REPLY_TIMEOUT));
         let sent = stream.get_mut().write_all(line).is_ok();
-        let mut answer = Vec::new();
         let started = Instant::now();
+        while let Some(reply) = self.read_reply(&mut stream, request, sent, started)? {
+            match reply.progress {
+                Some(message) => (self.on_progress)(message),
+                None if reply.leaving => break,
+                None => {
+                    self.stream = Some(stream);
+                    return Ok(Some(reply));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn read_reply(
+        &self,
+        stream: &mut BufReader<UnixStream>,
+        request: &Request,
+        sent: bool,
+        started: Instant,
+    ) -> Result<Option<Reply>> {
+        let mut answer = Vec::new();
         let read = loop {
             match stream.read_until(b'\n', &mut answer) {
                 Err(error)
@@ -177,17 +200,12 @@ impl Client {
                 return Err(Error::new(Code::Crashed, message));
             }
         }
-        let reply: Reply = serde_json::from_slice(&answer).map_err(|_| {
+        serde_json::from_slice(&answer).map(Some).map_err(|_| {
             Error::new(
                 Code::VersionMismatch,
                 "the service's answer makes no sense to this client; run `vibium service restart`",
             )
-        })?;
-        if reply.leaving {
-            return Ok(None);
-        }
-        self.stream = Some(stream);
-        Ok(Some(reply))
+        })
     }
 }
 

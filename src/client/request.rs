@@ -20,7 +20,8 @@ pub const LAUNCH_VARIABLES: [&str; 8] = [
 ];
 
 /// The variables that choose the kind of a new session.
-pub const KIND_VARIABLES: [&str; 3] = ["VIBIUM_LIGHT", "VIBIUM_JOIN", "VIBIUM_FORK"];
+pub const KIND_VARIABLES: [&str; 5] =
+    ["VIBIUM_LIGHT", "VIBIUM_JOIN", "VIBIUM_FORK", "VIBIUM_CDP", "VIBIUM_AUTO_CONNECT"];
 
 impl Invocation {
     /// Builds the request. Every value is checked here, so that a bad one starts no service and no browser.
@@ -49,8 +50,8 @@ pub fn base(global: &Global) -> Result<Request> {
     let session =
         global.session.clone().or_else(|| env("VIBIUM_SESSION")).unwrap_or_else(|| "default".into());
     check_session_name(&session)?;
-    let [light, join, fork] = KIND_VARIABLES;
-    let by_variables = Kind { light: typed_env(light)?, join: env(join), fork: env(fork) };
+    let [light, join, fork, ..] = KIND_VARIABLES;
+    let by_variables = Kind { light: typed_env(light)?, join: env(join), fork: env(fork), attached: false };
     let kind = global.kind().over(&by_variables, None);
     kind.parent().map(check_session_name).transpose()?;
     let request = Request {
@@ -59,6 +60,8 @@ pub fn base(global: &Global) -> Result<Request> {
         cwd: std::env::current_dir().ok().and_then(|dir| dir.into_os_string().into_string().ok()),
         oneshot: global.oneshot.or(typed_env("VIBIUM_ONESHOT")?).unwrap_or(false),
         launch: launch_request(global)?,
+        page: global.page_id.clone(),
+        takes_progress: true,
         ..Request::default()
     };
     Ok(request.with_kind(kind))
@@ -75,7 +78,10 @@ fn launch_request(global: &Global) -> Result<LaunchRequest> {
         _ => env(name),
     };
     let key_header = env(api_key).map(|key| format!("Authorization: Bearer {key}"));
+    let (connect_url, cdp) = remote_end(global, connect_url)?;
     Ok(LaunchRequest {
+        cdp,
+        user_data_dir: global.user_data_path()?,
         engine: global.engine.clone().or_else(|| env(engine)),
         // A bare name is looked for on PATH.
         engine_path: env(engine_path)
@@ -84,13 +90,36 @@ fn launch_request(global: &Global) -> Result<LaunchRequest> {
         driver: env(driver),
         headless: global.headless.or(typed_env(headless)?),
         idle_timeout_ms: global.idle_timeout.or(typed_env(idle_timeout)?).map(|time| time.as_millis() as u64),
-        connect_url: global.connect.clone().or_else(|| env(connect_url)),
+        connect_url,
         connect_headers: key_header
             .into_iter()
             .chain(global.connect_header.iter().flatten().cloned())
             .collect(),
         env: LaunchRequest::variables().filter_map(|name| Some((name.into(), value(name)?))).collect(),
     })
+}
+
+/// The remote end's URL, and what to attach to. Flags overrule variables.
+fn remote_end(global: &Global, url_variable: &str) -> Result<(Option<String>, Option<String>)> {
+    let [.., cdp, auto_connect] = KIND_VARIABLES;
+    let ways = |it: &Global| {
+        usize::from(it.connect.is_some())
+            + usize::from(it.cdp.is_some())
+            + usize::from(it.auto_connect == Some(true))
+    };
+    let by_variables = Global {
+        connect: env(url_variable),
+        cdp: env(cdp).filter(|_| global.auto_connect.is_none()),
+        auto_connect: global.auto_connect.or(typed_env(auto_connect)?),
+        ..Global::default()
+    };
+    let chosen = if ways(global) > 0 { global } else { &by_variables };
+    if ways(chosen) > 1 {
+        return Err(Error::invalid(
+            "give only one of --connect, --cdp and --auto-connect, or of their variables",
+        ));
+    }
+    Ok((chosen.connect.clone(), chosen.attachment()))
 }
 
 fn typed_env<T: Argument>(name: &str) -> Result<Option<T>> {

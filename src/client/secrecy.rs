@@ -31,7 +31,9 @@ pub fn conceal(shown: &[OsString], invocation: &Invocation) {
         _ => None,
     };
     let has_key = global.connect_header.is_some()
-        || global.connect.as_deref().into_iter().chain(start_url).any(|url| url.contains(['@', '?']));
+        || global.connect.as_deref().into_iter().chain(start_url).any(|url| url.contains(['@', '?']))
+        // The path of a DevTools socket is a key in itself.
+        || global.cdp.is_some_and(|url| url.contains("://"));
     if has_key
         && shown != [PLACEHOLDER]
         && let Ok(program) = std::env::current_exe()

@@ -1,9 +1,10 @@
 //! Starting, listing and ending sessions.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use super::define::*;
-use crate::wire::{Args, Kind};
+use crate::wire::{Args, Error, Kind, LaunchRequest, Result};
 
 commands! {
     /// Commands on the pool. None waits behind a session's other commands.
@@ -95,6 +96,14 @@ options! {
         join: Option<String> = flag(),
         /// Begin with a copy of this session's login (VIBIUM_FORK)
         fork: Option<String> = flag(),
+        /// Attach to the running browser with this DevTools port or URL (VIBIUM_CDP)
+        cdp: Option<String> = flag(),
+        /// Attach to your running Chrome, Chromium, Edge or Brave (VIBIUM_AUTO_CONNECT=1)
+        auto_connect: Option<bool> = flag().tool_name("autoConnect"),
+        /// Keep Chrome's profile in this directory, which is made if missing and never deleted
+        user_data_dir: Option<String> = flag().tool_name("userDataDir"),
+        /// Work on the page of this id in place of the current one
+        page_id: Option<String> = flag(),
         /// Show no window; the default where there is no display
         headless: Option<bool> = flag(),
         /// The browser to launch (VIBIUM_ENGINE)
@@ -114,6 +123,21 @@ options! {
 
 impl Global {
     pub fn kind(&self) -> Kind {
-        Kind { light: self.light, join: self.join.clone(), fork: self.fork.clone() }
+        Kind { light: self.light, join: self.join.clone(), fork: self.fork.clone(), attached: false }
+    }
+
+    /// What [`LaunchRequest::cdp`] is to be.
+    pub fn attachment(&self) -> Option<String> {
+        let word = |is_on| if is_on { LaunchRequest::AUTO_CONNECT } else { LaunchRequest::NO_ATTACH };
+        self.cdp.clone().or_else(|| Some(word(self.auto_connect?).into()))
+    }
+
+    /// `--user-data-dir`, from where this process stands. No shell reads an MCP configuration, so `~` is expanded.
+    pub fn user_data_path(&self) -> Result<Option<PathBuf>> {
+        let Some(given) = &self.user_data_dir else { return Ok(None) };
+        let in_home = given.strip_prefix("~/").zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
+        let path = std::path::absolute(in_home.unwrap_or_else(|| given.into()));
+        path.map(|path| Some(path.components().collect()))
+            .map_err(|reason| Error::invalid(format!("invalid user data directory: {reason}")))
     }
 }

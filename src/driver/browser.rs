@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::dispatch::Dispatcher;
+use crate::bidi::protocol::attached::{GetOtherTabs, Leave, OtherTab};
 use crate::bidi::protocol::script::{AddPreloadScript, RemovePreloadScript};
 use crate::bidi::protocol::session::Subscribe;
-use crate::bidi::{Connection, Listening, PreloadScriptId};
+use crate::bidi::{Connection, Listening, PreloadScriptId, Presence};
 use crate::injected::{GUARD_RESIZES, SANDBOX};
 use crate::wire::Result;
 
@@ -77,6 +78,24 @@ impl Browser {
     /// Does not wait for the answer.
     pub fn remove_preload_script(&self, script: PreloadScriptId) {
         drop(self.bidi.send(RemovePreloadScript { script }));
+    }
+
+    /// Whether it is somebody else's, and has tabs that we do not reach.
+    pub fn is_attached(&self) -> bool {
+        self.bidi.quirks().presence() == Presence::Attached
+    }
+
+    /// The tabs of an attached browser that are not this connection's. None of them is asked.
+    pub async fn other_tabs(&self) -> Result<Vec<OtherTab>> {
+        if !self.is_attached() {
+            return Ok(Vec::new());
+        }
+        Ok(self.bidi.send(GetOtherTabs {}).await?.tabs)
+    }
+
+    /// Closes the tabs that we have opened in an attached browser: with `closes_all` every one, else the blank ones.
+    pub async fn leave(&self, closes_all: bool) -> Result<()> {
+        Ok(self.bidi.send(Leave { closes_all }).await.map(drop)?)
     }
 
     pub async fn accept_insecure_certs(&self) -> Result<()> {

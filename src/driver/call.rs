@@ -15,6 +15,8 @@ pub struct Call {
     pub timeout: Duration,
     pub deadline: Instant,
     pub on_dialog: OnDialog,
+    /// The id of the page that the client has named, in place of the current one.
+    pub page: Option<String>,
     /// For the recorder.
     pub aim: AimSlot,
     notes: Arc<Mutex<Notes>>,
@@ -65,7 +67,11 @@ impl Call {
     /// The time runs from now.
     pub fn new(timeout: Duration, on_dialog: OnDialog) -> Self {
         let deadline = Instant::now() + timeout;
-        Self { timeout, deadline, on_dialog, aim: AimSlot::default(), notes: Arc::default() }
+        Self { timeout, deadline, on_dialog, page: None, aim: AimSlot::default(), notes: Arc::default() }
+    }
+
+    pub fn for_page(self, page: Option<String>) -> Self {
+        Self { page, ..self }
     }
 
     /// The same call, with its time running from now.

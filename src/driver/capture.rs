@@ -84,7 +84,9 @@ impl Tab {
         };
         let reveal = async {
             tokio::time::sleep(HIDDEN_PATIENCE).await;
-            let _ = self.shared.bidi().send(Activate { context: self.id.clone() }).await;
+            if self.needs_front() {
+                let _ = self.shared.bidi().send(Activate { context: self.id.clone() }).await;
+            }
             std::future::pending().await
         };
         let (frame, resizes) = (self.main_frame(), matches!(shot.region, Region::OfPage(_)));

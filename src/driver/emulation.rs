@@ -9,13 +9,13 @@ use super::dispatch;
 use super::shared::{Applied, Shared};
 use super::tab::Tab;
 use super::user_context::UserContext;
-use crate::bidi::ContextId;
 use crate::bidi::protocol::browsing_context::{SetViewport, Size};
 use crate::bidi::protocol::emulation::{
     NetworkConditions, Scope, SetGeolocationOverride, SetMediaFeaturesOverride, SetNetworkConditions,
     SetTimezoneOverride,
 };
 use crate::bidi::protocol::script::{AddPreloadScript, Evaluate, EvaluateOptions, RemovePreloadScript};
+use crate::bidi::{ContextId, UserContextId};
 use crate::injected::{CLOCK, GEOLOCATION};
 use crate::model::{Emulation, FakeClock, Viewport};
 use crate::sync::Locked;
@@ -100,17 +100,49 @@ impl Emulator {
         }
     }
 
+    /// With those of isolated pages, unless it is for one tab.
+    fn user_contexts(&self) -> Vec<UserContext> {
+        let isolations =
+            if self.only_tab.is_none() { self.shared.model().isolations().to_vec() } else { Vec::new() };
+        let isolated =
+            isolations.into_iter().map(|id| UserContext { shared: self.shared.clone(), id: Some(id) });
+        [self.user_context()].into_iter().chain(isolated).collect()
+    }
+
+    fn user_context_ids(&self) -> Vec<UserContextId> {
+        self.user_contexts().iter().map(UserContext::id).collect()
+    }
+
+    /// Gives a new isolated page the settings of the others.
+    pub(super) async fn extend_to_isolated(&self) -> Result<()> {
+        let settings = Emulation { download_dir: None, ..self.settings() };
+        self.apply(&Emulation::default(), &settings).await?;
+        self.direct_isolated_downloads().await
+    }
+
+    async fn direct_isolated_downloads(&self) -> Result<()> {
+        let Some(directory) = self.shared.model().downloads.directory.clone() else { return Ok(()) };
+        for user_context in self.user_contexts().iter().skip(1) {
+            self.shared
+                .bidi()
+                .quirks()
+                .save_downloads_in(Some(&directory), user_context.created_id())
+                .await?;
+        }
+        Ok(())
+    }
+
     fn tabs(&self) -> Vec<Tab> {
         match &self.only_tab {
             Some(tab) => vec![Tab::new(&self.shared, tab)],
-            None => self.user_context().tabs(),
+            None => self.user_contexts().iter().flat_map(UserContext::tabs).collect(),
         }
     }
 
     fn scope(&self) -> Scope {
         match &self.only_tab {
             Some(tab) => Scope::Contexts(vec![tab.clone()]),
-            None => Scope::UserContexts(vec![self.user_context().id()]),
+            None => Scope::UserContexts(self.user_context_ids()),
         }
     }
 
@@ -133,8 +165,8 @@ impl Emulator {
         }
         if old.geolocation != new.geolocation {
             bidi.send(SetGeolocationOverride { coordinates: new.geolocation, scope: self.scope() }).await?;
-            if new.geolocation.is_some() {
-                bidi.quirks().allow_geolocation(self.user_context().created_id()).await?;
+            for user_context in self.user_contexts().iter().filter(|_| new.geolocation.is_some()) {
+                bidi.quirks().allow_geolocation(user_context.created_id()).await?;
             }
             // A page that is stuck or shows a dialog must not hold the setting up, so none is waited for.
             for frame in self.tabs().iter().flat_map(|tab| tab.main_frame().subtree()) {
@@ -162,6 +194,7 @@ impl Emulator {
         }
         if old.download_dir != new.download_dir {
             self.user_context().direct_downloads().await?;
+            self.direct_isolated_downloads().await?;
         }
         Ok(())
     }
@@ -171,7 +204,7 @@ impl Emulator {
             viewport: viewport.map(|Viewport { width, height, .. }| Size { width, height }),
             device_pixel_ratio: viewport.and_then(|viewport| viewport.ratio),
             context: self.only_tab.clone(),
-            user_contexts: self.only_tab.is_none().then(|| vec![self.user_context().id()]),
+            user_contexts: self.only_tab.is_none().then(|| self.user_context_ids()),
         };
         Ok(self.shared.bidi().send(command).await.map(drop)?)
     }
@@ -199,7 +232,7 @@ impl Emulator {
         let added = join_all(functions.map(|function_declaration| {
             let contexts = self.only_tab.clone().map(|tab| vec![tab]);
             let own = self.shared.scope.user_context().filter(|_| contexts.is_none());
-            let user_contexts = own.map(|id| vec![id.clone()]);
+            let user_contexts = own.map(|_| self.user_context_ids());
             bidi.send(AddPreloadScript {
                 function_declaration,
                 contexts,

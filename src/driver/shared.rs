@@ -10,7 +10,7 @@ use tokio::sync::watch;
 use super::browser::Browser;
 use super::dispatch::Scope;
 use super::element::refs::Refs;
-use crate::bidi::protocol::browser::ClientWindow;
+use crate::bidi::protocol::browser::{ClientWindow, RemoveUserContext};
 use crate::bidi::{Connection, ContextId, Event, PreloadScriptId};
 use crate::events::EventLog;
 use crate::model::{Emulation, Model, SessionEvent};
@@ -25,9 +25,16 @@ pub struct Shared {
     /// Ticks after every change of `model`.
     changed: watch::Sender<()>,
     pub settings: Mutex<Settings>,
-    pub refs: Mutex<Refs>,
+    pub refs: Mutex<RefsByTab>,
     /// Numbers the pointer's input source that is in use.
     pub mouse: Mutex<u8>,
+}
+
+#[derive(Default)]
+pub struct RefsByTab {
+    pub tabs: HashMap<ContextId, Arc<Mutex<Refs>>>,
+    /// The tab that was last given refs. If it has closed, a command may still mean those.
+    pub last_numbered: Option<ContextId>,
 }
 
 /// What the user has set.
@@ -95,6 +102,11 @@ impl Shared {
         for event in events {
             if let SessionEvent::TabClosed(tab) = &event {
                 self.settings.locked().by_tab.remove(tab);
+                self.refs.locked().tabs.remove(tab);
+                let unused = self.model.locked().take_unused_isolations();
+                for user_context in unused {
+                    drop(self.bidi().whole().send(RemoveUserContext { user_context }));
+                }
             }
             self.log.append(event);
         }

@@ -6,8 +6,9 @@ use super::dispatch::Scope;
 use super::frame::Frame;
 use super::shared::Shared;
 use crate::bidi::protocol::browsing_context::{Activate, Close, ContextInfo, CreateType};
-use crate::bidi::{ContextId, ErrorCode, UserContextId};
+use crate::bidi::{ContextId, ErrorCode, Presence, UserContextId};
 use crate::model::SessionEvent;
+use crate::sync::Locked;
 use crate::wire::Result;
 
 #[derive(Clone)]
@@ -66,6 +67,32 @@ impl Tab {
         &self.id
     }
 
+    /// The id by which users know it. Unlike [`Self::id`], it stays the same in a later browser.
+    pub fn page_id(&self) -> String {
+        self.shared.model().tab(&self.id).map_or_else(|| self.id.to_string(), |tab| tab.page_id.clone())
+    }
+
+    /// Gives it the id that it had in an earlier browser.
+    pub fn keep_page_id(&self, page_id: &str) {
+        self.shared.update(|model| model.set_page_id(&self.id, page_id));
+    }
+
+    /// Its user context, if that is one of `page new --isolated`.
+    pub fn isolation(&self) -> Option<UserContextId> {
+        self.shared.model().isolation_of(&self.id).cloned()
+    }
+
+    /// Where commands for this tab go: its chosen frame, or else its own.
+    pub fn chosen_frame(&self) -> Frame {
+        let id = self.shared.model().chosen_frame(&self.id).clone();
+        self.main_frame().relative(&id)
+    }
+
+    /// Call it when a command has named this tab, after which its refs cannot be taken for a closed tab's.
+    pub fn resume_refs(&self) {
+        self.shared.refs.locked().last_numbered.take_if(|tab| !self.shared.model().has(tab));
+    }
+
     pub fn main_frame(&self) -> Frame {
         Frame { shared: self.shared.clone(), id: self.id.clone(), tab_id: self.id.clone() }
     }
@@ -93,9 +120,20 @@ impl Tab {
         Ok(self.shared.bidi().quirks().activate(&self.id).await?)
     }
 
-    /// Brings it to the front, and makes it current.
+    /// Whether a tab draws frames only in front. Where a person may lose the keyboard to it, none has to.
+    pub(super) fn needs_front(&self) -> bool {
+        self.shared.bidi().quirks().presence() == Presence::Unseen
+    }
+
+    /// Makes sure that it draws frames.
+    pub async fn reveal(&self) -> Result<()> {
+        if self.needs_front() { self.bring_to_front().await } else { Ok(()) }
+    }
+
+    /// Reveals it, and makes it current.
     pub async fn activate(&self) -> Result<()> {
-        self.bring_to_front().await?;
+        self.reveal().await?;
+        self.resume_refs();
         self.make_current();
         Ok(())
     }
@@ -122,12 +160,14 @@ impl Tab {
         });
         self.shared.log.append(SessionEvent::ScratchClosed(self.id.clone()));
         drop(self.shared.bidi().send(Close { context: self.id.clone() }));
-        drop(self.shared.bidi().send(Activate { context: current }));
+        if self.needs_front() {
+            drop(self.shared.bidi().send(Activate { context: current }));
+        }
     }
 
     /// Puts a blank tab in its place, under the same index.
     pub(super) async fn replace(&self) -> Result<Self> {
-        let new = Self::open(&self.shared, None).await?;
+        let new = Self::open(&self.shared, self.isolation().as_ref()).await?;
         self.shared.update(|model| model.replace_tab(&self.id, &new.id));
         self.close().await?;
         Ok(new)

@@ -12,8 +12,7 @@ use crate::wire::Result;
 #[derive(Clone)]
 pub struct UserContext {
     pub(super) shared: Arc<Shared>,
-    /// `None` leaves it to the browser, which takes the initial one, except that Firefox then takes
-    /// the cookies of all.
+    /// `None` is the initial one.
     pub(super) id: Option<UserContextId>,
 }
 
@@ -39,8 +38,9 @@ impl UserContext {
         self.id.as_ref().filter(|id| !id.is_initial())
     }
 
+    /// Always named, or Firefox would take the cookies of all user contexts.
     pub(super) fn partition(&self) -> Option<Partition> {
-        self.id.clone().map(|user_context| Partition { user_context })
+        Some(Partition { user_context: self.id() })
     }
 
     /// Oldest first.

@@ -17,13 +17,14 @@ use super::shared::Shared;
 use super::tab::Tab;
 use super::user_context::UserContext;
 use crate::bidi::protocol::Command;
+use crate::bidi::protocol::attached::ClaimTab;
 use crate::bidi::protocol::browser::{CreateUserContext, RemoveUserContext};
 use crate::bidi::protocol::browsing_context::{Close, GetTree};
 use crate::bidi::{ContextId, UserContextId};
 use crate::events::EventLog;
 use crate::model::{Emulation, Model, SessionEvent};
 use crate::sync::Locked;
-use crate::wire::{Code, Error, Result};
+use crate::wire::{Code, Error, Notice, NoticeKind, Result};
 
 #[derive(Clone)]
 pub struct Workspace {
@@ -60,19 +61,78 @@ impl Workspace {
     }
 
     pub async fn open_first_tab(&self) -> Result<()> {
-        if self.tab_count() == 0 {
-            self.user_context().open_tab().await?;
+        if self.tab_count() > 0 {
+            return Ok(());
         }
-        Ok(())
+        match self.user_context().open_tab().await {
+            // An Electron application has only the windows that it opens itself.
+            Err(error) if error.code == Code::Unsupported && self.browser().is_attached() => {
+                let free = self.browser().other_tabs().await?.into_iter().find(|tab| !tab.is_held);
+                let window = free.ok_or_else(|| error.context("it has no free window"))?;
+                self.claim(&window.context).await?;
+                let message = format!(
+                    "this application opens no tabs, so the session works in its window {:?}",
+                    window.title
+                );
+                self.shared.log.append(SessionEvent::SessionNotice(Notice::new(NoticeKind::Other, message)));
+                Ok(())
+            }
+            opened => opened.map(drop),
+        }
+    }
+
+    /// Takes one of [`Browser::other_tabs`]. It does not become current.
+    pub async fn claim(&self, id: &ContextId) -> Result<Tab> {
+        let _opening = self.browser().dispatcher.begin_opening(&self.shared.scope);
+        self.shared.bidi().send(ClaimTab { context: id.clone() }).await?;
+        let tree = self.shared.bidi().send(GetTree { root: Some(id.clone()), max_depth: None }).await?;
+        self.shared.update(|model| tree.contexts.iter().for_each(|info| model.add_context(info)));
+        let tab = Tab::new(&self.shared, id);
+        tab.expect_move();
+        Ok(tab)
+    }
+
+    /// Opens a blank tab with cookies and storage of its own, which last until it and its popups have closed.
+    pub async fn open_isolated_tab(&self) -> Result<Tab> {
+        let workspace = self.clone();
+        // It goes on if the caller gives up, since nothing would remove a user context that has no tab.
+        let opened = tokio::spawn(async move {
+            let bidi = workspace.shared.bidi();
+            let user_context = bidi.send(CreateUserContext {}).await?.user_context;
+            let opened = workspace.user_context_named(user_context.clone()).open_tab().await;
+            match opened {
+                Ok(_) => workspace.shared.update(|model| model.isolate(user_context)),
+                Err(_) => drop(bidi.whole().send(RemoveUserContext { user_context })),
+            }
+            opened
+        });
+        let tab = opened.await.map_err(|_| crate::bidi::Error::Closed)??;
+        self.emulator().extend_to_isolated().await?;
+        Ok(tab)
+    }
+
+    /// The tab that users know by `id`.
+    pub fn page(&self, id: &str) -> Result<Tab> {
+        let missing = || {
+            Error::new(Code::NoSuchPage, format!("there is no page {id:?}; `pages --json` lists their ids"))
+        };
+        self.model().page(id).map(|tab| Tab::new(&self.shared, &tab.id)).ok_or_else(missing)
+    }
+
+    /// Puts the tabs in the order of these ids.
+    pub fn order_pages(&self, ids: &[String]) {
+        self.shared.update(|model| model.order_pages(ids));
     }
 
     /// Lets go of a browser that stays, and takes its tabs out of it; with them its user context, if that is its own.
     pub async fn vacate(&self) {
         let Some(Browser { bidi, dispatcher, .. }) = &self.landlord else { return };
         self.browser().disconnect();
+        let mut own = self.model().isolations().to_vec();
         if let Scope::UserContext(id) = &self.shared.scope {
-            let _ = bidi.send(RemoveUserContext { user_context: id.clone() }).await;
+            own.push(id.clone());
         }
+        join_all(own.into_iter().map(|user_context| bidi.send(RemoveUserContext { user_context }))).await;
         // A guest's pages may open further tabs meanwhile.
         while self.is_guest() && !bidi.is_closed() && self.tab_count() > 0 {
             let tabs = self.tabs();

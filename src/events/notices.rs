@@ -79,8 +79,9 @@ impl Inbox {
         }
     }
 
-    /// `model` has the tabs as they are now.
-    pub fn into_notices(mut self, model: &Model) -> Vec<Notice> {
+    /// `model` has the tabs as they are now. `page` is the id of the one that the command was for, if not the current.
+    pub fn into_notices(mut self, model: &Model, page: Option<&str>) -> Vec<Notice> {
+        let own_tab = page.and_then(|id| model.page(id)).map_or(model.current_tab(), |tab| &tab.id);
         // What was true when it happened may be over by now.
         let open: Vec<_> =
             model.tabs().iter().flat_map(|tab| &tab.dialogs).map(ToString::to_string).collect();
@@ -97,7 +98,7 @@ impl Inbox {
                     let message = format!("page {index} opened at {url}; `page switch {index}` goes there");
                     self.add(Notice::new(NoticeKind::Popup, message));
                 }
-                Some(change) if tab == model.current_tab() => {
+                Some(change) if tab == own_tab => {
                     let detail = match navigation.filter(|_| change == TabChange::NewDocument) {
                         Some(Navigation { status: Some(status), .. }) => format!(" (HTTP {status})"),
                         Some(Navigation { failure: Some(failure), .. }) => format!(" ({failure})"),

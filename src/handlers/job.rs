@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::driver::{Call, Emulator, Frame, IfStuck, UserContext, Workspace};
+use crate::driver::{Call, Emulator, Frame, IfStuck, Tab, UserContext, Workspace};
 use crate::persist::StorageTracker;
 use crate::record::Recorder;
 use crate::wire::{Error, Result};
@@ -12,7 +12,11 @@ use crate::wire::{Error, Result};
 pub struct Job {
     pub call: Call,
     pub workspace: Workspace,
+    /// That of the command's page, which may be an isolated one.
     pub storage: StorageTracker,
+    workspace_storage: StorageTracker,
+    /// The page that the client has named.
+    pub page: Option<Tab>,
     pub recorder: Recorder,
     pub frame: Frame,
     /// Whose cookies and new tabs the command means.
@@ -31,6 +35,8 @@ impl Job {
         Self {
             call,
             storage: storage.clone(),
+            workspace_storage: storage.clone(),
+            page: None,
             recorder: recorder.clone(),
             frame: workspace.current_frame(),
             user_context: workspace.user_context(),
@@ -41,9 +47,20 @@ impl Job {
         }
     }
 
-    /// The same job on whatever is current now.
+    /// The same job on `page` if one is named, and in any case with its page's cookies and storage.
+    pub fn for_page(self, page: Option<Tab>) -> Self {
+        page.iter().for_each(Tab::resume_refs);
+        Self { page, ..self }.on_current_frame()
+    }
+
+    /// The same job on the frame that commands go to now.
     pub fn on_current_frame(&self) -> Self {
-        Self { frame: self.workspace.current_frame(), ..self.clone() }
+        self.on(self.page.as_ref().map_or_else(|| self.workspace.current_frame(), Tab::chosen_frame))
+    }
+
+    pub fn on(&self, frame: Frame) -> Self {
+        let storage = self.workspace_storage.for_tab(&frame.tab());
+        Self { frame, user_context: storage.user_context(), storage, ..self.clone() }
     }
 
     /// Runs `work` under the deadline, and fails it if the tab's renderer dies.

@@ -34,7 +34,11 @@ impl Translator {
         for (name, param) in catalog::params(spec) {
             let target = if spec.takes(param.name) { &mut args } else { &mut global };
             let may_be_empty = param.required || param.dashes;
-            match given.remove(name) {
+            // A launch option may also be spelt as its flag is.
+            match given
+                .remove(name)
+                .or_else(|| (!spec.takes(param.name)).then(|| given.remove(param.name))?)
+            {
                 Some(value) if may_be_empty || value != "" => {
                     target.insert(param.name.into(), value);
                 }
@@ -43,6 +47,7 @@ impl Translator {
             }
         }
         global.extend(["session", "timeout"].iter().filter_map(|name| given.remove_entry(*name)));
+        global.extend(given.remove("page").map(|page| ("page_id".into(), page)));
         global.retain(|_, value| value != "");
         let launch = Global::parse(&global)?;
         let mut call = ToolCall {
@@ -75,7 +80,8 @@ impl Translator {
         for (step, number) in given.into_iter().zip(1..) {
             let call = self.step(step, batch).map_err(|error| error.context(format!("step {number}")))?;
             batch.notices.extend(call.notices);
-            steps.push(Step { command: call.spec.name.into(), args: call.args, timeout_ms: call.timeout_ms });
+            let (command, page) = (call.spec.name.into(), call.launch.page_id);
+            steps.push(Step { command, args: call.args, timeout_ms: call.timeout_ms, page });
         }
         batch.args.insert("steps".into(), json!(steps));
         Ok(())

@@ -35,10 +35,14 @@ const CORE: [&str; 22] = [
 ];
 
 /// The global options that `browser_start` takes as arguments.
-const LAUNCH_OPTIONS: [&str; 6] = ["headless", "engine", "channel", "light", "join", "fork"];
+const LAUNCH_OPTIONS: [&str; 9] =
+    ["headless", "engine", "channel", "light", "join", "fork", "cdp", "auto_connect", "user_data_dir"];
 
 pub fn tools(only_core: bool) -> Vec<Tool> {
-    command::specs().filter(|spec| !only_core || CORE.contains(&spec.name)).filter_map(tool).collect()
+    command::specs()
+        .filter(|spec| !only_core || CORE.contains(&spec.name))
+        .filter_map(|spec| tool(spec, only_core))
+        .collect()
 }
 
 pub fn find(name: &str) -> Option<&'static Spec> {
@@ -52,11 +56,14 @@ pub fn params(spec: &Spec) -> impl Iterator<Item = (&'static str, &'static Param
     spec.params().chain(launch).filter_map(|param| Some((param.tool_name?, param)))
 }
 
-fn tool(spec: &Spec) -> Option<Tool> {
+fn tool(spec: &Spec, only_core: bool) -> Option<Tool> {
     let mut properties: Args =
         params(spec).map(|(name, param)| (name.into(), property(param).into())).collect();
     if shows_timeout(spec) {
         properties.insert("timeout".into(), json!({"type": "number"}));
+    }
+    if !only_core && shows_page(spec) {
+        properties.insert("page".into(), json!({"type": "string"}));
     }
     properties.insert("session".into(), json!({"type": "string"}));
     let mut schema = json_schema!({"type": "object", "properties": properties});
@@ -70,6 +77,13 @@ fn tool(spec: &Spec) -> Option<Tool> {
     } else {
         tool
     })
+}
+
+/// Whether the tool's schema lists `page`. Every tool takes one, but to these it makes a difference.
+fn shows_page(spec: &Spec) -> bool {
+    use Group::{Act, Navigate, Pages, Read, State, Wait};
+    matches!(spec.group, Navigate | Read | Act | Wait | Pages | State)
+        && !["pages", "page new", "page claim", "sleep", "wait download", "download dir"].contains(&spec.name)
 }
 
 /// Whether the tool's schema lists `timeout`. Every tool takes one, but only those that wait list it.

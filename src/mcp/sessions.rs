@@ -62,7 +62,12 @@ impl Sessions {
         let parent = |given: &Option<String>| given.as_deref().map(parent).transpose();
         // Agents repeat `light: false` without meaning to overrule the command line.
         let light = call.launch.light.filter(|&light| light);
-        Ok(Kind { light, join: parent(&call.launch.join)?, fork: parent(&call.launch.fork)? })
+        Ok(Kind {
+            light,
+            join: parent(&call.launch.join)?,
+            fork: parent(&call.launch.fork)?,
+            attached: false,
+        })
     }
 
     pub fn named(&self, given: Option<&str>) -> Result<Arc<Session>> {
@@ -78,7 +83,7 @@ impl Sessions {
 }
 
 impl Session {
-    pub fn request(&self, call: &ToolCall, kind: Kind) -> Request {
+    pub fn request(&self, call: &ToolCall, kind: Kind) -> Result<Request> {
         let by_flags = || (self.base.launch.clone(), self.base.kind.clone());
         let (mut launch, base_kind) = self.launch.locked().clone().unwrap_or_else(by_flags);
         // Agents repeat the defaults of Vibium's schema, `headless: false` and `engine: "chrome"`,
@@ -89,14 +94,23 @@ impl Session {
         {
             launch.engine = Some(engine.clone());
         }
-        Request {
+        if let Some(cdp) = call.launch.attachment().filter(|cdp| cdp != LaunchRequest::NO_ATTACH)
+            && launch.cdp.as_ref() != Some(&cdp)
+        {
+            // The command line's keys are for the command line's browser.
+            launch =
+                LaunchRequest { cdp: Some(cdp), connect_url: None, connect_headers: Vec::new(), ..launch };
+        }
+        launch.user_data_dir = call.launch.user_data_path()?.or(launch.user_data_dir);
+        let request = Request {
+            page: call.launch.page_id.clone(),
             command: call.spec.name.into(),
             args: call.args.clone(),
             timeout_ms: call.timeout_ms.or(self.base.timeout_ms),
             launch,
             ..self.base.clone()
-        }
-        .with_kind(kind.over(&base_kind, Some(&self.base.session)))
+        };
+        Ok(request.with_kind(kind.over(&base_kind, Some(&self.base.session))))
     }
 
     pub fn keep_launch(&self, launch: LaunchRequest, kind: Kind) {

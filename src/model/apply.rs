@@ -62,7 +62,13 @@ impl Model {
             EventData::ChannelMessage(_) => {
                 if let Some(tab) = tab.filter(|tab| Some(tab) == event.context()) {
                     let origin = origin_of(self.url(&tab));
-                    self.events.push(SessionEvent::TabMessage { tab, origin, event: event.clone() });
+                    let isolation = self.isolation_of(&tab).cloned();
+                    self.events.push(SessionEvent::TabMessage {
+                        tab,
+                        origin,
+                        isolation,
+                        event: event.clone(),
+                    });
                 }
             }
             EventData::Crashed(info) => self.crashed(&info.context),
@@ -75,7 +81,7 @@ impl Model {
         if self.tab(context).is_some() {
             self.events.push(SessionEvent::StateChanged);
         }
-        if self.chosen_frame.as_ref() == Some(context) {
+        if self.tab_of(context).is_some_and(|tab| tab.chosen_frame.as_ref() == Some(context)) {
             self.notify(NoticeKind::PageClosed, "the chosen frame is gone; commands go to its page again");
         }
         let was_current = self.current == *context;
@@ -154,6 +160,7 @@ impl Model {
             is_new_url,
             origin: origin_of(url),
             origins: self.origins(id),
+            isolation: self.isolation_of(id).cloned(),
         }));
         if !is_frame && (is_new_document || is_new_url) {
             self.events.push(SessionEvent::StateChanged);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::bidi::{ContextId, Event};
+use crate::bidi::{ContextId, Event, UserContextId};
 use crate::wire::{Notice, NoticeKind};
 
 #[derive(Clone, Debug)]
@@ -28,6 +28,8 @@ pub enum SessionEvent {
     TabMessage {
         tab: ContextId,
         origin: String,
+        /// The tab's user context, if it is an isolated page.
+        isolation: Option<UserContextId>,
         event: Arc<Event>,
     },
     /// Cookies, storage or tabs may have changed, so the checkpoint may be out of date.
@@ -57,4 +59,6 @@ pub struct Move {
     pub origin: String,
     /// The origins from its tab's document down to its own.
     pub origins: Vec<String>,
+    /// Its user context, if it is in an isolated page.
+    pub isolation: Option<UserContextId>,
 }

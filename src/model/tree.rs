@@ -18,8 +18,8 @@ pub struct Model {
     /// Tabs and frames alike.
     pub(super) contexts: HashMap<ContextId, ContextState>,
     pub(super) current: ContextId,
-    /// The frame of the current tab that the `frame` command chose.
-    pub(super) chosen_frame: Option<ContextId>,
+    /// The user contexts of isolated pages. Each lasts as long as it has a tab.
+    isolations: Vec<UserContextId>,
     pub downloads: Downloads,
     /// Counts the dialogs and downloads that pages have begun.
     pub prompts: u64,
@@ -32,6 +32,10 @@ pub struct Model {
 #[derive(Debug, Default)]
 pub struct TabState {
     pub id: ContextId,
+    /// The id of the first tab that stood for this page, through replacements and browsers.
+    pub page_id: String,
+    /// The frame that the `frame` command chose.
+    pub(super) chosen_frame: Option<ContextId>,
     pub opener: Option<ContextId>,
     pub user_context: UserContextId,
     /// Oldest first. Frames of different sites can each open one; the last is in front.
@@ -130,7 +134,47 @@ impl Model {
 
     /// Where commands go: the chosen frame, or else the current tab.
     pub fn current_frame(&self) -> &ContextId {
-        self.chosen_frame.as_ref().unwrap_or(&self.current)
+        self.chosen_frame(&self.current)
+    }
+
+    /// Where commands for `tab` go.
+    pub fn chosen_frame<'a>(&'a self, tab: &'a ContextId) -> &'a ContextId {
+        self.tab(tab).and_then(|tab| tab.chosen_frame.as_ref()).unwrap_or(tab)
+    }
+
+    /// The tab that users know by `id`.
+    pub fn page(&self, id: &str) -> Option<&TabState> {
+        self.tabs.iter().find(|tab| tab.page_id == id).or_else(|| self.tab(&id.into()))
+    }
+
+    pub fn set_page_id(&mut self, tab: &ContextId, page_id: &str) {
+        if let Some(tab) = self.tab_of_mut(tab) {
+            tab.page_id = page_id.into();
+        }
+    }
+
+    /// Puts the tabs in the order of these ids, with any others last.
+    pub fn order_pages(&mut self, ids: &[String]) {
+        self.tabs.sort_by_key(|tab| ids.iter().position(|id| *id == tab.page_id).unwrap_or(ids.len()));
+    }
+
+    pub fn isolations(&self) -> &[UserContextId] {
+        &self.isolations
+    }
+
+    /// Call it once `user_context` has a tab.
+    pub fn isolate(&mut self, user_context: UserContextId) {
+        self.isolations.push(user_context);
+    }
+
+    /// The user context of a tab or frame, if it is that of an isolated page.
+    pub fn isolation_of(&self, context: &ContextId) -> Option<&UserContextId> {
+        self.isolations.iter().find(|id| self.tab_of(context).is_some_and(|tab| tab.user_context == **id))
+    }
+
+    /// Forgets those whose last tab has closed.
+    pub fn take_unused_isolations(&mut self) -> Vec<UserContextId> {
+        self.isolations.extract_if(.., |id| self.tabs.iter().all(|tab| tab.user_context != *id)).collect()
     }
 
     /// Empty for a context that is gone.
@@ -152,11 +196,15 @@ impl Model {
 
     pub fn switch_to(&mut self, tab: &ContextId) {
         self.current = tab.clone();
-        self.chosen_frame = None;
+        if let Some(tab) = self.tab_of_mut(tab) {
+            tab.chosen_frame = None;
+        }
     }
 
     pub fn choose_frame(&mut self, frame: &ContextId) {
-        self.chosen_frame = Some(frame.clone());
+        if let Some(tab) = self.tab_of_mut(frame) {
+            tab.chosen_frame = Some(frame.clone());
+        }
     }
 
     /// For an address that no event tells.
@@ -200,6 +248,7 @@ impl Model {
         }
         self.tabs.push(TabState {
             id: info.context.clone(),
+            page_id: info.context.to_string(),
             opener: info.original_opener.as_ref().and_then(|opener| self.lineage(opener).last().cloned()),
             user_context: info.user_context.clone().unwrap_or_else(UserContextId::initial),
             ..TabState::default()
@@ -210,7 +259,9 @@ impl Model {
     pub fn remove_context(&mut self, id: &ContextId) {
         self.contexts.remove(id);
         self.remove_frames_of(id);
-        self.chosen_frame.take_if(|frame| frame == id);
+        for tab in &mut self.tabs {
+            tab.chosen_frame.take_if(|frame| frame == id);
+        }
         let Some(index) = self.index_of(id) else { return };
         let closed = self.tabs.remove(index);
         self.events.push(SessionEvent::TabClosed(closed.id));
@@ -230,6 +281,7 @@ impl Model {
     /// Gives `new` the index of `old`, and makes it current if `old` was.
     pub fn replace_tab(&mut self, old: &ContextId, new: &ContextId) {
         if let (Some(from), Some(to)) = (self.index_of(old), self.index_of(new)) {
+            self.tabs[to].page_id = std::mem::take(&mut self.tabs[from].page_id);
             self.tabs.swap(from, to);
             self.events.push(SessionEvent::TabReplaced { old: old.clone(), new: new.clone() });
         }

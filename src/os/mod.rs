@@ -1,5 +1,6 @@
-//! What differs between operating systems: the process table, boots, memory and socket peers.
+//! What differs between operating systems: the process table, boots, memory, socket peers and the desktop.
 
+pub mod focus;
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(target_os = "macos")]

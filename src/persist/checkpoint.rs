@@ -65,6 +65,7 @@ mod tests {
         for sample in [
             include_str!("../../tests/samples/checkpoint-v1.json"),
             include_str!("../../tests/samples/checkpoint-v1-light.json"),
+            include_str!("../../tests/samples/checkpoint-v1-isolated.json"),
         ] {
             let loaded = serde_json::to_value(Checkpoint::decode(sample.as_bytes()).unwrap()).unwrap();
             assert_holds(&loaded, &serde_json::from_str(sample).unwrap());

@@ -62,7 +62,7 @@ impl StorageTracker {
             self.take_snapshot(Afterwards::LosesProfile).await?;
         local_storage.retain(|saved| !saved.items.is_empty());
         let session_storage = tabs.into_iter().nth(current).unwrap_or_default().session_storage;
-        let tabs = vec![SavedTab { url: "about:blank".into(), session_storage, frames: Vec::new() }];
+        let tabs = vec![SavedTab { url: "about:blank".into(), session_storage, ..SavedTab::default() }];
         let Reading { found: databases, losses } = self.read_databases().await?;
         let snapshot =
             Snapshot { cookies, local_storage, frame_storage, databases, tabs, ..Snapshot::default() };
@@ -72,7 +72,7 @@ impl StorageTracker {
     /// The databases of the origins that tabs show or have shown.
     pub(super) async fn read_databases(&self) -> Result<Reading> {
         let (mut found, mut origins) = (Vec::new(), self.ledger().await.visited());
-        for tab in self.workspace.tabs().iter().filter(|tab| tab.main_frame().is_scriptable()) {
+        for tab in self.tabs().iter().filter(|tab| tab.main_frame().is_scriptable()) {
             if origins.contains(&origin_of(&tab.url()))
                 && let Ok(Ok(Some(read))) = timeout(READ_TIME, databases::read(&tab.main_frame())).await
             {
@@ -90,7 +90,7 @@ impl StorageTracker {
 
     /// A page may have logged out just before it went to another site by itself.
     pub(super) async fn refresh_unshown_databases(&self) {
-        let shown: Vec<_> = self.workspace.tabs().iter().map(|tab| origin_of(&tab.url())).collect();
+        let shown: Vec<_> = self.tabs().iter().map(|tab| origin_of(&tab.url())).collect();
         let mut origins: Vec<_> = self.ledger().await.databases().into_iter().map(|it| it.origin).collect();
         origins.retain(|origin| !shown.contains(origin) && !self.workspace.is_guest());
         if let Ok(Ok(Reading { found, .. })) = timeout(READ_TIME, self.read_unshown(&origins)).await {
@@ -105,7 +105,7 @@ impl StorageTracker {
             return Ok(reading);
         }
         let visitor = Visitor(self.workspace.admit_guest(EventLog::default()));
-        let tab = visitor.0.user_context().open_tab().await?;
+        let tab = visitor.0.user_context_named(self.user_context().id()).open_tab().await?;
         for origin in origins {
             let read = async {
                 tab.show_stand_in(&harmless_url(origin)).await?;

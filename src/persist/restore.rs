@@ -52,18 +52,44 @@ impl StorageTracker {
     /// `is_only_copy` says that the browser has no profile which holds the same. Returns the origins whose storage
     /// could not be put back.
     pub async fn restore(&self, snapshot: &Snapshot, is_only_copy: bool) -> Result<BTreeSet<String>> {
+        let first = self.workspace.current_tab();
+        let mut missed = self.restore_from(first.clone(), snapshot, is_only_copy).await?;
+        for saved in &snapshot.isolated {
+            let tab = self.workspace.open_isolated_tab().await?;
+            missed.extend(Box::pin(self.for_tab(&tab).restore_from(tab, saved, true)).await?);
+        }
+        if let Some((order, current)) = &snapshot.arrangement {
+            if snapshot.tabs.is_empty() {
+                first.close().await?;
+            }
+            self.workspace.order_pages(order);
+            best_effort(async { self.workspace.page(current)?.activate().await }).await?;
+        }
+        Ok(missed)
+    }
+
+    /// `first` is a blank tab of the user context that this tracks.
+    async fn restore_from(
+        &self,
+        first: Tab,
+        snapshot: &Snapshot,
+        is_only_copy: bool,
+    ) -> Result<BTreeSet<String>> {
         let patience = if is_only_copy { ONLY_COPY_TIME } else { PART_TIME };
         let mut attempts = Attempts { patience, missed: BTreeSet::new() };
-        let user_context = self.workspace.user_context();
-        if !self.workspace.is_guest() {
+        let user_context = self.user_context();
+        if self.host().is_none() {
             // The profile may hold cookies that had since been deleted, such as a login that was ended.
             best_effort(user_context.delete_cookies(None)).await?;
             user_context.offer_cookies(&snapshot.cookies).await;
         }
 
-        let mut tabs = vec![self.workspace.current_tab()];
+        let mut tabs = vec![first];
         while tabs.len() < snapshot.tabs.len() {
             tabs.push(user_context.open_tab().await?);
+        }
+        for (tab, saved) in tabs.iter().zip(&snapshot.tabs) {
+            saved.id.iter().for_each(|id| tab.keep_page_id(id));
         }
         // All storage is in place before any page runs.
         for databases in &snapshot.databases {
@@ -75,7 +101,9 @@ impl StorageTracker {
         }
         let stand_ins = self.restore_storage(snapshot, &tabs, &mut attempts).await?;
         // After the stand-ins, in which no init script should run.
-        self.workspace.emulator().restore(&snapshot.emulation).await?;
+        if self.isolation().is_none() {
+            self.workspace.emulator().restore(&snapshot.emulation).await?;
+        }
         tabs.get(snapshot.current).unwrap_or(&tabs[0]).activate().await?;
         let loads = tabs.iter().zip(&snapshot.tabs).zip(stand_ins);
         let loads =
@@ -120,7 +148,7 @@ impl StorageTracker {
         self.restore_unshown(by_top_origin.map(Unshown::Frames).collect(), attempts).await?;
 
         let mut ledger = self.ledger().await;
-        if !self.workspace.is_guest() {
+        if self.host().is_none() {
             ledger.embedded = EmbeddedSites::restored(&snapshot.frame_storage);
         }
         snapshot.visited.iter().for_each(|origin| ledger.note_visit(origin));
@@ -132,7 +160,7 @@ impl StorageTracker {
         if parts.is_empty() {
             return Ok(());
         }
-        let scratch = self.workspace.user_context().open_tab().await?;
+        let scratch = self.user_context().open_tab().await?;
         for part in parts {
             let origin = match part {
                 Unshown::Origin(saved) => &saved.origin,

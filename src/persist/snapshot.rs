@@ -10,10 +10,11 @@ use super::freshness::Afterwards;
 use super::items::{FrameItems, Items, OriginItems};
 use super::ledger::Ledger;
 use super::tracker::StorageTracker;
+use crate::bidi::ContextId;
 use crate::bidi::protocol::storage::Cookie;
 use crate::driver::Tab;
-use crate::model::Emulation;
 use crate::model::urls::origin_of;
+use crate::model::{Emulation, Model};
 use crate::wire::Result;
 
 /// Checkpoints store this shape: new fields need defaults, and none may change its meaning.
@@ -34,11 +35,20 @@ pub struct Snapshot {
     pub tabs: Vec<SavedTab>,
     pub current: usize,
     pub emulation: Emulation,
+    /// Each isolated page, with its popups, cookies and storage.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub isolated: Vec<Snapshot>,
+    /// Where there are isolated pages: the ids of all pages in their order, and that of the current one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub arrangement: Option<(Vec<String>, String)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SavedTab {
+    /// The id by which users know it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
     pub url: String,
     pub session_storage: BTreeMap<String, Items>,
     /// The session storage of the sites that it embeds.
@@ -49,32 +59,48 @@ pub struct SavedTab {
 impl Snapshot {
     /// The same login and settings in one blank tab.
     pub fn without_tabs(self) -> Self {
-        Self { tabs: Vec::new(), current: 0, ..self }
+        Self { tabs: Vec::new(), current: 0, isolated: Vec::new(), arrangement: None, ..self }
+    }
+
+    pub fn has_tabs(&self) -> bool {
+        !self.tabs.is_empty() || !self.isolated.is_empty()
     }
 }
 
 impl StorageTracker {
     pub async fn snapshot(&self) -> Result<Snapshot> {
-        self.take_snapshot(Afterwards::KeepsRunning).await
+        self.with_isolated(Afterwards::KeepsRunning).await
     }
 
     /// For a browser that is about to be closed in good order.
     pub async fn last_snapshot(&self) -> Result<Snapshot> {
         self.refresh_unshown_databases().await;
-        self.take_snapshot(Afterwards::Closes).await
+        self.with_isolated(Afterwards::Closes).await
+    }
+
+    async fn with_isolated(&self, afterwards: Afterwards) -> Result<Snapshot> {
+        let mut snapshot = self.take_snapshot(afterwards).await?;
+        for tracker in self.isolated() {
+            let own = Box::pin(tracker.take_snapshot(afterwards)).await?;
+            snapshot.isolated.push(Snapshot { emulation: Emulation::default(), ..own });
+        }
+        let ids = || self.workspace.tabs().iter().map(Tab::page_id).collect();
+        snapshot.arrangement =
+            (!snapshot.isolated.is_empty()).then(|| (ids(), self.workspace.current_tab().page_id()));
+        Ok(snapshot)
     }
 
     pub(super) async fn take_snapshot(&self, afterwards: Afterwards) -> Result<Snapshot> {
         let afterwards = if self.lacks_profile() { Afterwards::LosesProfile } else { afterwards };
         self.doubt_shown_origins().await;
-        let tabs = self.workspace.tabs();
+        let tabs = self.tabs();
         join_all(tabs.iter().map(|tab| self.refresh(tab, false))).await;
         if let Some(host) = self.host() {
             // The login is the host's to save.
             host.notify_one();
             return Ok(self.tabs_only(&*self.ledger().await));
         }
-        let cookies = self.workspace.user_context().cookies().await?;
+        let cookies = self.user_context().cookies().await?;
         let mut ledger = self.ledger().await;
         let shown = if ledger.embedded.is_empty() { Vec::new() } else { self.shown_places() };
         Ok(Snapshot {
@@ -89,9 +115,10 @@ impl StorageTracker {
     }
 
     fn tabs_only(&self, ledger: &Ledger) -> Snapshot {
+        let (tabs, current) = (self.tabs(), self.workspace.current_tab());
         Snapshot {
-            tabs: self.workspace.tabs().iter().map(|tab| saved_tab(ledger, tab)).collect(),
-            current: self.workspace.current_tab().index().unwrap_or(0),
+            tabs: tabs.iter().map(|tab| saved_tab(ledger, tab)).collect(),
+            current: tabs.iter().position(|tab| tab.id() == current.id()).unwrap_or(0),
             ..Snapshot::default()
         }
     }
@@ -100,13 +127,18 @@ impl StorageTracker {
     async fn doubt_shown_origins(&self) {
         let mut ledger = self.ledger().await;
         let model = self.workspace.model();
-        model.contexts().for_each(|context| ledger.doubt(&origin_of(model.url(context))));
+        self.contexts(&model).for_each(|context| ledger.doubt(&origin_of(model.url(context))));
     }
 
     /// The origins that lead to each open document.
     fn shown_places(&self) -> Vec<Vec<String>> {
         let model = self.workspace.model();
-        model.contexts().map(|context| model.origins(context)).collect()
+        self.contexts(&model).map(|context| model.origins(context)).collect()
+    }
+
+    /// Its tabs and their frames.
+    fn contexts<'a>(&'a self, model: &'a Model) -> impl Iterator<Item = &'a ContextId> {
+        model.contexts().filter(|context| model.isolation_of(context) == self.isolation())
     }
 }
 
@@ -114,5 +146,5 @@ fn saved_tab(ledger: &Ledger, tab: &Tab) -> SavedTab {
     let (url, mut storage) = (tab.url(), ledger.tab(tab.id()));
     let origin = origin_of(&url);
     storage.of_frames.retain(|frame| frame.top_origin() == origin);
-    SavedTab { url, session_storage: storage.by_origin, frames: storage.of_frames }
+    SavedTab { id: Some(tab.page_id()), url, session_storage: storage.by_origin, frames: storage.of_frames }
 }

@@ -12,9 +12,11 @@ use super::embedded::frames_with_storage;
 use super::items::Site;
 use super::ledger::Ledger;
 use super::web_storage::{self, Replacement};
-use crate::driver::{Frame, Tab, Workspace};
+use crate::bidi::UserContextId;
+use crate::driver::{Frame, Tab, UserContext, Workspace};
 use crate::events::{Cursor, Next};
-use crate::model::SessionEvent;
+use crate::model::{Move, SessionEvent};
+use crate::sync::Locked;
 use crate::wire::Result;
 
 /// A document that does not answer in this time keeps the storage that was last seen.
@@ -38,6 +40,10 @@ struct Shared {
     /// The browser keeps this storage in memory only, so the ledger has IndexedDB too.
     lacks_profile: bool,
     host: Option<Arc<Shared>>,
+    /// The user context of the isolated page that it tracks. Without one, it tracks every other tab.
+    isolation: Option<UserContextId>,
+    /// The trackers of the workspace's isolated pages.
+    isolated: std::sync::Mutex<Vec<StorageTracker>>,
 }
 
 fn concerns_storage(event: &SessionEvent) -> bool {
@@ -51,26 +57,74 @@ fn concerns_storage(event: &SessionEvent) -> bool {
 impl StorageTracker {
     /// The browser should have had [`super::report_on_unload`].
     pub fn new(workspace: Workspace) -> Self {
-        Self::with(workspace, false, None)
+        Self::with(workspace, false, None, None)
     }
 
     /// For a workspace whose user context is not on disk.
     pub fn without_profile(workspace: Workspace) -> Self {
-        Self::with(workspace, true, None)
+        Self::with(workspace, true, None, None)
     }
 
     /// For a guest of this workspace. What its pages store goes into this one's snapshots.
     pub fn for_guest(&self, guest: Workspace) -> Self {
-        Self::with(guest, self.shared.lacks_profile, Some(self.shared.clone()))
+        Self::with(guest, self.shared.lacks_profile, Some(self.shared.clone()), None)
     }
 
-    fn with(workspace: Workspace, lacks_profile: bool, host: Option<Arc<Shared>>) -> Self {
+    fn with(
+        workspace: Workspace,
+        lacks_profile: bool,
+        host: Option<Arc<Shared>>,
+        isolation: Option<UserContextId>,
+    ) -> Self {
         let cursor = workspace.log().cursor(concerns_storage);
         let ledger = host.as_ref().map(|host| host.ledger.clone()).unwrap_or_default();
         Self {
             workspace,
-            shared: Arc::new(Shared { cursor, ledger, changed: Notify::new(), lacks_profile, host }),
+            shared: Arc::new(Shared {
+                cursor,
+                ledger,
+                changed: Notify::new(),
+                lacks_profile,
+                host,
+                isolation,
+                isolated: Default::default(),
+            }),
         }
+    }
+
+    /// The tracker that has the storage of `tab`. Call it on the workspace's own, before an isolated page loads anything.
+    pub fn for_tab(&self, tab: &Tab) -> Self {
+        let Some(id) = tab.isolation() else { return self.clone() };
+        let mut isolated = self.shared.isolated.locked();
+        isolated.iter().find(|known| known.isolation() == Some(&id)).cloned().unwrap_or_else(|| {
+            let new = Self::with(self.workspace.clone(), true, None, Some(id));
+            isolated.push(new.clone());
+            new
+        })
+    }
+
+    /// The trackers of the isolated pages that are open.
+    pub(super) fn isolated(&self) -> Vec<Self> {
+        let mut isolated = self.shared.isolated.locked();
+        isolated.retain(|tracker| !tracker.tabs().is_empty());
+        isolated.clone()
+    }
+
+    pub(super) fn isolation(&self) -> Option<&UserContextId> {
+        self.shared.isolation.as_ref()
+    }
+
+    /// The one whose cookies and storage it tracks.
+    pub fn user_context(&self) -> UserContext {
+        let isolated = self.isolation().map(|id| self.workspace.user_context_named(id.clone()));
+        isolated.unwrap_or_else(|| self.workspace.user_context())
+    }
+
+    /// Those that it tracks.
+    pub(super) fn tabs(&self) -> Vec<Tab> {
+        let mut tabs = self.workspace.tabs();
+        tabs.retain(|tab| tab.isolation().as_ref() == self.isolation());
+        tabs
     }
 
     pub fn lacks_profile(&self) -> bool {
@@ -85,7 +139,7 @@ impl StorageTracker {
     /// [`Workspace::vacate`], after which a host still has what its guest's pages stored last.
     pub async fn vacate(&self) {
         if let Some(host) = self.host() {
-            join_all(self.workspace.tabs().iter().map(|tab| self.before_closing(tab))).await;
+            join_all(self.tabs().iter().map(|tab| self.before_closing(tab))).await;
             host.notify_one();
         }
         self.workspace.vacate().await;
@@ -101,6 +155,9 @@ impl StorageTracker {
         loop {
             self.shared.cursor.ready().await;
             drop(self.ledger().await);
+            for isolated in self.isolated() {
+                drop(isolated.ledger().await);
+            }
         }
     }
 
@@ -114,7 +171,7 @@ impl StorageTracker {
         let mut ledger = self.shared.ledger.lock().await;
         // An event is passed only once it is applied, so a caller that is cancelled loses none.
         while let Some(next) = self.shared.cursor.peek() {
-            if apply(&mut ledger, &next).await {
+            if apply(&mut ledger, &next, self.isolation()).await {
                 self.shared.changed.notify_one();
             }
             self.shared.cursor.pass(&next);
@@ -202,12 +259,18 @@ impl StorageTracker {
 }
 
 /// Returns whether the last snapshot may now be out of date.
-async fn apply(ledger: &mut Ledger, next: &Next) -> bool {
+async fn apply(ledger: &mut Ledger, next: &Next, own: Option<&UserContextId>) -> bool {
     let Next::Entry(entry) = next else {
         ledger.doubt_all();
         return true;
     };
-    let SessionEvent::TabMessage { tab, origin, event } = &entry.event else {
+    if let SessionEvent::Moved(Move { isolation, .. }) | SessionEvent::TabMessage { isolation, .. } =
+        &entry.event
+        && isolation.as_ref() != own
+    {
+        return false;
+    }
+    let SessionEvent::TabMessage { tab, origin, event, .. } = &entry.event else {
         ledger.apply(&entry.event);
         return matches!(entry.event, SessionEvent::StateChanged);
     };

@@ -30,7 +30,7 @@ impl StorageTracker {
         let Reading { found: databases, losses } =
             if with_databases { self.read_databases().await? } else { Reading::default() };
         losses.into_iter().for_each(|loss| call.notify(NoticeKind::Truncated, loss));
-        Ok(StorageState { cookies: self.workspace.user_context().cookies().await?, page, others, databases })
+        Ok(StorageState { cookies: self.user_context().cookies().await?, page, others, databases })
     }
 
     /// Adds `state` to what `user_context` holds, all of it or none, except that databases stay once written.

@@ -81,7 +81,9 @@ fn kind_for(service: &Service, request: &Request, name: &str, terms: &Terms) -> 
         )));
     }
     let mut kind = asked.clone().over(&settings.kind, Some(name));
-    if kind.is_unset() {
+    let has_own_dir = request.launch.user_data_dir.is_some();
+    let attaches = settings.attaches(&request.launch);
+    if kind.is_unset() && !has_own_dir && !attaches {
         return Ok(kind);
     }
     let refuse = |why: &str| Error::new(Code::Unsupported, why);
@@ -102,21 +104,37 @@ fn kind_for(service: &Service, request: &Request, name: &str, terms: &Terms) -> 
             format!("session {name:?} keeps a login of its own; {way_out}"),
         ));
     }
-    if is_kept || terms.persist {
-        if !asked.owns_browser() {
+    if has_own_dir && !attaches {
+        if is_kept
+            || terms.persist
+            || asked.is_light()
+            || asked.parent().is_some()
+            || settings.is_remote(&request.launch)
+        {
             return Err(refuse(
-                "a persistent session has a profile of its own, so it can be neither light nor joined",
+                "a session on --user-data-dir has that profile, so it cannot be persistent, light, joined, forked or remote",
+            ));
+        }
+        return Ok(Kind::default());
+    }
+    if is_kept || terms.persist {
+        if !asked.owns_browser() || request.launch.attaches_to().is_some() {
+            return Err(refuse(
+                "a persistent session has a profile of its own, so it can be neither light nor joined nor attached",
             ));
         }
         kind = Kind { fork: kind.fork.filter(|_| !is_kept), ..Kind::default() };
+        if attaches {
+            return Ok(kind);
+        }
     }
     if kind.join.is_some() {
         kind.light = None;
     } else if settings.is_remote(&request.launch) {
         if asked.is_light() || asked.fork.is_some() {
-            return Err(refuse("a session on a remote browser can be neither light nor forked"));
+            return Err(refuse("a session on a remote or attached browser can be neither light nor forked"));
         }
-        kind = Kind::default();
+        kind = Kind { attached: attaches, ..Kind::default() };
     }
     Ok(kind)
 }

@@ -9,9 +9,11 @@ use tokio::net::unix::{ReadHalf, WriteHalf};
 use tokio::sync::mpsc;
 
 use super::handler;
+use super::pool::Lease;
 use super::state::{Service, Stream};
 use crate::bidi::json;
 use crate::blocking;
+use crate::session::progress;
 use crate::sync::Locked;
 use crate::wire::frame::{self, Lines, MAX_REQUEST};
 use crate::wire::{Code, Error, Outcome, Reply, Request, Result};
@@ -49,11 +51,7 @@ async fn converse(service: &Arc<Service>, mut reader: Reader<'_>, mut write: Wri
             Ok(request) => request,
             Err(error) => return send_reply(&mut write, Err(error).into()).await,
         };
-        let (reply, lease) = tokio::select! {
-            biased;
-            answer = handler::answer(service, &request) => answer,
-            () = reader.hung_up() => return None,
-        };
+        let (reply, lease) = answer(service, &request, &mut reader, &mut write).await?;
         send_reply(&mut write, reply).await?;
         if let Some(lease) = lease {
             let ((to_session, commands), (client, to_client)) =
@@ -65,6 +63,27 @@ async fn converse(service: &Arc<Service>, mut reader: Reader<'_>, mut write: Wri
             }
             lease.end().await;
             return None;
+        }
+    }
+}
+
+/// `None` if the client goes first, which cancels the command.
+async fn answer(
+    service: &Arc<Service>,
+    request: &Request,
+    reader: &mut Reader<'_>,
+    write: &mut WriteHalf<'_>,
+) -> Option<(Reply, Option<Lease>)> {
+    let (listener, mut told) = mpsc::unbounded_channel();
+    let mut answer = std::pin::pin!(progress::reported_to(listener, handler::answer(service, request)));
+    loop {
+        tokio::select! {
+            biased;
+            answer = &mut answer => return Some(answer),
+            () = reader.hung_up() => return None,
+            Some(message) = told.recv(), if request.takes_progress => {
+                send_reply(write, Reply { progress: Some(message), ..Reply::default() }).await?;
+            }
         }
     }
 }

@@ -117,6 +117,7 @@ async fn start(
             "daemon start" => "Daemon is already running.".into(),
             _ if is_new && kind.join.is_some() => format!("Joined session {parent}"),
             _ if is_new && kind.fork.is_some() => format!("Forked session {parent}"),
+            _ if kind.attached => format!("Attached to {}", session.attached().unwrap_or_default()),
             _ if remote.is_some() => {
                 format!("Connected to {} (daemon pid {})", remote.unwrap_or_default(), std::process::id())
             }

@@ -139,7 +139,7 @@ fn verdict_body(status: &str) -> Value {
     json!({"status": status, "uid": nix::unistd::geteuid().as_raw(), "version": crate::VERSION})
 }
 
-fn count_kinds(service: &Service) -> [(&'static str, usize); 4] {
+fn count_kinds(service: &Service) -> [(&'static str, usize); Kind::NAMES.len()] {
     let sessions = service.pool.sessions();
     Kind::NAMES
         .map(|name| (name, sessions.iter().filter(|session| session.terms.kind.name() == name).count()))

@@ -18,16 +18,17 @@ type Checked = (Step, &'static Spec, Command);
 pub async fn run(session: &Session, request: &Request, in_flight: &InFlight<'_>, steps: Vec<Args>) -> Reply {
     let checked = match check_all(steps) {
         Ok(checked) => checked,
-        Err(error) => return Reply::new(Err(error), session.notices(in_flight, Reader::Agent, Vec::new())),
+        Err(error) => return Reply::new(Err(error), session.notices(in_flight, Reader::Agent, None)),
     };
     let (mut reply, mut lines, mut data, count) = (Reply::default(), Vec::new(), Vec::new(), checked.len());
     for ((step, spec, command), number) in checked.into_iter().zip(1..) {
         let call =
-            Call::new(step.timeout_ms.map_or(request.timeout(), Duration::from_millis), OnDialog::Fail);
+            Call::new(step.timeout_ms.map_or(request.timeout(), Duration::from_millis), OnDialog::Fail)
+                .for_page(step.page.clone().or_else(|| request.page.clone()));
         let started = Instant::now();
         let result = session.step(request, &call, spec, command, &step.args).await;
         session.measure(spec.name, started, result.as_ref().err());
-        reply.notices.extend(session.notices(in_flight, Reader::Agent, call.take_notices()));
+        reply.notices.extend(session.notices(in_flight, Reader::Agent, Some(&call)));
         match result.and_then(refuse_negative) {
             Ok(mut outcome) => {
                 data.push(json!({"command": spec.name, "result": outcome.text, "data": outcome.json()}));

@@ -31,10 +31,7 @@ impl Session {
         let reply = match operation {
             Operation::Start(_) => {
                 let ready = self.ready(&request.launch, request.timeout(), Need::Tabs).await;
-                Reply::new(
-                    ready.map(|_| Outcome::default()),
-                    self.notices(&in_flight, Reader::Agent, Vec::new()),
-                )
+                Reply::new(ready.map(|_| Outcome::default()), self.notices(&in_flight, Reader::Agent, None))
             }
             Operation::Command(spec, command) => self.command(request, &mut in_flight, spec, command).await,
             Operation::Method(method, params) => {
@@ -59,7 +56,7 @@ impl Session {
         let turn = if spec.queued { Some(self.turn(request).await) } else { None };
         let _turn = match turn.transpose() {
             Ok(turn) => turn,
-            Err(error) => return Reply::new(Err(error), self.notices(in_flight, Reader::Agent, Vec::new())),
+            Err(error) => return Reply::new(Err(error), self.notices(in_flight, Reader::Agent, None)),
         };
         if spec.queued {
             in_flight.claim(Claim::HasTurn);
@@ -70,10 +67,10 @@ impl Session {
             return Box::pin(batch::run(self, request, in_flight, steps)).await;
         }
         let is_observer = matches!(command, Command::Page(PageCommand::Activity(_)));
-        let call = Call::new(request.timeout(), OnDialog::Fail);
+        let call = Call::new(request.timeout(), OnDialog::Fail).for_page(request.page.clone());
         let result = self.step(request, &call, spec, command, &request.args).await;
         let reader = if is_observer { Reader::Observer } else { Reader::Agent };
-        Reply::new(result, self.notices(in_flight, reader, call.take_notices()))
+        Reply::new(result, self.notices(in_flight, reader, Some(&call)))
     }
 
     /// The time spent waiting for a launch is not taken from the command's own.

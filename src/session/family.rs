@@ -133,10 +133,6 @@ impl Session {
     fn has_browser(&self) -> bool {
         self.status.borrow().lifecycle.browser().is_some()
     }
-
-    fn work(&self) -> Option<StorageTracker> {
-        self.status.borrow().lifecycle.work().cloned()
-    }
 }
 
 /// A guest that a command has woken again at once has been ordered nothing.

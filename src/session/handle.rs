@@ -127,7 +127,8 @@ impl Session {
 
     /// Whether it holds something that a checkpoint cannot, or another session works in its browser.
     pub fn keeps_awake(&self) -> bool {
-        self.terms.is_leased || self.recorder.is_recording() || self.has_guests_awake()
+        let is_attached = self.terms.kind.attached && self.state() == State::Ready;
+        is_attached || self.terms.is_leased || self.recorder.is_recording() || self.has_guests_awake()
     }
 
     pub fn summary(&self) -> Summary {
@@ -138,7 +139,9 @@ impl Session {
             state: lifecycle.state(),
             pids: browser.and_then(|browser| browser.pids),
             pages: lifecycle.work().map_or(0, |storage| storage.workspace().tab_count()),
-            headless: lifecycle.options().is_some_and(|options| !options.has_window()),
+            headless: lifecycle
+                .options()
+                .is_some_and(|options| !options.has_window() && options.attached().is_none()),
             is_late: browser.is_some_and(|browser| browser.is_late),
             is_failing: lifecycle.is_failing() && status.order < Order::End,
             idle: self.usage.idle(),
@@ -152,11 +155,25 @@ impl Session {
         self.status.borrow().remote()
     }
 
+    /// Its owner's browser in words, if it has attached to one.
+    pub fn attached(&self) -> Option<String> {
+        self.status.borrow().attached()
+    }
+
     /// `running` is how the session differs from what was asked for.
     pub fn conflict(&self, running: &str) -> Error {
         let name = &self.name;
         let way_out = format!("end it with `vibium --session {name} stop`, or use another --session");
         Error::new(Code::OptionsConflict, format!("session {name:?} already runs {running}; {way_out}"))
+    }
+
+    /// Whether its profile is the user's, and so outlives it.
+    pub(super) fn keeps_profile(&self) -> bool {
+        self.store.persistent || self.status.borrow().launch.user_data_dir.is_some()
+    }
+
+    pub(super) fn work(&self) -> Option<StorageTracker> {
+        self.status.borrow().lifecycle.work().cloned()
     }
 
     pub(super) fn state(&self) -> State {

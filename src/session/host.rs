@@ -128,7 +128,11 @@ impl Host {
             Ok(Err(error)) => error.message,
             Err(_) => "it stopped answering".into(),
         };
-        let did = options.remote().map_or("started".into(), |it| format!("at {} was reached", it.address));
+        let did = match options {
+            Options::Local(_) => "started".into(),
+            Options::Remote(endpoint) => format!("at {} was reached", endpoint.address),
+            Options::Attached(_) => "was reached".into(),
+        };
         Err(Error::new(Code::LaunchFailed, format!("the browser {did}, but {reason}")))
     }
 
@@ -137,6 +141,10 @@ impl Host {
     }
 
     pub(super) fn note_launch(&self, request: &LaunchRequest, failure: Option<&Error>) {
+        // That its owner has closed a browser says nothing of the service's health.
+        if self.settings().attaches(request) {
+            return;
+        }
         if let Some(error) = failure {
             self.metrics.launch_failures.inc();
             tracing::error!("{error}");

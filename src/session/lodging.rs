@@ -64,10 +64,19 @@ impl Lodging {
 
     /// The options of the browser that it will get.
     pub async fn options(&self, session: &Session, request: &LaunchRequest) -> Result<Arc<Options>> {
-        match self {
-            Self::Joined { host, .. } => Ok(borrow(session, host, request).await?.1.options),
-            _ => Ok(session.host.options(request).await?.into()),
+        if let Self::Joined { host, .. } = self {
+            return Ok(borrow(session, host, request).await?.1.options);
         }
+        // A session keeps its kind, whatever the settings say by now.
+        let (mut request, is_attached) = (request.clone(), session.terms.kind.attached);
+        if !is_attached && session.host.settings().launch.attaches_to().is_some() {
+            request.cdp.get_or_insert(LaunchRequest::NO_ATTACH.into());
+        }
+        let options = session.host.options(&request).await?;
+        if options.attached().is_some() != is_attached {
+            return Err(session.conflict("on another browser"));
+        }
+        Ok(options.into())
     }
 
     /// Waits until the limit on browsers lets it have one. False if the commands that wanted it gave up first.
@@ -80,7 +89,7 @@ impl Lodging {
         let host = &session.host;
         session.change(Change::LaunchBegun(options.clone()));
         // The limit is on this machine's memory.
-        if options.remote().is_some() || matches!(self, Self::Joined { .. }) {
+        if !options.is_local() || matches!(self, Self::Joined { .. }) {
             return true;
         }
         if let Self::Own(own) = self
@@ -122,7 +131,7 @@ impl Lodging {
         let status =
             |pids, is_borrowed| BrowserStatus { options: options.clone(), pids, is_borrowed, is_late: false };
         let keep_downloads = async |workspace: &Workspace| {
-            if options.remote().is_none() {
+            if options.is_local() {
                 let _ = workspace.keep_downloads_in(session.store.dir().join("downloads")).await;
             }
         };

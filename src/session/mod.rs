@@ -10,6 +10,7 @@ mod lifecycle;
 mod liveness;
 mod lodging;
 mod operation;
+pub mod progress;
 mod queue;
 mod readiness;
 mod reset;

@@ -2,13 +2,18 @@
 
 use std::time::Duration;
 
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, sleep_until};
 
 use super::handle::Session;
 use super::lifecycle::Lifecycle;
+use super::progress;
 use super::status::{Order, Status};
 use crate::persist::StorageTracker;
 use crate::wire::{Code, Error, LaunchRequest, Result};
+
+const CONSENT_HINT: &str =
+    "waiting for the browser; if it asks whether to allow remote debugging, click Allow";
+const CONSENT_HINT_AFTER: Duration = Duration::from_millis(700);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Need {
@@ -55,6 +60,7 @@ impl Session {
         });
         let _waiter = Waiter(self);
         let (mut changes, started) = (self.status.subscribe(), Instant::now());
+        let mut has_hinted = false;
         // Launches and restores are bounded by themselves; this only ends a wait on endless crashes.
         let limit = timeout + self.host.settings().launch_timeout * 2;
         loop {
@@ -68,12 +74,18 @@ impl Session {
                 if let Some(result) = self.verdict(&status, launch, need) {
                     return result;
                 }
-                let waits_for_others =
-                    matches!(status.lifecycle, Lifecycle::AwaitingSlot(..)) || status.remote().is_some();
+                let waits_for_others = matches!(status.lifecycle, Lifecycle::AwaitingSlot(..))
+                    || status.lifecycle.options().is_some_and(|it| !it.is_local());
                 started + if waits_for_others { timeout } else { limit }
             };
-            if timeout_at(deadline, changes.changed()).await.is_err() {
-                return Err(self.not_ready(deadline - started));
+            tokio::select! {
+                biased;
+                _ = changes.changed() => {}
+                () = sleep_until(deadline) => return Err(self.not_ready(deadline - started)),
+                () = sleep_until(started + CONSENT_HINT_AFTER), if !has_hinted && self.awaits_consent() => {
+                    progress::tell(CONSENT_HINT);
+                    has_hinted = true;
+                }
             }
         }
     }
@@ -100,8 +112,18 @@ impl Session {
         (!is_lost && (has_tabs || need == Need::Browser)).then(|| Ok(storage.clone()))
     }
 
+    fn awaits_consent(&self) -> bool {
+        matches!(&self.status.borrow().lifecycle, Lifecycle::Launching(_, options) if options.attached().is_some())
+    }
+
     fn not_ready(&self, waited: Duration) -> Error {
         let waited = humantime::format_duration(waited);
+        if self.awaits_consent() {
+            return Error::new(
+                Code::Timeout,
+                format!("timeout after {waited} {CONSENT_HINT}; a longer --timeout waits on"),
+            );
+        }
         let status = self.status.borrow();
         if let Lifecycle::AwaitingSlot(..) = status.lifecycle {
             let limit = self.host.settings().max_browsers;

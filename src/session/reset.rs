@@ -49,6 +49,10 @@ impl Session {
             let message = "this session only attached to its browser, so `reset` would wipe the owner's cookies and tabs";
             return Err(Error::new(Code::InvalidState, message));
         }
+        if self.status.borrow().lifecycle.options().is_some_and(|it| it.has_user_data_dir()) {
+            let message = "`reset` would wipe the profile in --user-data-dir, which is never deleted; stop the session, and delete that yourself";
+            return Err(Error::new(Code::InvalidState, message));
+        }
         if let Some(host) = &self.terms.kind.join {
             let message = format!(
                 "this session has the login of {host:?}, which `reset` would wipe; reset that one, or stop this"

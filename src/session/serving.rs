@@ -83,7 +83,9 @@ impl Session {
     }
 
     fn announce_restore(&self, cause: &str, strikes: &mut Strikes) {
-        let message = if self.status.borrow().is_borrowed() {
+        let message = if self.attached().is_some() {
+            "the session has attached anew, in a new tab; `pages --all` lists the others, and `page claim` takes one back".into()
+        } else if self.status.borrow().is_borrowed() {
             format!("{cause}; its tabs and cookies are as its owner has them")
         } else if strikes.are_out() {
             *strikes = Strikes::default();
@@ -114,7 +116,11 @@ impl Session {
             if self.status.borrow().lifecycle.options().is_some_and(|options| options.has_window()) {
                 return;
             }
-            let _ = workspace.user_context().open_tab().await;
+            // Its owner must be able to close the last tab, and with it the browser.
+            if self.attached().is_some() {
+                self.until(|status| status.waiters > 0).await;
+            }
+            let _ = workspace.open_first_tab().await;
             // Wake the commands that wait for a tab.
             self.status.send_modify(|_| {});
             workspace.next_change(Duration::from_secs(1)).await;
@@ -138,7 +144,7 @@ impl Session {
     pub(super) async fn checkpoint(&self, snapshot: impl Future<Output = Result<Snapshot>>) {
         let last = self.checkpointer.lock().await;
         // A browser that is quitting has no tabs, which is not the state to come back to.
-        if let Some(snapshot) = snapshot.await.ok().filter(|snapshot| !snapshot.tabs.is_empty()) {
+        if let Some(snapshot) = snapshot.await.ok().filter(Snapshot::has_tabs) {
             let launch = self.status.borrow().launch.clone();
             self.checkpointer.save(last, launch, snapshot).await;
         }

@@ -44,6 +44,11 @@ impl Status {
         Some(self.lifecycle.options()?.remote()?.address.to_string())
     }
 
+    /// Its owner's browser in words, if it has attached to one.
+    pub fn attached(&self) -> Option<String> {
+        Some(self.lifecycle.options()?.attached()?.to_string())
+    }
+
     pub fn is_borrowed(&self) -> bool {
         self.lifecycle.browser().is_some_and(|browser| browser.is_borrowed)
     }

@@ -40,12 +40,16 @@ impl Session {
     ) -> Result<Outcome> {
         let storage = self.ready(&request.launch, call.timeout, Need::Tabs).await?;
         let is_recorded = !matches!(command, Command::Record(_));
+        let page = call.page.as_deref().map(|id| storage.workspace().page(id)).transpose()?;
         let work = async {
-            let job = Job::new(call.restarted(), &storage, &self.recorder, request.cwd.as_deref());
+            let job = Job::new(call.restarted(), &storage, &self.recorder, request.cwd.as_deref())
+                .for_page(page.clone());
             self.carry_out(&job, spec, command, args).await
         };
         let info = || is_recorded.then(|| StepInfo::of_command(spec, args));
-        self.recorder.step(info, || storage.workspace().current_tab(), &call.aim, work).await
+        self.recorder
+            .step(info, || page.clone().unwrap_or_else(|| storage.workspace().current_tab()), &call.aim, work)
+            .await
     }
 
     async fn carry_out(&self, job: &Job, spec: &Spec, command: Command, args: &Args) -> Result<Outcome> {
@@ -90,6 +94,10 @@ impl Session {
             {
                 Err(interrupted("the session that this one joined was reset or went to sleep"))
             }
+            Err(_) if browser.is_disconnected() && browser.is_attached() => Err(Error::new(
+                Code::Crashed,
+                "the attached browser was closed during the command, which may or may not have taken effect",
+            )),
             Err(_) if browser.is_disconnected() => Err(match self.status.borrow().remote() {
                 Some(remote) => interrupted(&format!("the remote browser at {remote} was lost")),
                 None => interrupted("the browser crashed"),
@@ -98,16 +106,22 @@ impl Session {
         }
     }
 
-    /// A command's `own` notices, among those that `reader` has not had yet. The agent's are left to a
+    /// The notices of `call`, among those that `reader` has not had yet. The agent's are left to a
     /// command that is still running, if that has the stronger claim to them.
-    pub(super) fn notices(&self, in_flight: &InFlight<'_>, reader: Reader, own: Vec<Notice>) -> Vec<Notice> {
+    pub(super) fn notices(
+        &self,
+        in_flight: &InFlight<'_>,
+        reader: Reader,
+        call: Option<&Call>,
+    ) -> Vec<Notice> {
         let may_take = reader == Reader::Observer || in_flight.has_strongest_claim();
         let mut inbox =
             if may_take { self.log.views(|views| views.take_notices(reader)) } else { Inbox::default() };
-        own.into_iter().for_each(|notice| inbox.add(notice));
+        call.into_iter().flat_map(Call::take_notices).for_each(|notice| inbox.add(notice));
+        let page = call.and_then(|call| call.page.as_deref());
         match self.status.borrow().lifecycle.work() {
-            Some(storage) => inbox.into_notices(&storage.workspace().model()),
-            None => inbox.into_notices(&Model::default()),
+            Some(storage) => inbox.into_notices(&storage.workspace().model(), page),
+            None => inbox.into_notices(&Model::default(), page),
         }
     }
 

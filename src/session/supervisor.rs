@@ -95,7 +95,8 @@ impl Supervisor {
             return Ok(());
         }
         // A remote end may never answer, and must not keep the name of a new session taken.
-        let is_new_and_remote = checkpoint.is_none() && options.remote().is_some();
+        let is_new_and_remote = checkpoint.is_none() && !options.is_local();
+        let was_attached = checkpoint.is_some() && session.terms.kind.attached;
         // It has been told of the reset, which left nothing to restore.
         let is_reset_guest = |it: &Checkpoint| it.kind.join.is_some() && it.snapshot == Snapshot::default();
         let mut cause = checkpoint
@@ -117,6 +118,9 @@ impl Supervisor {
                     }
                     false_starts =
                         if session.status.borrow().lifecycle.is_failing() { false_starts + 1 } else { 0 };
+                }
+                Err(error) if was_attached => {
+                    return Err(error.context("this session's browser was closed, or its connection lost"));
                 }
                 // A first launch fails at once, for whoever asked for it.
                 Err(error) if is_first || failed_launches == RELAUNCHES || session.is_orphaned() => {
@@ -171,14 +175,19 @@ impl Supervisor {
         if before.engine != now.engine {
             return Err(self.session.conflict(&format!("on {}", before.engine.unwrap_or_default())));
         }
-        if before.connect_url != now.connect_url && !stored.stopped {
+        if (before.connect_url != now.connect_url || before.attaches_to() != now.attaches_to())
+            && !stored.stopped
+        {
             return Err(self.session.conflict("on another browser"));
+        }
+        if before.user_data_dir != now.user_data_dir {
+            return Err(self.session.conflict("on another profile"));
         }
         Ok(request)
     }
 
     /// Restores the checkpoint into a new workspace and serves with it until its browser is lost.
-    /// Returns what happened to it, or `None` if the user closed it.
+    /// Returns what happened to it, or `None` if its user or owner closed it.
     async fn attend(
         &mut self,
         Opened { storage, status, warning }: Opened,
@@ -201,6 +210,11 @@ impl Supervisor {
         let count = |kind| session.host.metrics.crashes.get_or_create(&[("kind", kind)]).inc();
         let cause = match loss {
             None => return self.closed_by_hand(),
+            // Connecting again would put a question to its owner, so that waits for a command.
+            Some(_) if options.attached().is_some() => {
+                tracing::info!(session = session.name, "the attached browser was closed");
+                return None;
+            }
             Some(Loss::Died(_)) if options.has_window() && workspace.tab_count() == 0 => {
                 return self.closed_by_hand();
             }
@@ -229,7 +243,7 @@ impl Supervisor {
 
     /// The checkpoint brings the login to a new profile. A persistent one is the user's to remove.
     async fn give_up_profile(&self, was_new: bool) -> Result<()> {
-        if was_new || self.session.store.persistent || !self.session.terms.kind.owns_browser() {
+        if was_new || self.session.keeps_profile() || !self.session.terms.kind.owns_browser() {
             let name = &self.session.name;
             let way_out =
                 format!("see `vibium service logs`; `vibium sessions remove {name}` starts it afresh");
@@ -261,6 +275,7 @@ impl Supervisor {
     async fn wind_down(&mut self, result: Result<()>) {
         let session = self.session.clone();
         session.dismiss_guests().await;
+        self.leave_attached().await;
         let grace = self.checkpoint_for_the_last_time().await;
         if self.lodging.close(&session, grace).await {
             session.log.append(SessionEvent::BrowserClosed);
@@ -289,14 +304,23 @@ impl Supervisor {
         tokio::task::yield_now().await;
     }
 
+    /// Takes what is of no use to its owner out of an attached browser. A session of one connection leaves no tab.
+    async fn leave_attached(&self) {
+        let terms = &self.session.terms;
+        if let Some(storage) = self.session.work().filter(|_| terms.kind.attached) {
+            let _ = timeout(GRACE, storage.workspace().browser().leave(terms.is_leased)).await;
+        }
+    }
+
     /// Shuts commands out, and returns how long the browser then gets to save its profile.
     async fn checkpoint_for_the_last_time(&self) -> Duration {
         let session = &self.session;
         let comes_back = match session.ordered() {
             _ if session.status.borrow().wipes_profile => false,
             Order::None | Order::Sleep | Order::Suspend => true,
-            Order::End => session.store.persistent,
-            Order::Wipe | Order::Remove => false,
+            Order::End => session.keeps_profile(),
+            Order::Remove => session.keeps_profile() && !session.store.persistent,
+            Order::Wipe => false,
         };
         let is_checkpointed = session.is_checkpointed();
         let storage = {

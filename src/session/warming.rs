@@ -15,7 +15,7 @@ impl Host {
     /// Starts a spare for `request`, if it is local and headless and there is room.
     pub async fn warm_spare(self: &Arc<Self>, request: &LaunchRequest) {
         let settings = self.settings();
-        if settings.spare && !settings.is_remote(request) {
+        if settings.spare && !settings.is_remote(request) && request.user_data_dir.is_none() {
             self.launch_unclaimed(request.clone(), settings.spare_timeout).await;
         }
     }
@@ -32,7 +32,9 @@ impl Host {
     }
 
     async fn launch_unclaimed(self: &Arc<Self>, request: LaunchRequest, lifetime: Duration) {
-        let Some(options) = self.options(&request).await.ok().filter(|options| !options.has_window()) else {
+        let Some(options) =
+            self.options(&request).await.ok().filter(|it| !it.has_window() && it.attached().is_none())
+        else {
             return;
         };
         if self.slots.wanted() > 0 {

@@ -74,6 +74,11 @@ async fn browser(paths: &Paths, settings: &Settings, launch: &LaunchRequest) -> 
             let tried = trial_launch(paths, settings, Options::Remote(endpoint)).await;
             return vec![("browser", tried.map_or_else(|error| Verdict::Fail(error.message), |()| answers))];
         }
+        (Ok(Options::Attached(target)), _) => {
+            let answers = Verdict::Ok(format!("{target} lets us attach"));
+            let tried = trial_launch(paths, settings, Options::Attached(target)).await;
+            return vec![("browser", tried.map_or_else(|error| Verdict::Fail(error.message), |()| answers))];
+        }
         (Err(error), Ok(program)) if driver.is_err() => {
             return vec![
                 ("browser", Verdict::Ok(program.display().to_string())),

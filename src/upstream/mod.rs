@@ -6,6 +6,8 @@ use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::sync::{Arc, Mutex};
 
+use tokio::sync::mpsc;
+
 pub use self::offline::without_starting;
 use crate::client::connect::Client;
 use crate::command::Pooled;
@@ -40,16 +42,25 @@ impl Upstream {
         Self { paths, idle: Mutex::default() }
     }
 
-    /// Dropping the future cancels the command.
-    pub async fn ask(&self, request: Request) -> Result<Reply> {
-        let (reply, client) = self.exchange(request).await?;
+    /// Dropping the future cancels the command. `progress` gets what the service tells while that waits.
+    pub async fn ask(&self, request: Request, progress: mpsc::UnboundedSender<String>) -> Result<Reply> {
+        let mut client = self.client();
+        client.on_progress = Box::new(move |message| _ = progress.send(message));
+        let (reply, client) = Self::send(client, request).await?;
         self.idle.locked().push(client);
         Ok(reply)
     }
 
     /// The reply, and the client that carried it. After a request for a stream, that is the stream.
     pub async fn exchange(&self, request: Request) -> Result<(Reply, Client)> {
-        let mut client = self.idle.locked().pop().unwrap_or_else(|| Client::new(self.paths.clone()));
+        Self::send(self.client(), request).await
+    }
+
+    fn client(&self) -> Client {
+        self.idle.locked().pop().unwrap_or_else(|| Client::new(self.paths.clone()))
+    }
+
+    async fn send(mut client: Client, request: Request) -> Result<(Reply, Client)> {
         let guard = HangUp(Arc::new(Mutex::new(Flight::Unsent)));
         let flight = guard.0.clone();
         let watch = move |stream: &UnixStream| match &mut *flight.locked() {

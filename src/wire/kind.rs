@@ -16,15 +16,19 @@ pub struct Kind {
     /// The session with a copy of whose login it began.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fork: Option<String>,
+    /// Its browser is its owner's. A client asks for that in its launch options.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub attached: bool,
 }
 
 impl Kind {
     /// The names are public: add to them, never rename.
-    pub const NAMES: [&str; 4] = ["default", "light", "joined", "forked"];
+    pub const NAMES: [&str; 5] = ["default", "light", "joined", "forked", "attached"];
 
     pub fn name(&self) -> &'static str {
         match self {
             Self { join: Some(_), .. } => "joined",
+            Self { attached: true, .. } => "attached",
             Self { light: Some(true), .. } => "light",
             Self { fork: Some(_), .. } => "forked",
             _ => "default",
@@ -37,7 +41,7 @@ impl Kind {
 
     /// Whether it has a browser and a profile of its own.
     pub fn owns_browser(&self) -> bool {
-        !self.is_light() && self.join.is_none()
+        !self.is_light() && self.join.is_none() && !self.attached
     }
 
     pub fn parent(&self) -> Option<&str> {
@@ -54,6 +58,6 @@ impl Kind {
         let has_parent = self.parent().is_some() || base.parent() == session;
         let (join, fork) =
             if has_parent { (self.join, self.fork) } else { (base.join.clone(), base.fork.clone()) };
-        Self { light: self.light.or(base.light), join, fork }
+        Self { light: self.light.or(base.light), join, fork, attached: false }
     }
 }

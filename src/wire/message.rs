@@ -1,17 +1,16 @@
 //! The request and the reply. Both sides ignore fields that they do not know.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Error, Kind, Notice, Result};
+use super::{Error, Kind, LaunchRequest, Notice, Result};
 
 /// Raised only when an older peer would misread a message.
 pub const PROTOCOL: u32 = 1;
 
-/// That of a request with a [`Kind`], which an older service would take for an ordinary one.
+/// That of a request for a kind of session, a browser or a page that an older service would pass over.
 pub const PROTOCOL_WITH_KINDS: u32 = 2;
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -46,6 +45,12 @@ pub struct Request {
     pub launch: LaunchRequest,
     #[serde(default, skip_serializing_if = "Kind::is_unset")]
     pub kind: Kind,
+    /// The id of the page that the command is for, in place of the current one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub page: Option<String>,
+    /// The client reads past lines that have [`Reply::progress`].
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub takes_progress: bool,
 }
 
 impl Request {
@@ -58,10 +63,11 @@ impl Request {
         }
     }
 
+    /// Call it last, since it also names the protocol that the request needs.
     pub fn with_kind(self, kind: Kind) -> Self {
-        let protocol =
-            if kind.is_light() || kind.parent().is_some() { PROTOCOL_WITH_KINDS } else { PROTOCOL };
-        Self { protocol, kind, ..self }
+        let is_newer =
+            kind.is_light() || kind.parent().is_some() || self.page.is_some() || self.launch.is_newer();
+        Self { protocol: if is_newer { PROTOCOL_WITH_KINDS } else { PROTOCOL }, kind, ..self }
     }
 
     /// Bounded, so that no deadline's arithmetic overflows whatever a client sends.
@@ -78,69 +84,8 @@ pub struct Step {
     pub args: Args,
     #[serde(default)]
     pub timeout_ms: Option<u64>,
-}
-
-/// What the client asks of a launch. `None` leaves the choice to the settings, and never
-/// conflicts with a browser that already runs.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct LaunchRequest {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub engine: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub engine_path: Option<std::path::PathBuf>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub chrome_args: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub driver: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub headless: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub idle_timeout_ms: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub connect_url: Option<String>,
-    /// `Name: value` lines for the remote end. They hold keys: never log or print them.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub connect_headers: Vec<String>,
-    /// The client's display, proxy, locale and search path; the service has none of its own.
-    pub env: BTreeMap<String, String>,
-}
-
-impl LaunchRequest {
-    pub const DISPLAY_VARIABLES: [&str; 4] = ["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_SESSION_TYPE"];
-
-    /// The variables that [`Self::env`] carries.
-    pub fn variables() -> impl Iterator<Item = &'static str> {
-        let proxy = ["http_proxy", "https_proxy", "all_proxy", "no_proxy"];
-        let upper = ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"];
-        let locale = ["LANG", "LANGUAGE", "LC_ALL", "TZ"];
-        [Self::DISPLAY_VARIABLES, proxy, upper, locale]
-            .into_iter()
-            .flatten()
-            .chain(["PATH", "VIBIUM_CACHE_DIR"])
-    }
-
-    pub fn is_firefox(&self) -> bool {
-        self.engine.as_deref() == Some("firefox")
-    }
-
-    /// This request, with `base` filling in what it leaves open.
-    pub fn over(self, base: &Self) -> Self {
-        let remote = if self.connect_url.is_some() { &self } else { base };
-        // The path of one engine is of no use to another.
-        let is_other_engine = self.engine.is_some() && base.engine.is_some() && self.engine != base.engine;
-        Self {
-            connect_url: remote.connect_url.clone(),
-            connect_headers: remote.connect_headers.clone(),
-            engine: self.engine.or_else(|| base.engine.clone()),
-            engine_path: self.engine_path.or_else(|| base.engine_path.clone().filter(|_| !is_other_engine)),
-            chrome_args: self.chrome_args.or_else(|| base.chrome_args.clone()),
-            driver: self.driver.or_else(|| base.driver.clone()),
-            headless: self.headless.or(base.headless),
-            idle_timeout_ms: self.idle_timeout_ms.or(base.idle_timeout_ms),
-            env: self.env,
-        }
-    }
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub page: Option<String>,
 }
 
 /// What a command produced.
@@ -197,6 +142,9 @@ pub struct Reply {
     /// The service is on its way out and did not accept the request, so it is safe to send again.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub leaving: bool,
+    /// What the person has to know while the command waits. Such a line is not the reply, which follows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub progress: Option<String>,
 }
 
 impl Reply {

@@ -3,13 +3,14 @@
 mod error;
 pub mod frame;
 mod kind;
+mod launch;
 mod message;
 mod notice;
 
 pub use error::{Cause, Code, Error, Result};
 pub use kind::Kind;
+pub use launch::LaunchRequest;
 pub use message::{
-    Args, Image, LaunchRequest, Outcome, PROTOCOL, PROTOCOL_WITH_KINDS, Reply, Request, Step,
-    check_session_name,
+    Args, Image, Outcome, PROTOCOL, PROTOCOL_WITH_KINDS, Reply, Request, Step, check_session_name,
 };
 pub use notice::{Notice, NoticeKind};

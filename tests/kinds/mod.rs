@@ -1,9 +1,15 @@
 //! Sessions that share a browser or a login.
 
+mod attached;
+mod consent;
 mod databases;
+mod focus;
 mod forked;
+mod isolated;
 mod joined;
 mod light;
+mod owner;
+mod user_data;
 
 use crate::support::processes::{SIGKILL, signal};
 use crate::support::{Home, Running, eventually};

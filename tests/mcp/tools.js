@@ -122,7 +122,9 @@ test("one real call of each tool", async (t) => {
   writeFileSync("upload.txt", "up");
   const cookies = [{ name: "b", value: "2", domain: "127.0.0.1", path: "/" }];
   writeFileSync("state.json", JSON.stringify({ cookies }));
-  const { client, ok, called } = await connect(t);
+  const { client, ok, fails, called } = await connect(t);
+  assert.match(await fails("browser_claim_page", { tab: "any" }), /has attached/);
+  await ok("browser_stop");
   for (const [name, args, expected] of CALLS) {
     const text = await ok(name.startsWith("page_") ? name : `browser_${name}`, args);
     (typeof expected === "string" ? assert.equal : assert.match)(text, expected, `${name}: ${text.slice(0, 300)}`);

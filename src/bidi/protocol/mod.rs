@@ -1,6 +1,7 @@
 //! The commands, replies and events that we use, in files that follow the specification's modules.
 //! Each type has only the fields that we need, and ignores the others.
 
+pub mod attached;
 pub mod browser;
 pub mod browsing_context;
 mod command;

@@ -1,6 +1,7 @@
-//! The `browser` module: user contexts, windows, downloads, and the browser's end.
+//! The `browser` module: user contexts, windows and their focus, downloads, and the browser's end.
 
 pub mod download;
+pub mod focus;
 pub mod processor;
 pub mod store;
 pub mod window;

@@ -38,7 +38,8 @@ pub async fn create_user_context(bridge: &Bridge, params: CreateUserContext) -> 
     if params.accept_insecure_certs == Some(true) || params.proxy.is_some() {
         return Err(unsupported("a user context with its own proxy or certificate rules"));
     }
-    let id = bridge.cdp.send(&BROWSER, CreateBrowserContext {}).await?.browser_context_id;
+    let id =
+        bridge.cdp.send(&BROWSER, CreateBrowserContext { dispose_on_detach: true }).await?.browser_context_id;
     let mut state = bridge.state();
     state.user_contexts.add(id.clone());
     download::set_up(&state, &id);

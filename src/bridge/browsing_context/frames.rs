@@ -3,6 +3,7 @@
 use super::navigation::BLANK;
 use super::progress::advance;
 use super::store::Context;
+use crate::bidi::Presence;
 use crate::bridge::cdp::error::ChromeError;
 use crate::bridge::cdp::page::{DetachReason, FrameDetached, FrameTree, GetFrameTree};
 use crate::bridge::cdp::target::TargetInfo;
@@ -79,8 +80,10 @@ fn place_tree(state: &mut State, session: &SessionId, FrameTree { frame, child_f
         }
     }
     // A renderer that was still starting may have committed before it could tell us.
+    // In somebody else's browser, so may a tab that nothing held up until we had attached.
+    let is_late = state.presence == Presence::Attached && frame.parent_id.is_none() && frame.url.len() > 1;
     advance(state, &frame.id, |navigations| {
-        if navigations.is_pending(&frame.loader_id) {
+        if navigations.is_pending(&frame.loader_id) || is_late && !navigations.has_committed() {
             navigations.commit(&frame.full_url(), &frame.loader_id, false);
         }
     });

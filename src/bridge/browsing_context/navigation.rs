@@ -223,6 +223,10 @@ impl Navigations {
         self.pending.as_ref().is_some_and(|pending| pending.has_loader(loader))
     }
 
+    pub fn has_committed(&self) -> bool {
+        self.current.is_some()
+    }
+
     pub fn has_unstarted(&self) -> bool {
         self.pending.as_ref().is_some_and(|pending| pending.loader.is_none())
     }

@@ -9,11 +9,14 @@ use tokio::time::timeout;
 use super::navigation::BLANK;
 use super::progress::wait_for_turn;
 use super::store::{ContextInfo, ContextParams};
+use crate::bidi::Presence;
+use crate::bridge::attached;
 use crate::bridge::cdp::browser::GetVersion;
 use crate::bridge::cdp::connection::Cdp;
+use crate::bridge::cdp::error::{ChromeError, Refusal};
 use crate::bridge::cdp::page;
 use crate::bridge::cdp::target::{CloseTarget, CreateTarget};
-use crate::bridge::error::Result;
+use crate::bridge::error::{Code, Error, Result};
 use crate::bridge::ids::{BROWSER, FrameId, SessionId, UserContextId};
 use crate::bridge::json::{empty, to_json};
 use crate::bridge::macros::outgoing;
@@ -66,26 +69,35 @@ outgoing! {
 }
 
 pub async fn create(bridge: &Bridge, params: Create) -> Result<Value> {
+    let presence = bridge.state().presence;
     let command = {
         let state = bridge.state();
         let reference = params.reference_context.map(|id| state.contexts.tab(&id)).transpose()?;
         let inherited = reference.map(|tab| tab.user_context.clone());
         let user_context = params.user_context.or(inherited).unwrap_or_default();
-        let has_window = state.contexts.tabs().any(|tab| tab.user_context == user_context);
+        let browser_context_id = state.user_contexts.browser_context(&user_context)?;
+        let has_window = state.contexts.tabs().any(|tab| tab.user_context == user_context)
+            || presence == Presence::Attached && browser_context_id.is_none();
         CreateTarget {
             url: BLANK,
-            browser_context_id: state.user_contexts.browser_context(&user_context)?,
+            browser_context_id,
             new_window: params.r#type == CreateType::Window || !has_window,
-            background: params.background,
+            // Chrome brings no tab to the front without activating its window.
+            background: if presence == Presence::Unseen { params.background } else { Some(true) },
         }
     };
-    let id = bridge.cdp.send(&BROWSER, command).await?.target_id.root_frame();
-    let ready_session = |state: &State| match state.session_of(&id) {
-        Ok(session) if !state.targets.get(&session).is_some_and(|target| target.is_ready) => None,
-        ready_or_failed => Some(ready_or_failed),
+    let target = match bridge.cdp.send(&BROWSER, command).await {
+        Err(ChromeError::Refused { reason: Refusal::NotSupported, .. }) => {
+            return Err(Error::new(Code::UnsupportedOperation, "this application opens no tabs"));
+        }
+        created => created?.target_id,
     };
-    let session = bridge.wait_for(ready_session).await?;
-    if params.background != Some(true) {
+    let id = target.root_frame();
+    if presence == Presence::Attached {
+        attached::tabs::take_opened(bridge, target).await?;
+    }
+    let session = bridge.wait_for(|state| state.ready_session(&id)).await?;
+    if params.background != Some(true) && presence == Presence::Unseen {
         focus(&bridge.cdp, &session);
     }
     Ok(to_json(CreateResult { context: id }))

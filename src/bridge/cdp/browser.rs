@@ -9,6 +9,7 @@ use crate::bridge::macros::{incoming, incoming_enums, outgoing};
 
 commands! {
     Close = "Browser.close" => Empty;
+    GetProcessInfo = "SystemInfo.getProcessInfo" => Processes;
     GetVersion = "Browser.getVersion" => Version;
     GetWindowBounds = "Browser.getWindowBounds" => WindowBounds;
     GetWindowForTarget = "Browser.getWindowForTarget" => Window;
@@ -19,6 +20,7 @@ commands! {
 
 outgoing! {
     struct Close {}
+    struct GetProcessInfo {}
     struct GetVersion {}
     struct GetWindowBounds { window_id: WindowId }
     struct GetWindowForTarget { target_id: TargetId }
@@ -40,6 +42,8 @@ pub enum DownloadBehavior {
 }
 
 incoming! {
+    struct Processes { process_info: Vec<ProcessInfo> }
+    struct ProcessInfo { r#type: String, id: u32 }
     struct Version { product: String, user_agent: String }
     struct Window { window_id: WindowId, bounds: Bounds }
     struct WindowBounds { bounds: Bounds }

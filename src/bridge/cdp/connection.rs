@@ -7,6 +7,7 @@ use std::any::Any;
 use std::collections::HashMap;
 use std::marker::PhantomData;
 use std::pin::Pin;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, ready};
 
@@ -48,7 +49,6 @@ struct Shared {
 
 #[derive(Default)]
 struct Calls {
-    last_id: u32,
     pending: HashMap<u32, PendingCall>,
 }
 
@@ -88,6 +88,13 @@ fn decode_reply<T: DeserializeOwned + Send + 'static>(message: &[u8]) -> AnyRepl
     }
 }
 
+/// No two bridges use an id at once, since several may share a connection.
+fn next_id() -> u32 {
+    static COUNT: AtomicU32 = AtomicU32::new(0);
+    // Chrome reads an id as a signed 32-bit number.
+    COUNT.fetch_add(1, Ordering::Relaxed) % i32::MAX as u32 + 1
+}
+
 impl Cdp {
     pub fn new(to_chrome: impl AsyncWrite + Unpin + Send + 'static) -> Self {
         Self(Arc::new(Shared { pipe: Writer::new(to_chrome), calls: Mutex::default() }))
@@ -95,7 +102,7 @@ impl Cdp {
 
     /// Sends a command at once, not when the reply is first polled.
     pub fn send<C: Command>(&self, session: &SessionId, command: C) -> Reply<C::Reply> {
-        let id = self.next_id();
+        let id = next_id();
         let (caller, receiver) = oneshot::channel();
         let call = PendingCall { session: session.clone(), decode: decode_reply::<C::Reply>, caller };
         self.0.calls.locked().pending.insert(id, call);
@@ -105,19 +112,12 @@ impl Cdp {
 
     /// Sends a command whose reply does not matter.
     pub fn post(&self, session: &SessionId, command: impl Command) {
-        self.write(self.next_id(), session, command);
+        self.write(next_id(), session, command);
     }
 
     /// Replies once the renderer has run all earlier commands and sent their events.
     pub fn round_trip(&self, session: &SessionId) -> Reply {
         self.send(session, GetIsolateId {})
-    }
-
-    fn next_id(&self) -> u32 {
-        let mut calls = self.0.calls.locked();
-        // Chrome reads an id as a signed 32-bit number.
-        calls.last_id = calls.last_id % i32::MAX as u32 + 1;
-        calls.last_id
     }
 
     fn write(&self, id: u32, session: &SessionId, command: impl Command) {

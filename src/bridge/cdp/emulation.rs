@@ -4,6 +4,7 @@ use super::command::{Empty, commands};
 use crate::bridge::macros::outgoing;
 
 commands! {
+    SetFocusEmulationEnabled = "Emulation.setFocusEmulationEnabled" => Empty;
     ClearDeviceMetricsOverride = "Emulation.clearDeviceMetricsOverride" => Empty;
     ClearGeolocationOverride = "Emulation.clearGeolocationOverride" => Empty;
     SetDeviceMetricsOverride = "Emulation.setDeviceMetricsOverride" => Empty;
@@ -15,6 +16,8 @@ commands! {
 }
 
 outgoing! {
+    /// The page takes itself for focused and visible, wherever its tab is.
+    struct SetFocusEmulationEnabled { enabled: bool }
     struct ClearDeviceMetricsOverride {}
     struct ClearGeolocationOverride {}
     /// Zero leaves a measure as the window has it.

@@ -40,6 +40,8 @@ pub enum Refusal {
     /// Another target of the same process has set the time zone.
     TimezoneAlreadySet,
     OpaqueOrigin,
+    /// An application that embeds Chromium has not provided for it.
+    NotSupported,
     Other,
 }
 
@@ -52,6 +54,7 @@ impl Refusal {
             _ if message.contains("InterceptionId") => Self::PauseNotFound,
             _ if message.contains("already in effect") => Self::TimezoneAlreadySet,
             _ if message.contains("opaque origins") => Self::OpaqueOrigin,
+            "Not supported" => Self::NotSupported,
             _ => Self::Other,
         }
     }

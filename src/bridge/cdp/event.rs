@@ -72,6 +72,7 @@ events! {
     ExecutionContextsCleared(Empty) = "Runtime.executionContextsCleared",
 
     AttachedToTarget(target::AttachedToTarget) = "Target.attachedToTarget",
+    TargetCreated(target::TargetCreated) = "Target.targetCreated",
     DetachedFromTarget(target::DetachedFromTarget) = "Target.detachedFromTarget",
 }
 

@@ -22,11 +22,13 @@ commands! {
     RemoveScript = "Page.removeScriptToEvaluateOnNewDocument" => Empty;
     SetInterceptFileChooserDialog = "Page.setInterceptFileChooserDialog" => Empty;
     SetLifecycleEventsEnabled = "Page.setLifecycleEventsEnabled" => Empty;
+    StartScreencast = "Page.startScreencast" => Empty;
 }
 
 outgoing! {
     struct AddScript { source: String, run_immediately: bool } optional { world_name: String }
     struct BringToFront {}
+    struct StartScreencast { max_width: u32, max_height: u32, every_nth_frame: i32 }
     #[derive(Default)]
     struct CaptureScreenshot { optimize_for_speed: bool }
         optional { format: String, quality: i64, clip: Clip, capture_beyond_viewport: bool }

@@ -5,16 +5,24 @@ use crate::bridge::ids::{BrowserContextId, FrameId, SessionId, TargetId};
 use crate::bridge::macros::{incoming, incoming_enums, outgoing};
 
 commands! {
+    AttachToTarget = "Target.attachToTarget" => Attachment;
     CloseTarget = "Target.closeTarget" => Empty;
     CreateBrowserContext = "Target.createBrowserContext" => CreatedBrowserContext;
     CreateTarget = "Target.createTarget" => CreatedTarget;
+    DetachFromTarget = "Target.detachFromTarget" => Empty;
     DisposeBrowserContext = "Target.disposeBrowserContext" => Empty;
+    GetTargets = "Target.getTargets" => Targets;
+    SetDiscoverTargets = "Target.setDiscoverTargets" => Empty;
     SetAutoAttach = "Target.setAutoAttach" => Empty;
 }
 
 outgoing! {
+    struct AttachToTarget { target_id: TargetId, flatten: bool }
+    struct DetachFromTarget { session_id: SessionId }
+    struct GetTargets {}
+    struct SetDiscoverTargets { discover: bool, filter: Vec<FilterEntry> }
     struct CloseTarget { target_id: TargetId }
-    struct CreateBrowserContext {}
+    struct CreateBrowserContext { dispose_on_detach: bool }
     struct CreateTarget { url: &'static str, new_window: bool }
         optional { browser_context_id: BrowserContextId, background: bool }
     struct DisposeBrowserContext { browser_context_id: BrowserContextId }
@@ -28,6 +36,9 @@ outgoing! {
 }
 
 incoming! {
+    struct Attachment { session_id: SessionId }
+    struct Targets { target_infos: Vec<TargetInfo> }
+    struct TargetCreated { target_info: TargetInfo }
     struct CreatedBrowserContext { browser_context_id: BrowserContextId }
     struct CreatedTarget { target_id: TargetId }
 
@@ -36,6 +47,10 @@ incoming! {
     struct TargetInfo {
         target_id: TargetId,
         r#type: TargetType,
+        /// Set for a page that is no tab, such as one that is being prerendered.
+        subtype: Option<String>,
+        url: String,
+        title: String,
         browser_context_id: BrowserContextId,
         parent_frame_id: Option<FrameId>,
         opener_id: Option<TargetId>,

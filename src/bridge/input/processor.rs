@@ -10,6 +10,7 @@ use super::actions::Source;
 use super::player::Player;
 use super::pointer::Pointer;
 use super::store::InputState;
+use crate::bridge::browser::focus;
 use crate::bridge::browsing_context::store::ContextParams;
 use crate::bridge::error::{Result, invalid};
 use crate::bridge::ids::{FrameId, SessionId};
@@ -33,6 +34,7 @@ pub async fn perform_actions(
             return Err(invalid(format!("the input source {} is of another type", source.id)));
         }
     }
+    focus::before_input(bridge).await;
     // Two commands are two gestures, however soon one follows the other.
     input.pointers.values_mut().for_each(Pointer::forget_clicks);
     let mut player = Player::new(bridge, context, tab_session, input);

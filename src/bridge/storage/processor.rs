@@ -5,6 +5,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::cookie::{Cookie, PartialCookie};
+use crate::bridge::attached::guard;
 use crate::bridge::cdp::storage::{
     ClearCookies, CookieParam, DeleteCookies, GetCookies, PartitionKey, SetCookies,
 };
@@ -123,6 +124,9 @@ pub async fn delete_cookies(
     CookieQuery { filter, partition }: CookieQuery,
 ) -> Result<Value> {
     let partition = Partition::resolve(bridge, partition)?;
+    if filter.is_empty() && partition.browser_context_id.is_none() {
+        guard::refuse_if_attached(&bridge.state(), "clearing all cookies")?;
+    }
     if filter.is_empty() && partition.site.is_none() {
         let command = ClearCookies { browser_context_id: partition.browser_context_id.clone() };
         bridge.cdp.send(&BROWSER, command).await?;

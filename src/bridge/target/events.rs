@@ -1,7 +1,8 @@
 //! Sets up each target as Chrome attaches it, and cleans up when it detaches or crashes.
 
 use super::store::{Target, TargetKind};
-use crate::bridge::browser::window;
+use crate::bidi::Presence;
+use crate::bridge::browser::{focus, window};
 use crate::bridge::browsing_context::{frames, processor};
 use crate::bridge::cdp::connection::Cdp;
 use crate::bridge::cdp::error::ChromeError;
@@ -32,6 +33,13 @@ pub fn auto_attach(cdp: &Cdp, session: &SessionId) {
 
 pub fn attached(state: &mut State, parent_session: &SessionId, event: AttachedToTarget) {
     let AttachedToTarget { session_id: session, target_info: info } = &event;
+    // Other bridges on the connection attach to tabs of their own.
+    if state.presence == Presence::Attached
+        && parent_session.is_browser()
+        && !state.held_tabs.has(&info.target_id)
+    {
+        return;
+    }
     let root_frame = info.target_id.root_frame();
     let owner = state.targets.get(parent_session).map(|owner| owner.context.clone());
     let (kind, context) = match (info.r#type, owner) {
@@ -58,7 +66,9 @@ pub fn attached(state: &mut State, parent_session: &SessionId, event: AttachedTo
         TargetKind::Tab => {
             frames::add_tab(state, session, info);
             window::look_up_for_tab(state, context);
-            if state.targets.len() == 1 {
+            if state.presence != Presence::Unseen {
+                focus::set_up_tab(state, session, info.opener_id.is_some());
+            } else if state.targets.len() == 1 {
                 processor::focus(&state.cdp, session);
             }
         }
@@ -118,7 +128,10 @@ pub fn detached(state: &mut State, session: &SessionId) {
     // The request for a frame's next document stays, because it may end in another session.
     report::abandon(state, |request| request.session == *session && request.navigation.is_none());
     match target.kind {
-        TargetKind::Tab => frames::remove(state, &target.context),
+        TargetKind::Tab => {
+            state.held_tabs.release(&target.context.target());
+            frames::remove(state, &target.context);
+        }
         // The frame moves back into its parent's process, or its parent will report that it is gone.
         TargetKind::Frame => {
             if let Some(context) = state.contexts.find_mut(&target.context)

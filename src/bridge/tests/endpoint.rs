@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
 
-use crate::bidi::{Connection, Vendor, websocket};
+use crate::bidi::{Connection, Presence, Vendor, websocket};
 use crate::browser::locate::Search;
 use crate::browser::{CHROME_FLAGS, driver_port_flag};
 use crate::paths::{self, Paths};
@@ -57,8 +57,13 @@ impl Endpoint {
         let mut shell = Command::new("sh");
         shell.args(["-c", r#"exec "$@" about:blank 3<&0 4>&1 </dev/null >/dev/null"#, "sh"]).arg(browser());
         let mut process = spawn(shell.args(flags(&scratch)), &scratch);
-        let link = crate::bridge::start(process.stdout.take().unwrap(), process.stdin.take().unwrap());
-        Self { bidi: Connection::new(link, Vendor::Bridge), process, _scratch: scratch }
+        let link = crate::bridge::start(
+            process.stdout.take().unwrap(),
+            process.stdin.take().unwrap(),
+            Presence::Unseen,
+            crate::bridge::Windows { has_first_tab: true, display: None },
+        );
+        Self { bidi: Connection::new(link, Vendor::Bridge(Presence::Unseen)), process, _scratch: scratch }
     }
 
     pub async fn chromedriver() -> Self {

@@ -5,8 +5,10 @@ use std::fmt;
 use base64::Engine;
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
+use tokio_tungstenite::tungstenite::client::IntoClientRequest;
+use tokio_tungstenite::tungstenite::handshake::client::Request;
 use ureq::http::{HeaderMap, HeaderName, HeaderValue};
-use url::Url;
+use url::{Host, Url};
 
 use crate::wire::{Error, Result};
 
@@ -65,6 +67,21 @@ impl Address {
         self.url == other.url
     }
 
+    pub fn is_loopback(&self) -> bool {
+        match self.url.host() {
+            Some(Host::Ipv4(address)) => address.is_loopback(),
+            Some(Host::Ipv6(address)) => address.is_loopback(),
+            host => host == Some(Host::Domain("localhost")),
+        }
+    }
+
+    /// The same place, spoken to as a WebSocket.
+    pub fn as_websocket(&self) -> Self {
+        let mut socket = self.clone();
+        let _ = socket.url.set_scheme(&self.url.scheme().replace("http", "ws"));
+        socket
+    }
+
     /// Where a WebDriver server takes requests for a session.
     pub fn sessions(&self) -> Self {
         let is_there = self.url.path().trim_end_matches('/').ends_with("/session");
@@ -104,6 +121,13 @@ impl Address {
             }
         }
         map
+    }
+
+    /// The request that opens its WebSocket.
+    pub fn handshake(&self) -> Result<Request, &'static str> {
+        let mut request = self.secret_url().into_client_request().map_err(|_| "the URL is not valid")?;
+        request.headers_mut().extend(self.secret_headers());
+        Ok(request)
     }
 
     /// For text from the remote end, which may quote the request.

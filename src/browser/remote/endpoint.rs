@@ -25,15 +25,12 @@ impl Endpoint {
     pub fn resolve(asked: &LaunchRequest, settings: &Settings) -> Result<Option<Self>> {
         let launch = asked.clone().over(&settings.launch);
         let Some(url) = &launch.connect_url else { return Ok(None) };
-        // The client's key counts for the settings' URL too.
-        let own = asked.connect_headers.iter().filter(|_| asked.connect_url.is_none());
-        let headers: Vec<_> = launch.connect_headers.iter().chain(own).cloned().collect();
         // Capabilities may hold keys, which are for the settings' own server only.
         let is_configured = launch.connect_url == settings.launch.connect_url;
         let extra = Some(&settings.remote.capabilities)
             .filter(|_| is_configured || settings.launch.connect_url.is_none());
         Ok(Some(Self {
-            address: Address::parse(url, &headers)?,
+            address: Address::parse(url, &asked.headers_over(&settings.launch))?,
             capabilities: capabilities(&launch, asked.engine.is_some(), extra.cloned().unwrap_or_default()),
             headless: launch.headless.unwrap_or(true),
             engine: launch.engine,
@@ -47,6 +44,8 @@ impl Endpoint {
         let is_here =
             |url: &String| Address::parse(url, &[]).is_ok_and(|wanted| wanted.is_same_place(&self.address));
         let is_same = launch.connect_url.as_ref().is_none_or(is_here)
+            && launch.attaches_to().is_none()
+            && launch.user_data_dir.is_none()
             && (launch.engine.is_none() || launch.engine == self.engine)
             && launch.headless.is_none_or(|headless| headless == self.headless);
         (!is_same).then(|| format!("on the remote browser at {}", self.address))

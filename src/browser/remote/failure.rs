@@ -1,6 +1,16 @@
 //! Puts a remote end's refusal into words.
 
+use tokio_tungstenite::tungstenite;
 use ureq::http::StatusCode;
+
+pub fn of_socket(error: tungstenite::Error) -> String {
+    match error {
+        tungstenite::Error::Http(response) => refusal(response.status()),
+        tungstenite::Error::Io(reason) => reason.to_string(),
+        tungstenite::Error::Tls(reason) => reason.to_string(),
+        _ => "it does not answer as a WebSocket server".into(),
+    }
+}
 
 pub fn refusal(status: StatusCode) -> String {
     let advice = match status.as_u16() {

@@ -1,9 +1,9 @@
 //! A browser that someone else runs. Nothing here can signal a process: the most that we end is a
 //! WebDriver session that we made ourselves.
 
-mod address;
+pub(super) mod address;
 mod endpoint;
-mod failure;
+pub(super) mod failure;
 mod instance;
 mod open;
 mod relay;

@@ -4,12 +4,10 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use tokio::time::timeout;
-use tokio_tungstenite::tungstenite;
-use tokio_tungstenite::tungstenite::client::IntoClientRequest;
 
 use super::address::Address;
 use super::endpoint::Endpoint;
-use super::failure::{gist, refusal};
+use super::failure::{self, gist};
 use super::relay::{Additions, relay};
 use super::webdriver::HostedSession;
 use crate::bidi::protocol::session::{End, New, Status};
@@ -88,14 +86,7 @@ async fn join_or_make(endpoint: &Endpoint) -> Result<Attachment, String> {
 }
 
 async fn dial(address: &Address) -> Result<(Connection, Additions), String> {
-    let mut request = address.secret_url().into_client_request().map_err(|_| "the URL is not valid")?;
-    request.headers_mut().extend(address.secret_headers());
-    let link = websocket::connect(request).await.map_err(|error| match error {
-        tungstenite::Error::Http(response) => refusal(response.status()),
-        tungstenite::Error::Io(reason) => reason.to_string(),
-        tungstenite::Error::Tls(reason) => reason.to_string(),
-        _ => "it does not answer as a WebSocket server".into(),
-    })?;
+    let link = websocket::connect(address.handshake()?).await.map_err(failure::of_socket)?;
     let (link, additions) = relay(link, address.clone());
     Ok((Connection::new(link, Vendor::Chromedriver), additions))
 }

@@ -40,7 +40,8 @@ impl<'a> Goal<'a> {
     pub async fn unmet(&self, deadline: Instant) -> Result<Option<String>> {
         let call = self.call;
         // The action may have closed its popup or its frame.
-        let frame = if self.frame.exists() { self.frame.clone() } else { Frame::current(&self.frame.shared) };
+        let own = [self.frame.clone(), self.frame.tab().main_frame()].into_iter().find(Frame::exists);
+        let frame = own.unwrap_or_else(|| Frame::current(&self.frame.shared));
         if let Some(pattern) = self.url {
             let lineage = frame.lineage();
             let matched = frame

@@ -1,9 +1,12 @@
 //! An element as a command names it. It is looked for anew at each use, so it survives a redraw.
 
+use std::sync::{Arc, Mutex};
+
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::locator::{Locator, Node};
+use super::refs::Refs;
 use crate::driver::call::Call;
 use crate::driver::frame::Frame;
 use crate::sync::Locked;
@@ -32,18 +35,40 @@ impl Frame {
         let Some(number) = selector.trim().strip_prefix("@e").and_then(|number| number.parse().ok()) else {
             return Ok(Locator::css(selector));
         };
-        let Some(node) = self.shared.refs.locked().get(number).cloned() else {
-            let message =
-                format!("element not found: @e{number} is not a ref of the last map or find; run `map`");
-            return Err(Error::new(Code::StaleRef, message));
+        let (of_tabs, last_numbered) = {
+            let refs = self.shared.refs.locked();
+            (refs.tabs.clone(), refs.last_numbered.clone())
         };
-        match self.shared.model().tab_of(&node.context) {
-            None => Err(stale(number, "its page or frame is gone")),
-            Some(own) if own.id != self.tab_id => {
+        let model = self.shared.model();
+        let gone = || stale(number, "its page or frame is gone");
+        if last_numbered.is_some_and(|tab| !model.has(&tab)) {
+            return Err(gone());
+        }
+        match of_tabs.get(&self.tab_id).and_then(|refs| refs.locked().get(number).cloned()) {
+            Some(node) if model.has(&node.context) => {
+                Ok(Locator { handle: Some(node), reference: Some(number), ..Locator::default() })
+            }
+            Some(_) => Err(gone()),
+            None if of_tabs.values().any(|refs| refs.locked().get(number).is_some()) => {
                 Err(stale(number, "it belongs to a page that is not current"))
             }
-            Some(_) => Ok(Locator { handle: Some(node), reference: Some(number), ..Locator::default() }),
+            None => {
+                let message =
+                    format!("element not found: @e{number} is not a ref of the last map or find; run `map`");
+                Err(Error::new(Code::StaleRef, message))
+            }
         }
+    }
+
+    /// The refs of its tab.
+    pub(super) fn refs(&self) -> Arc<Mutex<Refs>> {
+        self.shared.refs.locked().tabs.entry(self.tab_id.clone()).or_default().clone()
+    }
+
+    /// [`Self::refs`], for giving out new ones.
+    pub(super) fn refs_to_number(&self) -> Arc<Mutex<Refs>> {
+        self.shared.refs.locked().last_numbered = Some(self.tab_id.clone());
+        self.refs()
     }
 
     /// A node that a script of this frame has handed out.

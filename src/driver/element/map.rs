@@ -20,12 +20,12 @@ impl Frame {
     /// Maps the document, or what is inside `scope`, in place of all earlier refs.
     pub async fn map(&self, call: &Call, scope: Option<Locator>) -> Result<Vec<Numbered>> {
         let entries = self.entries(call, scope.as_ref(), false).await?;
-        Ok(self.shared.refs.locked().replace_map(scope, entries))
+        Ok(self.refs_to_number().locked().replace_map(scope, entries))
     }
 
     pub async fn diff_map(&self, call: &Call) -> Result<Diff> {
         let no_map = || Error::new(Code::InvalidState, "no previous map to diff against — run `map` first");
-        let scope = self.shared.refs.locked().last_scope().ok_or_else(no_map)?;
+        let scope = self.refs().locked().last_scope().ok_or_else(no_map)?;
         if let Some(scope) = &scope {
             let has_changed = self.element(scope.clone()).query(call, "changedOutside", json!({})).await?;
             let rest =
@@ -36,7 +36,7 @@ impl Frame {
             );
         }
         let entries = self.entries(call, scope.as_ref(), false).await?;
-        let diff = self.shared.refs.locked().advance(entries);
+        let diff = self.refs_to_number().locked().advance(entries);
         if diff.has_repointed {
             call.notify(NoticeKind::Other, "the refs are the last map's again, not those printed since");
         }
@@ -46,7 +46,7 @@ impl Frame {
     /// Maps the document, and draws each ref on `png`, a screenshot in base64 that shows `area` of it.
     pub async fn annotate(&self, call: &Call, png: &str, area: Area) -> Result<String> {
         let entries = self.entries(call, None, true).await?;
-        let entries = self.shared.refs.locked().replace_map(None, entries);
+        let entries = self.refs_to_number().locked().replace_map(None, entries);
         let mark = |(number, entry): &Numbered| {
             Some(json!({"label": format!("@e{number}"), "box": entry.placed?.bounds}))
         };
@@ -118,7 +118,7 @@ impl Element {
     }
 
     fn number(&self, entries: Vec<Entry>) -> Vec<Numbered> {
-        self.frame.shared.refs.locked().replace(entries)
+        self.frame.refs_to_number().locked().replace(entries)
     }
 }
 

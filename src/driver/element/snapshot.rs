@@ -51,7 +51,8 @@ impl Frame {
     /// Takes a snapshot, whose refs take the place of all others. Elements keep the numbers of the last.
     pub async fn snapshot(&self, call: &Call, view: View) -> Result<Arc<Snapshot>> {
         let capture = self.capture_outline(call, view).await?;
-        let mut refs = self.shared.refs.locked();
+        let refs = self.refs_to_number();
+        let mut refs = refs.locked();
         refs.forget_frames(|frame| !self.shared.model().has(frame));
         Ok(refs.number_snapshot(&self.id, capture))
     }
@@ -59,9 +60,9 @@ impl Frame {
     /// The last snapshot, and a new one that is taken as that was.
     pub async fn snapshot_again(&self, call: &Call) -> Result<[Arc<Snapshot>; 2]> {
         let message = "no previous snapshot to diff against — run `snapshot` first";
-        let last = self.shared.refs.locked().last_snapshot(&self.id);
+        let last = self.refs().locked().last_snapshot(&self.id);
         let last = last.ok_or_else(|| Error::new(Code::InvalidState, message))?;
-        let repoints = self.shared.refs.locked().would_repoint(&self.id);
+        let repoints = self.refs().locked().would_repoint(&self.id);
         let new = self.snapshot(call, last.view.clone()).await?;
         if repoints {
             call.notify(NoticeKind::Other, "the refs are the last snapshot's again, not those printed since");
@@ -72,7 +73,7 @@ impl Frame {
     /// The page before an action, if it can be read. While a dialog is open, the page before the action
     /// that opened it.
     pub async fn before_action(&self, call: &Call) -> Option<Capture> {
-        let interrupted = self.shared.refs.locked().before_dialog.take();
+        let interrupted = self.refs().locked().before_dialog.take();
         if self.refuse_if_dialog().is_err() {
             return interrupted;
         }
@@ -93,7 +94,8 @@ impl Frame {
             self.capture_outline(call, View::default()).await
         };
         let after = after.await;
-        let mut refs = self.shared.refs.locked();
+        let refs = self.refs_to_number();
+        let mut refs = refs.locked();
         match after {
             Ok(after) => Ok(refs.number_action(&self.id, before, after)),
             Err(error) => {

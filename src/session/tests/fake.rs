@@ -143,7 +143,7 @@ impl Instance for FakeBrowser {
                 tokio::spawn(browser.clone().answer(command));
             }
         });
-        Ok(Connection::new(near, Vendor::Bridge))
+        Ok(Connection::new(near, Vendor::Bridge(crate::bidi::Presence::Unseen)))
     }
 
     async fn ended(&self) -> String {

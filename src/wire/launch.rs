@@ -1,0 +1,99 @@
+//! What a client asks of a session's browser. Checkpoints store this shape.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+/// What the client asks of a launch. `None` leaves the choice to the settings, and never
+/// conflicts with a browser that already runs.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct LaunchRequest {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub engine: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub engine_path: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub chrome_args: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub driver: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub headless: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub idle_timeout_ms: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub connect_url: Option<String>,
+    /// The DevTools port or URL of a browser to attach to, [`Self::AUTO_CONNECT`] or [`Self::NO_ATTACH`]. It may hold a key.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cdp: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user_data_dir: Option<PathBuf>,
+    /// `Name: value` lines for the remote end. They hold keys: never log or print them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub connect_headers: Vec<String>,
+    /// The client's display, proxy, locale and search path; the service has none of its own.
+    pub env: BTreeMap<String, String>,
+}
+
+impl LaunchRequest {
+    pub const AUTO_CONNECT: &str = "auto";
+    /// Overrules a setting that attaches.
+    pub const NO_ATTACH: &str = "off";
+    pub const DISPLAY_VARIABLES: [&str; 4] = ["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_SESSION_TYPE"];
+
+    /// The variables that [`Self::env`] carries.
+    pub fn variables() -> impl Iterator<Item = &'static str> {
+        let proxy = ["http_proxy", "https_proxy", "all_proxy", "no_proxy"];
+        let upper = ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"];
+        let locale = ["LANG", "LANGUAGE", "LC_ALL", "TZ"];
+        [Self::DISPLAY_VARIABLES, proxy, upper, locale]
+            .into_iter()
+            .flatten()
+            .chain(["PATH", "VIBIUM_CACHE_DIR"])
+    }
+
+    pub fn is_firefox(&self) -> bool {
+        self.engine.as_deref() == Some("firefox")
+    }
+
+    pub fn attaches_to(&self) -> Option<&str> {
+        self.cdp.as_deref().filter(|cdp| *cdp != Self::NO_ATTACH)
+    }
+
+    /// Whether it names a browser that we do not launch.
+    pub fn names_remote(&self) -> bool {
+        self.connect_url.is_some() || self.attaches_to().is_some()
+    }
+
+    /// Whether it asks for something that a service of the first protocol would pass over.
+    pub(super) fn is_newer(&self) -> bool {
+        self.attaches_to().is_some() || self.user_data_dir.is_some()
+    }
+
+    /// The headers for the remote end. The client's key counts for one that `base` names too.
+    pub fn headers_over(&self, base: &Self) -> Vec<String> {
+        let of_base = base.connect_headers.iter().filter(|_| !self.names_remote());
+        of_base.chain(&self.connect_headers).cloned().collect()
+    }
+
+    /// This request, with `base` filling in what it leaves open.
+    pub fn over(self, base: &Self) -> Self {
+        let remote = if self.names_remote() { &self } else { base };
+        // The path of one engine is of no use to another.
+        let is_other_engine = self.engine.is_some() && base.engine.is_some() && self.engine != base.engine;
+        Self {
+            connect_url: remote.connect_url.clone(),
+            connect_headers: remote.connect_headers.clone(),
+            cdp: self.cdp.clone().or_else(|| remote.cdp.clone()),
+            user_data_dir: self.user_data_dir.or_else(|| base.user_data_dir.clone()),
+            engine: self.engine.or_else(|| base.engine.clone()),
+            engine_path: self.engine_path.or_else(|| base.engine_path.clone().filter(|_| !is_other_engine)),
+            chrome_args: self.chrome_args.or_else(|| base.chrome_args.clone()),
+            driver: self.driver.or_else(|| base.driver.clone()),
+            headless: self.headless.or(base.headless),
+            idle_timeout_ms: self.idle_timeout_ms.or(base.idle_timeout_ms),
+            env: self.env,
+        }
+    }
+}
