@@ -28,6 +28,8 @@ enum Occasion {
     /// The sender is dropped once the input can follow.
     Input(oneshot::Sender<()>),
     Popup,
+    /// The browser has been asked to come to the front.
+    Raise,
 }
 
 /// Its thread ends with the last clone. Where the display cannot be opened, it does nothing.
@@ -53,6 +55,10 @@ impl FocusGuard {
         let _ = self.0.send(Occasion::Input(done));
         // Another program may have grabbed the X server.
         let _ = tokio::time::timeout(AFTER_INPUT, finished).await;
+    }
+
+    pub fn allow_raise(&self) {
+        let _ = self.0.send(Occasion::Raise);
     }
 
     pub fn popup_opened(&self) {
@@ -89,6 +95,10 @@ impl Desktop {
             let occasion = match occasions.recv_timeout(if is_watching { LOOK_EVERY } else { Duration::MAX })
             {
                 Err(RecvTimeoutError::Disconnected) => return Ok(()),
+                Ok(Occasion::Raise) => {
+                    persons = None;
+                    continue;
+                }
                 received => received.ok(),
             };
             let active =
@@ -112,7 +122,7 @@ impl Desktop {
                     }
                 }
                 Some(Occasion::Popup) => until = Instant::now() + AFTER_POPUP,
-                None => {}
+                Some(Occasion::Raise) | None => {}
             }
         }
     }

@@ -73,10 +73,18 @@ fn an_attached_session_works_in_its_own_tab_with_the_owners_login() {
     });
 
     home.case("what would reach the owner's tabs is refused", || {
-        let commands: [&[&str]; 4] =
-            [&["reset"], &["cookies", "clear"], &["window", "500", "500"], &["download", "dir", "saved"]];
+        let commands: [&[&str]; 5] = [
+            &["reset"],
+            &["clock", "install"],
+            &["cookies", "clear"],
+            &["window", "500", "500"],
+            &["download", "dir", "saved"],
+        ];
         each(commands, |command| assert_contains(&home.refusal("a", command), "only attached"));
         assert_eq!(login::whoami(&home, "b"), "owner");
+        each(["--join", "--fork"], |flag| {
+            assert_contains(&home.refusal("c", &["start", flag, "a"]), "is attached")
+        });
     });
 
     home.case("nothing of it is in a checkpoint", || {

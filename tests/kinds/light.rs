@@ -227,7 +227,11 @@ fn what_a_light_session_cannot_be_is_refused() {
             &["start", "--light", "--persist"],
             "unsupported: a persistent session has a profile of its own",
         ),
-        ("new", &["start", "--light", "ws://127.0.0.1:1"], "unsupported: a session on a remote browser"),
+        (
+            "new",
+            &["start", "--light", "ws://127.0.0.1:1"],
+            "unsupported: a session on a remote or attached browser",
+        ),
     ];
     each(rows, |(session, args, refusal)| assert_contains(&home.refusal(session, args), refusal));
 }

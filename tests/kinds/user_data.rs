@@ -19,7 +19,7 @@ fn the_directory_is_made_and_never_deleted(endpoint: Endpoint) {
         assert_contains(&home.fails(&["reset"]), "never deleted");
         assert_contains(
             &home.refusal("second", &["start", "--user-data-dir", "my/profile"]),
-            "another browser runs on it",
+            "has that user data directory",
         );
         assert_contains(&home.fails(&["start", "--user-data-dir", "elsewhere"]), "on another profile");
     });

@@ -11,6 +11,7 @@ pub fn check(state: &State, method: &str, params: &Value) -> Result<()> {
         "browser.close" | "session.end" => "closing it",
         "browser.setClientWindowState" => "moving or resizing its window",
         "browser.setDownloadBehavior" => "changing where downloads go",
+        "vibium:passkeys.set" => "making passkeys",
         "permissions.setPermission" => "changing a permission",
         "goog:cdp.sendCommand" if params["session"].is_null() => "a setting for all its tabs",
         _ => return Ok(()),

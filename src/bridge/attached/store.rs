@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 
-use crate::bridge::ids::TargetId;
+use crate::bridge::ids::{BrowserContextId, TargetId};
 use crate::sync::Locked;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -15,6 +15,8 @@ pub enum Source {
 
 #[derive(Default)]
 pub struct HeldTabs {
+    /// The browser context of the first tab, which is the one whose cookies our commands reach.
+    pub profile: Option<BrowserContextId>,
     own: HashMap<TargetId, Source>,
     by_anyone: Arc<Mutex<HashSet<TargetId>>>,
 }
@@ -22,7 +24,7 @@ pub struct HeldTabs {
 impl HeldTabs {
     /// An empty list for another bridge on the same connection.
     pub fn sibling(&self) -> Self {
-        Self { own: HashMap::new(), by_anyone: self.by_anyone.clone() }
+        Self { profile: None, own: HashMap::new(), by_anyone: self.by_anyone.clone() }
     }
 
     /// False if any bridge has it already.

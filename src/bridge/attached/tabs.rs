@@ -58,6 +58,21 @@ pub async fn claim(bridge: &Bridge, ContextParams { context }: ContextParams) ->
     if bridge.state().presence != Presence::Attached {
         return Err(invalid("every tab of this browser is ours already"));
     }
+    let info = bridge
+        .cdp
+        .send(&BROWSER, GetTargets {})
+        .await?
+        .target_infos
+        .into_iter()
+        .find(|it| it.target_id == context.target());
+    if info
+        .zip(bridge.state().held_tabs.profile.clone())
+        .is_some_and(|(info, own)| info.browser_context_id != own)
+    {
+        return Err(invalid(
+            "that tab is in a private window or another profile, whose login this session does not have",
+        ));
+    }
     if !bridge.state().held_tabs.take(&context.target(), Source::Claimed) {
         return Err(invalid("another session works in that tab"));
     }
