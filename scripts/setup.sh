@@ -117,7 +117,7 @@ run)
     ;;
 test)
     packages "${browser[@]}" chromium-driver chromium-headless-shell curl systemd dbus-user-session xvfb xdotool openbox xterm \
-        firefox-esr default-jre-headless openssl
+        firefox-esr default-jre-headless openssl gnome-keyring libsecret-tools
     node_packages .
     python_library
     promtool

@@ -9,6 +9,7 @@ use config::{Config, File, FileFormat};
 use serde_json::Value;
 
 use crate::command::Argument;
+use crate::fence::Fence;
 use crate::os::Reaping;
 use crate::paths::{Paths, env};
 use crate::wire::{Code, Error, Kind, LaunchRequest, Result, check_session_name};
@@ -28,6 +29,10 @@ pub const KEYS: &[(&str, Option<&str>)] = &[
     ("fork", None),
     ("cdp", None),
     ("auto_connect", None),
+    ("allowed_domains", None),
+    ("proxy", None),
+    ("proxy_bypass", None),
+    ("ignore_https_errors", None),
     ("idle_timeout", Some("30m")),
     ("launch_timeout", Some("30s")),
     ("pool.max_browsers", None),
@@ -49,7 +54,8 @@ pub const KEYS: &[(&str, Option<&str>)] = &[
 ];
 
 /// Settings that may hold a credential. Their values are never shown.
-pub const SECRET: &[&str] = &["cdp", "remote.url", "remote.headers", "remote.capabilities", "install.mirror"];
+pub const SECRET: &[&str] =
+    &["cdp", "proxy", "remote.url", "remote.headers", "remote.capabilities", "install.mirror"];
 
 /// What one browser is assumed to need when the pool's limit is derived from memory.
 const BYTES_PER_BROWSER: u64 = 512 << 20;
@@ -60,6 +66,8 @@ pub struct Settings {
     pub launch: LaunchRequest,
     /// The kind of a new session where the client names none.
     pub kind: Kind,
+    /// No session may reach a host outside it.
+    pub fence: Option<Fence>,
     /// Firefox's preferences, each as `name=value`.
     pub firefox_prefs: Vec<String>,
     pub driver_path: Option<PathBuf>,
@@ -146,6 +154,9 @@ impl Settings {
         }
         Ok(Self {
             launch: LaunchRequest {
+                proxy: layers.get("proxy")?,
+                proxy_bypass: layers.get::<Vec<String>>("proxy_bypass")?.map(|hosts| hosts.join(",")),
+                ignore_https_errors: layers.get("ignore_https_errors")?,
                 cdp: layers.get("cdp")?.or(auto_connect),
                 engine: layers.choice("engine", &["chrome", "firefox"])?,
                 engine_path: path("engine_path")?,
@@ -161,6 +172,11 @@ impl Settings {
                 ..LaunchRequest::default()
             },
             kind,
+            fence: layers.read(
+                "allowed_domains",
+                "a list of hosts such as example.com or *.example.com",
+                |value| Fence::parse(&Vec::<String>::read(value)?.join(",")).ok(),
+            )?,
             firefox_prefs: layers.lines("firefox_prefs", '=')?.unwrap_or_default(),
             driver_path: path("driver_path")?,
             raise_window: layers.get("raise_window")?.unwrap_or_default(),
@@ -303,7 +319,7 @@ fn read_file(path: &Path) -> Result<BTreeMap<String, Value>> {
         .map_err(|error| {
             // The parser quotes the line at fault. Leave that out if the file may hold a credential.
             let is_shown = |line: &&str| {
-                !(["remote", "cdp"].iter().any(|key| text.contains(key)) && line.contains(" |"))
+                !(["remote", "cdp", "proxy"].iter().any(|key| text.contains(key)) && line.contains(" |"))
             };
             unreadable(&error.to_string().lines().filter(is_shown).collect::<Vec<_>>().join("\n").trim_end())
         })?;

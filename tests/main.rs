@@ -8,6 +8,7 @@ mod kinds;
 mod layers;
 mod libraries;
 mod mcp;
+mod network;
 mod recovery;
 mod remote;
 mod serve;

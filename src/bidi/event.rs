@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::protocol::browsing_context::{ContextInfo, DownloadInfo, NavigationInfo, UserPrompt};
-use super::protocol::goog::TargetCrashed;
+use super::protocol::goog::{SocketEvent, TargetCrashed};
 use super::protocol::ids::ContextId;
 use super::protocol::input::FileDialog;
 use super::protocol::log::LogEntry;
@@ -64,6 +64,10 @@ events! {
     FileDialogOpened(FileDialog) = "input.fileDialogOpened",
     /// Chrome's word that a renderer died. Its quirks turn this into [`Self::Crashed`].
     TargetCrashed(TargetCrashed) = "goog:cdp.Inspector.targetCrashed",
+    SocketOpened(SocketEvent) = "goog:cdp.Network.webSocketCreated",
+    SocketSent(SocketEvent) = "goog:cdp.Network.webSocketFrameSent",
+    SocketReceived(SocketEvent) = "goog:cdp.Network.webSocketFrameReceived",
+    SocketClosed(SocketEvent) = "goog:cdp.Network.webSocketClosed",
     /// Our own event, since the standard has none for a renderer that died.
     Crashed(NavigationInfo) = "vibium:context.crashed",
 }
@@ -94,7 +98,9 @@ impl Event {
             Data::FileDialogOpened(dialog) => Some(&dialog.context),
             _ => match self.navigation() {
                 Some(info) => Some(&info.context),
-                None => self.network()?.context.as_ref(),
+                None => {
+                    self.socket().map_or_else(|| self.network()?.context.as_ref(), |it| it.context.as_ref())
+                }
             },
         }
     }
@@ -127,6 +133,28 @@ impl Event {
             | Data::AuthRequired(event) => Some(event),
             _ => None,
         }
+    }
+
+    /// The parameters of any event about a WebSocket.
+    pub fn socket(&self) -> Option<&SocketEvent> {
+        use EventData as Data;
+        match &self.data {
+            Data::SocketOpened(event)
+            | Data::SocketSent(event)
+            | Data::SocketReceived(event)
+            | Data::SocketClosed(event) => Some(event),
+            _ => None,
+        }
+    }
+
+    /// The same event of a request that nobody has to answer any more.
+    pub fn unblocked(&self) -> Self {
+        let mut params = self.params.clone();
+        params["isBlocked"] = false.into();
+        if let Some(fields) = params.as_object_mut() {
+            fields.remove("intercepts");
+        }
+        Self::decode(self.method.clone(), params)
     }
 
     /// The address of the page, download or request that the event is about.

@@ -11,7 +11,7 @@ pub mod protocol;
 mod vendor;
 pub mod websocket;
 
-pub use channel::Listening;
+pub use channel::{Channel, Listening};
 pub use connection::{Connection, Vendor};
 pub use error::{Error, ErrorCode};
 pub use event::{Event, EventData};

@@ -17,6 +17,7 @@ use super::ids::SessionId;
 use super::input::{files, processor as input};
 use super::json::parse;
 use super::network::{collect, events as requests, intercept, pause_events, resume};
+use super::passkeys::processor as passkeys;
 use super::script::{console, evaluate, preload, realms};
 use super::session::processor as session;
 use super::state::{Bridge, State};
@@ -111,6 +112,8 @@ async fn execute(bridge: &Bridge, method: &str, params: Value) -> Result<Value> 
         "goog:cdp.getSession" => goog::get_session(bridge, parse(params)?),
         "goog:cdp.sendCommand" => goog::send_command(bridge, parse(params)?).await,
 
+        "vibium:passkeys.get" => passkeys::get(bridge, parse(params)?),
+        "vibium:passkeys.set" => passkeys::set(bridge, parse(params)?).await,
         "vibium:attached.claimTab" => held::claim(bridge, parse(params)?).await,
         "vibium:attached.getOtherTabs" => held::get_others(bridge).await,
         "vibium:attached.leave" => held::leave(bridge, parse(params)?).await,
@@ -131,6 +134,9 @@ pub fn event(state: &mut State, EventMessage { session, method, event, raw_param
         // A service worker that starts again keeps its session, and waits as a new one does.
         (Event::TargetReloadedAfterCrash(_), Some(TargetKind::ServiceWorker)) => {
             state.cdp.post(&session, RunIfWaitingForDebugger {});
+        }
+        (event, Some(TargetKind::ServiceWorker)) if state.targets[&session].reports_requests => {
+            network_event(state, &session, event);
         }
         // Other events do not matter in a service worker, or in a session that a client attached.
         (_, None | Some(TargetKind::ServiceWorker)) => {}
@@ -164,6 +170,16 @@ fn renderer_event(state: &mut State, session: &SessionId, event: Event) {
         Event::ConsoleApiCalled(it) => console::called(state, session, it),
         Event::ExceptionThrown(it) => console::exception_thrown(state, session, *it),
 
+        Event::CredentialAdded(it) | Event::CredentialAsserted(it) | Event::CredentialUpdated(it) => {
+            passkeys::changed(state, session, it.credential);
+        }
+        Event::CredentialDeleted(it) => passkeys::deleted(state, session, &it.credential_id),
+        other => network_event(state, session, other),
+    }
+}
+
+fn network_event(state: &mut State, session: &SessionId, event: Event) {
+    match event {
         Event::RequestWillBeSent(it) => requests::will_be_sent(state, session, *it),
         Event::RequestExtraInfo(it) => requests::request_extra_info(state, it),
         Event::RequestServedFromCache(it) => requests::served_from_cache(state, it),
@@ -175,11 +191,6 @@ fn renderer_event(state: &mut State, session: &SessionId, event: Event) {
         Event::RequestPaused(it) => pause_events::request_paused(state, session, it),
         Event::AuthRequired(it) => pause_events::auth_required(state, session, it),
 
-        Event::AttachedToTarget(_)
-        | Event::DetachedFromTarget(_)
-        | Event::TargetCreated(_)
-        | Event::DownloadWillBegin(_)
-        | Event::DownloadProgress(_)
-        | Event::Other => {}
+        _ => {}
     }
 }

@@ -53,7 +53,7 @@ pub async fn run(
     if bridge.state().presence == Presence::Attached {
         attached::tabs::watch_for_popups(&bridge.cdp);
     } else {
-        target::events::auto_attach(&bridge.cdp, &BROWSER);
+        target::events::auto_attach(&bridge.state(), &BROWSER);
     }
     download::enable_events(&bridge.cdp);
     if let Some(display) = display {

@@ -26,6 +26,7 @@ mod json;
 mod log;
 mod macros;
 mod network;
+mod passkeys;
 mod permissions;
 mod scope;
 mod script;

@@ -18,6 +18,7 @@ use super::envelope;
 use super::error::{Code, Result, not_found};
 use super::ids::{BackendNodeId, FrameId, SessionId};
 use super::network::store::Network;
+use super::passkeys::store::Passkeys;
 use super::scope::Scope;
 use super::script::console_queue::ConsoleQueues;
 use super::script::shared_reference::SharedReference;
@@ -46,6 +47,7 @@ pub struct State {
     pub console: ConsoleQueues,
     pub network: Network,
     pub overrides: Overrides,
+    pub passkeys: Passkeys,
     pub downloads: Downloads,
     pub subscriptions: Subscriptions,
     client: mpsc::UnboundedSender<Value>,
@@ -167,6 +169,7 @@ impl Bridge {
             console: ConsoleQueues::default(),
             network: Network::default(),
             overrides: Overrides::default(),
+            passkeys: Passkeys::default(),
             downloads: Downloads::default(),
             subscriptions: Subscriptions::default(),
             client,

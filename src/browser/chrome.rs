@@ -137,6 +137,7 @@ fn flags(options: &Local, profile: &Path, claim: &Claim) -> Vec<String> {
     let disabled: String = disabled.iter().map(|arg| arg.replacen(DISABLE_FEATURES, ",", 1)).collect();
     flags.push(format!("{DISABLE_FEATURES}{DISABLED_FEATURES}{disabled}"));
     flags.extend(others.into_iter().cloned());
+    flags.extend(options.reach.chrome_flags(&options.args, &super::profile::unique_name()));
     flags
 }
 

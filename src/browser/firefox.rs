@@ -30,8 +30,11 @@ pub const OPEN_PORT: &str = "Firefox listens on a loopback port; its one session
 /// `own` are the user's preferences, as `name=value`.
 pub fn spawn(options: &Local, own: &[String], profile: &Path, claim: Claim) -> Result<Tree> {
     let file = profile.join("user.js");
-    let lines =
-        PREFERENCES.lines().filter(|line| !line.starts_with('#')).chain(own.iter().map(String::as_str));
+    let of_proxy = options.reach.firefox_preferences();
+    let lines = PREFERENCES
+        .lines()
+        .filter(|line| !line.starts_with('#'))
+        .chain(own.iter().chain(&of_proxy).map(String::as_str));
     if let Err(reason) = std::fs::write(&file, lines.filter_map(preference).collect::<String>()) {
         claim.sweep(None);
         return Err(Error::io("write", &file, reason));
@@ -54,11 +57,12 @@ fn preference(line: &str) -> Option<String> {
     Some(format!("user_pref({}, {value});\n", json!(name.trim())))
 }
 
-pub async fn connect(tree: &Tree) -> Result<Connection> {
+pub async fn connect(options: &Local, tree: &Tree) -> Result<Connection> {
     let url =
         tree.line(|line| Some(format!("{}/session", line.split_once("WebDriver BiDi listening on ")?.1)));
     let bidi = Connection::new(websocket::connect(url.await).await.map_err(failed)?, Vendor::Firefox);
-    let capabilities = json!({"alwaysMatch": super::capabilities::required()});
+    let mut capabilities = json!({"alwaysMatch": super::capabilities::required()});
+    capabilities["alwaysMatch"]["acceptInsecureCerts"] = options.reach.ignores_https_errors.into();
     bidi.send(New { capabilities }).await.map_err(failed)?;
     replace_first_tab(&bidi).await.map_err(failed)?;
     Ok(bidi)

@@ -38,7 +38,7 @@ impl Handshake {
                 Ok((chrome::connect(options, from_chrome, to_chrome).await?, None))
             }
             Self::Chromedriver { capabilities } => chrome::connect_driver(tree, capabilities).await,
-            Self::Firefox => Ok((firefox::connect(tree).await?, None)),
+            Self::Firefox => Ok((firefox::connect(options, tree).await?, None)),
         }
     }
 }

@@ -7,13 +7,14 @@ use super::attached::Target;
 use super::capabilities::split_args;
 use super::claim::Claim;
 use super::locate;
+use super::reach::Reach;
 use super::remote::Endpoint;
 use crate::paths::Paths;
 use crate::settings::Settings;
 use crate::wire::{Code, Error, LaunchRequest, Result};
 
 /// Variables that begin so may hold the key to a remote browser.
-const NOT_INHERITED: &[&str] = &["VIBIUM_CONNECT_", "VIBIUM_REMOTE_", "VIBIUM_CDP"];
+const NOT_INHERITED: &[&str] = &["VIBIUM_CONNECT_", "VIBIUM_REMOTE_", "VIBIUM_CDP", "VIBIUM_PROXY"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Driver {
@@ -41,6 +42,7 @@ pub struct Local {
     pub headless: bool,
     /// It has windows, and they are to leave the keyboard where it is.
     pub keeps_focus: bool,
+    pub reach: Reach,
     /// The user's own, in place of a profile of ours.
     pub user_data_dir: Option<PathBuf>,
     /// The client's variables that shape the browser.
@@ -49,22 +51,35 @@ pub struct Local {
 
 impl Options {
     pub fn resolve(launch: &LaunchRequest, settings: &Settings, paths: &Paths) -> Result<Self> {
-        if let Some(target) = Target::resolve(launch, settings)? {
-            return Ok(Self::Attached(target));
-        }
-        match Endpoint::resolve(launch, settings)? {
-            Some(endpoint) => Ok(Self::Remote(endpoint)),
-            None => Local::resolve(launch, settings, paths).map(Self::Local),
+        let elsewhere = match Target::resolve(launch, settings)? {
+            Some(target) => Self::Attached(target),
+            None => match Endpoint::resolve(launch, settings)? {
+                Some(endpoint) => Self::Remote(endpoint),
+                None => return Local::resolve(launch, settings, paths).map(Self::Local),
+            },
+        };
+        // The settings' proxy is this machine's, and is passed over. Their fence binds every session.
+        match launch.network_option().or(settings.fence.as_ref().map(|_| "allowed_domains in the settings")) {
+            Some(option) => {
+                Err(Error::new(Code::Unsupported, format!("{option} works only in a browser that we launch")))
+            }
+            None => Ok(elsewhere),
         }
     }
 
     /// The first thing that `launch` explicitly asks for and this browser is not.
     pub fn conflict(&self, launch: &LaunchRequest) -> Option<String> {
-        match self {
+        let of_browser = match self {
             Self::Local(local) => local.conflict(launch),
             Self::Remote(endpoint) => endpoint.conflict(launch),
             Self::Attached(target) => target.conflict(launch),
-        }
+        };
+        of_browser.or_else(|| self.reach().conflict(launch))
+    }
+
+    pub fn reach(&self) -> &Reach {
+        static ANYTHING: Reach = Reach { fence: None, proxy: None, ignores_https_errors: false };
+        if let Self::Local(local) = self { &local.reach } else { &ANYTHING }
     }
 
     /// Whether the user sees it, and may close it by hand.
@@ -75,13 +90,14 @@ impl Options {
     /// Options that lead to no browser.
     #[cfg(test)]
     pub fn of_nothing() -> Self {
-        let (program, args, env) = Default::default();
+        let (program, args, reach, env) = Default::default();
         Self::Local(Local {
             program,
             args,
             driver: Driver::Bridge,
             headless: true,
             keeps_focus: false,
+            reach,
             user_data_dir: None,
             env,
         })
@@ -137,11 +153,12 @@ impl Local {
         if headless {
             launch.env.retain(|key, _| !LaunchRequest::DISPLAY_VARIABLES.contains(&key.as_str()));
         }
+        let args =
+            split_args(launch.chrome_args.as_deref().filter(|_| !launch.is_firefox()).unwrap_or_default());
         Ok(Self {
             program,
-            args: split_args(
-                launch.chrome_args.as_deref().filter(|_| !launch.is_firefox()).unwrap_or_default(),
-            ),
+            reach: Reach::resolve(&launch, &args, settings)?,
+            args,
             driver,
             headless,
             keeps_focus: !headless && !settings.raise_window,

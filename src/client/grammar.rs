@@ -85,6 +85,8 @@ fn with_arguments(mut command: Command, spec: &Spec, documented: bool) -> Comman
         let mut arg = argument(param, documented);
         if param.place == Place::Positional && spec.leading_url {
             arg = arg.required(false).allow_hyphen_values(has_dashes);
+        } else if let Some(other) = param.unless.filter(|_| !param.stdin) {
+            arg = arg.required(false).required_unless_present(other);
         }
         if param.stdin {
             let help = format!("Read the {} from standard input", param.name);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::manager;
-use super::request::{KIND_VARIABLES, LAUNCH_VARIABLES};
+use super::request::{KIND_VARIABLES, LAUNCH_VARIABLES, NETWORK_VARIABLES};
 use crate::paths::Paths;
 use crate::wire::{Code, Error, Reply, Result};
 
@@ -47,7 +47,7 @@ fn spawn_detached(paths: &Paths, explicit: bool) -> Result<()> {
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
     if !explicit {
-        for name in LAUNCH_VARIABLES.into_iter().chain(KIND_VARIABLES) {
+        for name in LAUNCH_VARIABLES.into_iter().chain(KIND_VARIABLES).chain(NETWORK_VARIABLES) {
             command.env_remove(name);
         }
     }

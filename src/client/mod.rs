@@ -3,7 +3,7 @@
 mod batch;
 pub mod connect;
 pub mod grammar;
-mod input;
+pub mod input;
 mod launch;
 pub mod manager;
 pub mod parse;

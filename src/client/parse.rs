@@ -137,7 +137,10 @@ fn place_leading_url(
     let first = matches.get_one::<String>(LEADING_URL).cloned().map(Value::from);
     let given: Vec<_> =
         first.into_iter().chain(positionals(spec).filter_map(|param| args.remove(param.name))).collect();
-    let slots: Vec<_> = positionals(spec).filter(|param| Some(param.name) != from_stdin).collect();
+    let is_supplied = |param: &Param| {
+        Some(param.name) == from_stdin || param.unless.is_some_and(|other| args.contains_key(other))
+    };
+    let slots: Vec<_> = positionals(spec).filter(|param| !is_supplied(param)).collect();
     let required = slots.iter().filter(|param| param.required).count();
     let has_url = given.len() > required && given[0].as_str().is_some_and(has_scheme);
     if !(required..=slots.len()).contains(&(given.len() - usize::from(has_url))) {

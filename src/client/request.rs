@@ -19,6 +19,10 @@ pub const LAUNCH_VARIABLES: [&str; 8] = [
     "VIBIUM_CONNECT_API_KEY",
 ];
 
+/// The variables that are options of one launch's network.
+pub const NETWORK_VARIABLES: [&str; 4] =
+    ["VIBIUM_ALLOWED_DOMAINS", "VIBIUM_PROXY", "VIBIUM_PROXY_BYPASS", "VIBIUM_IGNORE_HTTPS_ERRORS"];
+
 /// The variables that choose the kind of a new session.
 pub const KIND_VARIABLES: [&str; 5] =
     ["VIBIUM_LIGHT", "VIBIUM_JOIN", "VIBIUM_FORK", "VIBIUM_CDP", "VIBIUM_AUTO_CONNECT"];
@@ -79,7 +83,14 @@ fn launch_request(global: &Global) -> Result<LaunchRequest> {
     };
     let key_header = env(api_key).map(|key| format!("Authorization: Bearer {key}"));
     let (connect_url, cdp) = remote_end(global, connect_url)?;
+    let [allowed_domains, proxy, proxy_bypass, ignore_https_errors] = NETWORK_VARIABLES;
     Ok(LaunchRequest {
+        allowed_domains: global.allowed_domains.clone(),
+        allowed_at_most: env(allowed_domains).into_iter().collect(),
+        is_agents_proxy: false,
+        proxy: global.proxy.clone().or_else(|| env(proxy)),
+        proxy_bypass: global.proxy_bypass.clone().or_else(|| env(proxy_bypass)),
+        ignore_https_errors: global.ignore_https_errors.or(typed_env(ignore_https_errors)?),
         cdp,
         user_data_dir: global.user_data_path()?,
         engine: global.engine.clone().or_else(|| env(engine)),

@@ -1,4 +1,4 @@
-//! Keeps a remote browser's keys out of the process list. A command line that may hold one is
+//! Keeps keys and passwords for servers out of the process list. A command line that may hold one is
 //! moved into the environment, which other users cannot read.
 
 use std::ffi::OsString;
@@ -31,6 +31,8 @@ pub fn conceal(shown: &[OsString], invocation: &Invocation) {
         _ => None,
     };
     let has_key = global.connect_header.is_some()
+        || matches!(invocation.spec.name, "header" | "auth")
+        || global.proxy.is_some_and(|url| url.contains('@'))
         || global.connect.as_deref().into_iter().chain(start_url).any(|url| url.contains(['@', '?']))
         // The path of a DevTools socket is a key in itself.
         || global.cdp.is_some_and(|url| url.contains("://"));

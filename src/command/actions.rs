@@ -59,7 +59,11 @@ commands! {
             /// CSS selector or ref
             selector: String = positional(),
             /// The new value
-            text: String = positional().dashes(),
+            text: Option<String> = positional().dashes().unless("secret").terse(),
+            /// Enter the stored secret of this name in its place
+            secret: Option<String> = flag().terse(),
+            /// The secret is a seed: enter its current code
+            totp: bool = flag().terse(),
             /// Then leave it
             commit: bool = flag(),
         } = action("fill", "fill @e1 ann@example.test").tool("browser_fill");
@@ -69,7 +73,11 @@ commands! {
             /// CSS or ref; else at the caret
             selector: Option<String> = positional(),
             /// The text
-            text: String = positional().dashes(),
+            text: Option<String> = positional().dashes().unless("secret").terse(),
+            /// Enter the stored secret of this name in its place
+            secret: Option<String> = flag().terse(),
+            /// The secret is a seed: enter its current code
+            totp: bool = flag().terse(),
         } = action("type", "type '#search' rust").tool("browser_type").leading_url();
 
         /// Choose an option of a list

@@ -91,8 +91,20 @@ commands! {
         /// Cut the pages off from the network, or connect them again
         Offline {
             /// on or off
-            state: bool = positional().default("on"),
-        } = spec("offline", Group::Emulate, Effect::Changes, "offline on");
+            state: bool = positional().default("on").tool_name("offline"),
+        } = spec("offline", Group::Network, Effect::Changes, "offline on").tool("browser_set_offline");
+
+        /// Slow the network down
+        Throttle {
+            /// The speeds of Chrome's DevTools; off ends it
+            preset: Option<String> = positional().choices(&["3g", "slow-4g", "fast-4g", "off"]),
+            /// Milliseconds added to each request
+            latency: Option<Duration> = flag(),
+            /// Kilobits a second
+            download: Option<usize> = flag(),
+            /// Kilobits a second
+            upload: Option<usize> = flag(),
+        } = spec("throttle", Group::Network, Effect::Changes, "throttle slow-4g").tool("browser_throttle");
 
         /// Run JavaScript in every later document, before the page's own
         InitScript {

@@ -53,6 +53,25 @@ commands! {
         /// Show every setting, with its value and where that comes from
         Config {} = spec("config", Group::Tools, Effect::Reads, "config");
 
+        /// Store a secret for `fill --secret`; the value comes from standard input, or a hidden prompt
+        SecretSet {
+            /// Its name: letters, digits, '-', '_' and '.'
+            name: String = positional(),
+            /// An origin into whose pages it may be entered; may be repeated
+            origin: Vec<String> = flag(),
+            /// It is a seed or an otpauth URI, and only its codes are ever entered
+            totp: bool = flag(),
+        } = spec("secret set", Group::State, Effect::Changes, "secret set github --origin https://github.com");
+
+        /// List the secrets' names and origins
+        SecretList {} = spec("secret list", Group::State, Effect::Reads, "secret list").tool("browser_list_secrets");
+
+        /// Delete a secret
+        SecretRemove {
+            /// Its name
+            name: String = positional(),
+        } = spec("secret remove", Group::State, Effect::Changes, "secret remove github");
+
         /// Print a completion script for a shell
         Completion {
             /// The shell
@@ -85,8 +104,8 @@ commands! {
 
 options! {
     struct McpOptions {
-        /// Which tools to list; core is enough for ordinary browsing
-        tools: String = flag().default("all").choices(&["all", "core"]),
+        /// Which tools to list; core is enough for ordinary browsing, and all adds those that fake the network
+        tools: String = flag().default("standard").choices(&["core", "standard", "all"]),
         /// Where named screenshots go; "" forbids saving them [default: ~/Pictures/Vibium]
         screenshot_dir: Option<String> = flag(),
         /// The most characters in one result; 0 for no limit

@@ -14,6 +14,7 @@ pub mod library;
 mod local;
 mod moment;
 mod navigation;
+mod network;
 mod reading;
 mod recording;
 mod scripts;
@@ -30,13 +31,14 @@ pub use emulation::{Clock, Emulate, Screen, WindowChange};
 pub use local::{Local, McpOptions};
 pub use moment::Moment;
 pub use navigation::Navigation;
+pub use network::{Access, Har, RouteOptions, Routes};
 pub use param::{Argument, Kind, Param, Place};
 pub use reading::{Reading, Several};
 pub use recording::{RecordOptions, Recording};
 pub use scripts::Scripts;
 pub use sessions::{BatchSource, Global, Pooled, Whole};
 pub use spec::{Effect, Group, Spec};
-pub use storage::{Cookies, Storage};
+pub use storage::{Cookies, Passkeys, Storage};
 pub use tabs::Tabs;
 pub use waits::{Dialogs, PageWaits};
 
@@ -69,7 +71,11 @@ domains! {
         Screen,
         Emulate,
         Clock,
+        Passkeys,
         Activity,
+        Routes,
+        Access,
+        Har,
     }
 }
 

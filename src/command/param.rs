@@ -34,6 +34,8 @@ pub struct Param {
     pub kind: Kind,
     pub place: Place,
     pub required: bool,
+    /// The flag that may stand in for it.
+    pub unless: Option<&'static str>,
     pub short: Option<char>,
     pub default: Option<&'static str>,
     pub choices: &'static [&'static str],
@@ -54,6 +56,7 @@ const fn param(place: Place) -> Param {
         kind: Kind::Text,
         place,
         required: false,
+        unless: None,
         short: None,
         default: None,
         choices: &[],
@@ -97,6 +100,11 @@ impl Param {
         Self { stdin: true, ..self }
     }
 
+    /// Makes an `Option` required, unless the flag `other` is given.
+    pub const fn unless(self, other: &'static str) -> Self {
+        Self { unless: Some(other), ..self }
+    }
+
     pub const fn terse(self) -> Self {
         Self { terse: true, ..self }
     }
@@ -110,18 +118,23 @@ impl Param {
     }
 
     pub(super) const fn described<T: Argument>(self, name: &'static str, help: &'static str) -> Self {
+        // A field that is called as a keyword has `r#` before its name.
+        let name = if let [b'r', b'#', ..] = name.as_bytes() { name.split_at(2).1 } else { name };
         let tool_name = match self.tool_name {
             Some(given) if given.is_empty() => Some(name),
             other => other,
         };
-        let required = T::REQUIRED && self.default.is_none();
+        let required = T::REQUIRED && self.default.is_none() || self.unless.is_some();
         Self { name, help: help.trim_ascii(), kind: T::KIND, required, tool_name, ..self }
     }
 
     pub(super) fn read<T: Argument>(&self, args: &Args) -> Result<T> {
         let default = self.default.map(Value::from);
         let Some(value) = args.get(self.name).filter(|value| !value.is_null()).or(default.as_ref()) else {
-            return T::absent().ok_or_else(|| Error::invalid(format!("{} is required", self.name)));
+            let may_be_absent = self.unless.is_none_or(|other| args.contains_key(other));
+            return T::absent()
+                .filter(|_| may_be_absent)
+                .ok_or_else(|| Error::invalid(format!("{} is required", self.name)));
         };
         let shown = || value.as_str().map_or_else(|| value.to_string(), String::from);
         if !self.choices.is_empty() && !self.choices.contains(&shown().as_str()) {

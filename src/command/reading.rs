@@ -205,7 +205,7 @@ commands! {
         /// Wait until the page shows a text
         WaitText {
             /// The text
-            text: String = positional().dashes(),
+            text: String = positional().dashes().terse(),
         } = spec("wait text", Group::Wait, Effect::Reads, "wait text Welcome")
             .tool("browser_wait_for_text").unqueued();
     }

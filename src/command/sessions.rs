@@ -102,6 +102,14 @@ options! {
         auto_connect: Option<bool> = flag().tool_name("autoConnect"),
         /// Keep Chrome's profile in this directory, which is made if missing and never deleted
         user_data_dir: Option<String> = flag().tool_name("userDataDir"),
+        /// The only hosts that the browser may reach: example.com, *.example.com (VIBIUM_ALLOWED_DOMAINS)
+        allowed_domains: Option<Vec<String>> = flag().tool_name("allowedDomains"),
+        /// Browse through this proxy: [SCHEME://][USER:PASSWORD@]HOST:PORT (VIBIUM_PROXY)
+        proxy: Option<String> = flag(),
+        /// Hosts to reach without the proxy, with commas between (VIBIUM_PROXY_BYPASS)
+        proxy_bypass: Option<String> = flag().tool_name("proxyBypass"),
+        /// Accept any certificate (VIBIUM_IGNORE_HTTPS_ERRORS=1)
+        ignore_https_errors: Option<bool> = flag().tool_name("ignoreHttpsErrors"),
         /// Work on the page of this id in place of the current one
         page_id: Option<String> = flag(),
         /// Show no window; the default where there is no display

@@ -12,20 +12,22 @@ pub enum Group {
     Pages,
     State,
     Emulate,
+    Network,
     Debug,
     Sessions,
     Tools,
 }
 
 impl Group {
-    pub const TITLES: [(Self, &str); 10] = [
+    pub const TITLES: [(Self, &str); 11] = [
         (Self::Navigate, "Navigate"),
         (Self::Read, "Read the page"),
         (Self::Act, "Act"),
         (Self::Wait, "Wait"),
         (Self::Pages, "Pages, frames and dialogs"),
-        (Self::State, "Cookies, storage and downloads"),
+        (Self::State, "Cookies, storage, logins and downloads"),
         (Self::Emulate, "Emulate"),
+        (Self::Network, "Network"),
         (Self::Debug, "Debug and record"),
         (Self::Sessions, "Sessions and the service"),
         (Self::Tools, "Set-up and other front ends"),

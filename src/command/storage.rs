@@ -60,3 +60,16 @@ commands! {
             .tool("browser_restore_storage");
     }
 }
+
+commands! {
+    enum Passkeys {
+        /// Add a virtual authenticator, whose passkeys last with the session's login
+        Enable {} = spec("passkey enable", Group::State, Effect::Changes, "passkey enable").tool("browser_passkey_enable");
+
+        /// List its passkeys
+        List {} = spec("passkey list", Group::State, Effect::Reads, "passkey list").tool("browser_passkey_list");
+
+        /// Remove it, and delete its passkeys
+        Disable {} = spec("passkey disable", Group::State, Effect::Changes, "passkey disable").tool("browser_passkey_disable");
+    }
+}

@@ -32,7 +32,7 @@ commands! {
             /// The page's index or id, or a part of its URL
             page: Option<String> = positional().cli_only(),
             /// The page's index
-            index: Option<usize> = tool_only(),
+            index: Option<usize> = tool_only().terse(),
             /// A part of the page's URL
             url: Option<String> = tool_only(),
             /// Also bring it and its window to the front, for a person to see

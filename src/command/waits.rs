@@ -28,6 +28,13 @@ commands! {
         Download {} = spec("wait download", Group::Wait, Effect::Saves, "wait download")
             .tool("browser_wait_for_download").unqueued().despite_dialog();
 
+        /// Wait for a response, which may have come since the last action began
+        Response {
+            /// A glob for its whole URL, such as **/api/*, or a part of that
+            pattern: String = positional(),
+        } = spec("wait response", Group::Wait, Effect::Reads, "wait response '**/api/orders'")
+            .tool("browser_wait_for_response").unqueued().despite_dialog();
+
         /// Do nothing for a time
         Sleep {
             /// Milliseconds, or a time such as 2s

@@ -8,7 +8,7 @@ use crate::bidi::protocol::script::{AddPreloadScript, RemovePreloadScript};
 use crate::bidi::protocol::session::Subscribe;
 use crate::bidi::{Connection, Listening, PreloadScriptId, Presence};
 use crate::injected::{GUARD_RESIZES, SANDBOX};
-use crate::wire::Result;
+use crate::wire::{Code, Error, Result};
 
 /// The events that the model and the event log need.
 const EVENTS: [&str; 7] = [
@@ -25,6 +25,8 @@ const EVENTS: [&str; 7] = [
 pub struct Browser {
     pub(super) bidi: Connection,
     pub(super) dispatcher: Arc<Dispatcher>,
+    /// Set once it keeps the bodies of requests.
+    pub(super) keeps_bodies: Arc<tokio::sync::OnceCell<()>>,
     /// Feeds the dispatcher for as long as any clone lives.
     _listening: Arc<Listening>,
 }
@@ -32,7 +34,7 @@ pub struct Browser {
 impl Browser {
     /// Prepares a browser that has just been reached. It belongs to no session yet.
     pub async fn attach(bidi: Connection) -> Result<Self> {
-        let events = EVENTS.iter().chain(bidi.quirks().crash_events()).copied().collect();
+        let events = EVENTS.iter().chain(bidi.quirks().own_events()).copied().collect();
         bidi.send(Subscribe { events }).await?;
         let guard = AddPreloadScript {
             function_declaration: GUARD_RESIZES.into(),
@@ -43,7 +45,7 @@ impl Browser {
         let dispatcher = Arc::<Dispatcher>::default();
         let fed = dispatcher.clone();
         let listening = bidi.listen(move |event| fed.dispatch(event));
-        Ok(Self { bidi, dispatcher, _listening: listening.into() })
+        Ok(Self { bidi, dispatcher, keeps_bodies: Arc::default(), _listening: listening.into() })
     }
 
     /// The same browser for a workspace that has only a part of it, and can let go of it alone.
@@ -78,6 +80,28 @@ impl Browser {
     /// Does not wait for the answer.
     pub fn remove_preload_script(&self, script: PreloadScriptId) {
         drop(self.bidi.send(RemovePreloadScript { script }));
+    }
+
+    /// Fails unless it is reached through the bridge, which has more commands than the standard. `what` needs one of them.
+    pub fn require_bridge(&self, what: &str) -> Result<()> {
+        if self.bidi.quirks().is_bridge() {
+            return Ok(());
+        }
+        Err(Error::new(Code::Unsupported, format!("{what} works only on Chrome with the built-in driver")))
+    }
+
+    /// Whether bodies stay in the browser until they are asked for. Other endpoints copy each as it comes.
+    pub fn keeps_bodies_cheaply(&self) -> bool {
+        self.bidi.quirks().is_bridge()
+    }
+
+    pub fn reports_websockets(&self) -> bool {
+        self.bidi.quirks().reports_websockets()
+    }
+
+    /// Whether a person may be there to answer its questions.
+    pub fn is_seen(&self) -> bool {
+        self.bidi.quirks().presence() != Presence::Unseen
     }
 
     /// Whether it is somebody else's, and has tabs that we do not reach.

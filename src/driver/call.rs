@@ -17,6 +17,8 @@ pub struct Call {
     pub on_dialog: OnDialog,
     /// The id of the page that the client has named, in place of the current one.
     pub page: Option<String>,
+    /// The text that it enters is a secret, for documents of these origins alone.
+    pub secret_origins: Option<Vec<String>>,
     /// For the recorder.
     pub aim: AimSlot,
     notes: Arc<Mutex<Notes>>,
@@ -67,7 +69,15 @@ impl Call {
     /// The time runs from now.
     pub fn new(timeout: Duration, on_dialog: OnDialog) -> Self {
         let deadline = Instant::now() + timeout;
-        Self { timeout, deadline, on_dialog, page: None, aim: AimSlot::default(), notes: Arc::default() }
+        Self {
+            timeout,
+            deadline,
+            on_dialog,
+            page: None,
+            secret_origins: None,
+            aim: AimSlot::default(),
+            notes: Arc::default(),
+        }
     }
 
     pub fn for_page(self, page: Option<String>) -> Self {

@@ -14,7 +14,7 @@ use crate::bidi::protocol::script::{CallFunction, EvaluateOptions, Evaluated, Lo
 use crate::bidi::{self, ContextId};
 use crate::injected::CLOCK;
 use crate::model::FakeClock;
-use crate::wire::Result;
+use crate::wire::{Code, Error, Result};
 
 /// How long other documents are waited for. One may be stuck or show a dialog; it catches up when it can.
 const OTHERS_PATIENCE: Duration = Duration::from_secs(1);
@@ -37,6 +37,10 @@ impl Emulator {
         clock: FakeClock,
         advance: Option<Advance>,
     ) -> Result<()> {
+        if self.shared.browser.is_attached() {
+            let message = "this session only attached to its browser, where a fake clock would stay in the pages when it lets go";
+            return Err(Error::new(Code::Unsupported, message));
+        }
         self.change(|emulation| emulation.clock = Some(clock)).await?;
         let request = json!({"clock": clock, "advance": advance}).to_string();
         let tell = |context: &ContextId| {

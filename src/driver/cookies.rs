@@ -32,7 +32,7 @@ impl UserContext {
                 || wanted[index + 1..].iter().any(|later| same_slot(later, cookie))
         };
         let Some((_, refused)) = wanted.iter().enumerate().find(|each| !is_kept(each)) else { return Ok(()) };
-        self.roll_back(before, after).await?;
+        self.roll_back(wanted, before, after).await?;
         Err(Error::invalid(format!(
             "the browser refused the cookie {:?} for {:?}; check its domain and path, that it is under 4096 bytes, \
              and that it holds no semicolon, control character or outer space",
@@ -49,8 +49,16 @@ impl UserContext {
         join_all(answers).await;
     }
 
-    async fn roll_back(&self, mut before: Vec<Cookie>, mut after: Vec<Cookie>) -> Result<()> {
-        after.retain(|cookie| !before.contains(cookie));
+    /// Leaves the cookies alone that pages have changed meanwhile.
+    async fn roll_back(
+        &self,
+        wanted: &[Cookie],
+        mut before: Vec<Cookie>,
+        mut after: Vec<Cookie>,
+    ) -> Result<()> {
+        let is_ours = |cookie: &Cookie| wanted.iter().any(|ours| same_slot(ours, cookie));
+        before.retain(is_ours);
+        after.retain(|cookie| is_ours(cookie) && !before.contains(cookie));
         for Cookie { name, domain, path, .. } in after {
             let filter = Some(CookieFilter { name, domain: Some(domain), path: Some(path) });
             self.shared.bidi().send(DeleteCookies { filter, partition: self.partition() }).await?;

@@ -46,6 +46,8 @@ pub trait Recipient: Send + Sync {
 #[derive(Default)]
 pub struct Dispatcher(Mutex<State>);
 
+type StrayHandler = Arc<dyn Fn(&Event) + Send + Sync>;
+
 #[derive(Default)]
 struct State {
     workspaces: Vec<Weak<dyn Recipient>>,
@@ -53,6 +55,8 @@ struct State {
     opening: usize,
     /// Events of tabs that nobody knows, kept while one of them may turn out to be a guest's.
     held: Vec<Arc<Event>>,
+    /// Gets the events that no workspace does, once any has had requests held for its policy.
+    on_stray: Option<StrayHandler>,
 }
 
 /// Lasts from asking for a tab until it is in its workspace's model.
@@ -90,6 +94,15 @@ impl Dispatcher {
         workspaces
     }
 
+    pub fn begin_intercepting(&self, on_stray: impl Fn(&Event) + Send + Sync + 'static) {
+        self.0.locked().on_stray = Some(Arc::new(on_stray));
+    }
+
+    /// It stays true, since a request may still be held by an intercept that has been removed.
+    pub fn is_intercepting(&self) -> bool {
+        self.0.locked().on_stray.is_some()
+    }
+
     pub fn begin_opening(&self, scope: &Scope) -> Opening<'_> {
         let is_guest = matches!(scope, Scope::Guest(_));
         self.0.locked().opening += usize::from(is_guest);
@@ -120,8 +133,10 @@ impl Dispatcher {
             }
         }
         if let Some(host) = workspaces.iter().find(|each| takes_over(each.scope(), event)) {
-            host.clone().receive(event);
+            return host.clone().receive(event);
         }
+        let on_stray = self.0.locked().on_stray.clone();
+        on_stray.inspect(|on_stray| on_stray(event));
     }
 
     fn workspaces(&self) -> Vec<Arc<dyn Recipient>> {

@@ -66,7 +66,10 @@ impl Emulator {
                 to.media_features = from.media_features;
             },
             |to, from| to.geolocation = from.geolocation,
-            |to, from| to.offline = from.offline,
+            |to, from| {
+                to.offline = from.offline;
+                to.throttle = from.throttle;
+            },
             |to, from| {
                 to.init_scripts = from.init_scripts;
                 to.clock = from.clock;
@@ -179,8 +182,11 @@ impl Emulator {
                 }));
             }
         }
-        if old.offline != new.offline {
-            let network_conditions = new.offline.then_some(NetworkConditions::Offline);
+        if old.offline != new.offline || old.throttle != new.throttle {
+            let network_conditions = new
+                .offline
+                .then_some(NetworkConditions::Offline)
+                .or(new.throttle.map(NetworkConditions::Throttled));
             bidi.send(SetNetworkConditions { network_conditions, scope: self.scope() }).await?;
         }
         if old.timezone != new.timezone {

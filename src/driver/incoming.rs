@@ -23,7 +23,7 @@ impl Recipient for Shared {
         if let EventData::DownloadEnd(info) = &event.data {
             return downloads::finish(&self, info, event);
         }
-        self.apply(event);
+        self.route(event);
         if let EventData::ContextCreated(info) = &event.data
             && info.parent.is_none()
         {

@@ -52,6 +52,7 @@ impl Frame {
 
     /// Opens `url` and waits for its load.
     pub async fn navigate(&self, call: &Call, url: &str, if_stuck: IfStuck) -> Result<Arrival> {
+        self.shared.check_fence(url).map_err(|error| error.context("failed to navigate"))?;
         if !self.is_stuck().await {
             return self.open(call, url, false).await;
         }
@@ -163,6 +164,8 @@ impl Frame {
             latest.phase < Phase::Loaded && self.shared.bidi().quirks().completes_interrupted_loads()
         };
         match (result, latest) {
+            // It was redirected to where it may not go.
+            (Err(_), Some(Navigation { refusal: Some(refusal), .. })) => return Err(refusal),
             (Ok(()), Some(latest)) if is_interrupted(&latest) => self.loaded(call).await?,
             (Ok(()), _) => {}
             // The page arrived and greets us with a dialog. One that holds us on the old page is a failure.
@@ -249,6 +252,7 @@ impl Tab {
                 self.0.expect_move();
             }
         }
+        self.shared.check_fence(url)?;
         let _expected = Expected(self);
         // Should the load fail or the browser die again, the address is still on record.
         self.shared.update(|model| model.set_url(&self.id, url));

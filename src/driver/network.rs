@@ -6,18 +6,19 @@ use super::browser::Browser;
 use super::call::Call;
 use super::frame::Frame;
 use super::tab::Tab;
-use crate::bidi::EventData;
 use crate::bidi::protocol::browsing_context::{Navigate, Readiness};
 use crate::bidi::protocol::ids::{CollectorId, InterceptId, RequestId};
 use crate::bidi::protocol::network::{
-    AddDataCollector, AddIntercept, Bytes, ContinueRequest, DataType, FailRequest, GetData, Header,
-    InterceptPhase, ProvideResponse, RemoveDataCollector, RemoveIntercept,
+    AddDataCollector, AddIntercept, Bytes, ContinueRequest, DataType, FailRequest, GetData, InterceptPhase,
+    ProvideResponse, RemoveDataCollector, RemoveIntercept,
 };
 use crate::bidi::protocol::script::{AddPreloadScript, CallFunction, EvaluateOptions, LocalValue};
 use crate::injected::WEBSOCKETS;
+use crate::sync::Locked;
 use crate::wire::Result;
 
-const EMPTY_DOCUMENT: &str = r#"<!doctype html><link rel="icon" href="data:,">"#;
+/// How many bytes of response bodies the bridge has Chrome keep for a tab. Other endpoints keep no single one that is larger.
+pub const BODY_BUDGET: usize = 32 << 20;
 
 /// What becomes of a request that an intercept holds.
 pub enum RouteAnswer {
@@ -36,10 +37,34 @@ impl Browser {
         Ok(())
     }
 
+    /// Has the browser keep bodies from now on, for [`Self::body`].
+    pub async fn keep_bodies(&self) -> Result<()> {
+        let durable = self.bidi.quirks().is_bridge().then_some(true);
+        let data_types = vec![DataType::Request, DataType::Response];
+        let add = || async {
+            self.bidi
+                .send(AddDataCollector { data_types, max_encoded_data_size: BODY_BUDGET, durable })
+                .await
+                .map(drop)
+        };
+        Ok(*self.keeps_bodies.get_or_try_init(add).await?)
+    }
+
+    /// `None` if the browser has not kept it. It waits for a response that is still arriving.
+    pub async fn body(&self, request: RequestId, data_type: DataType) -> Result<Option<Bytes>> {
+        match self.bidi.send(GetData { data_type, request }).await {
+            Err(error @ crate::bidi::Error::Closed) => Err(error.into()),
+            data => Ok(data.ok().map(|data| data.bytes)),
+        }
+    }
+
     /// Has the browser keep the bodies of responses of up to `max_bytes` each.
     pub fn collect_bodies(&self, max_bytes: usize) -> BodyCollector {
-        let command =
-            AddDataCollector { data_types: vec![DataType::Response], max_encoded_data_size: max_bytes };
+        let command = AddDataCollector {
+            data_types: vec![DataType::Response],
+            max_encoded_data_size: max_bytes,
+            durable: None,
+        };
         let added = self.bidi.send(command);
         let id = tokio::spawn(async { Some(added.await.ok()?.collector) });
         BodyCollector { browser: self.clone(), id: Some(id) }
@@ -74,8 +99,14 @@ impl Drop for BodyCollector {
 impl Frame {
     /// Holds every request from here on, until [`Browser::answer_request`] settles it.
     pub async fn intercept_requests(&self) -> Result<InterceptId> {
-        let command =
-            AddIntercept { phases: vec![InterceptPhase::BeforeRequestSent], contexts: vec![self.id.clone()] };
+        let id = self.hold_requests().await?;
+        self.shared.router.locked().of_clients.push(id.clone());
+        Ok(id)
+    }
+
+    async fn hold_requests(&self) -> Result<InterceptId> {
+        let (phases, contexts) = (vec![InterceptPhase::BeforeRequestSent], Some(vec![self.id.clone()]));
+        let command = AddIntercept { phases, contexts, user_contexts: None, bypass_cache: None };
         Ok(self.shared.bidi().send(command).await?.intercept)
     }
 
@@ -103,28 +134,9 @@ impl Tab {
 
     /// Answers each request of the tab and its frames with an empty document while `work` runs.
     pub async fn with_stand_ins(&self, work: impl Future<Output = Result<()>>) -> Result<()> {
-        let tab = self.clone();
-        let _answering = self.shared.bidi().listen(move |event| {
-            if let EventData::BeforeRequestSent(held) = &event.data
-                && held.is_blocked
-                && held
-                    .context
-                    .as_ref()
-                    .is_some_and(|context| Frame::new(&tab.shared, context).tab_id == tab.id)
-            {
-                drop(tab.shared.bidi().send(ProvideResponse {
-                    request: held.request.request.clone(),
-                    status_code: 200,
-                    headers: vec![
-                        Header::new("Content-Type", "text/html"),
-                        Header::new("Cache-Control", "no-store"),
-                    ],
-                    body: Bytes::String(EMPTY_DOCUMENT.into()),
-                }));
-            }
-        });
-        let id = self.main_frame().intercept_requests().await?;
-        let mut intercept = Intercept { browser: &self.shared.browser, id: Some(id) };
+        self.shared.router.locked().stand_ins.push(self.id.clone());
+        let mut intercept = Intercept { tab: self, id: None };
+        intercept.id = Some(self.main_frame().hold_requests().await?);
         work.await?;
         match intercept.remove() {
             Some(removed) => removed.await,
@@ -135,14 +147,14 @@ impl Tab {
 
 /// Removes an intercept even when its user is cancelled, because a forgotten one blocks every request.
 struct Intercept<'a> {
-    browser: &'a Browser,
+    tab: &'a Tab,
     id: Option<InterceptId>,
 }
 
 impl Intercept<'_> {
     /// `None` if it has been removed already.
     fn remove(&mut self) -> Option<impl Future<Output = Result<()>> + use<>> {
-        let removed = self.browser.bidi.send(RemoveIntercept { intercept: self.id.take()? });
+        let removed = self.tab.shared.bidi().send(RemoveIntercept { intercept: self.id.take()? });
         Some(async { Ok(removed.await.map(drop)?) })
     }
 }
@@ -150,5 +162,6 @@ impl Intercept<'_> {
 impl Drop for Intercept<'_> {
     fn drop(&mut self) {
         self.remove();
+        self.tab.shared.router.locked().stand_ins.retain(|tab| *tab != self.tab.id);
     }
 }

@@ -10,6 +10,7 @@ use tokio::sync::watch;
 use super::browser::Browser;
 use super::dispatch::Scope;
 use super::element::refs::Refs;
+use super::policy::{Interception, Router};
 use crate::bidi::protocol::browser::{ClientWindow, RemoveUserContext};
 use crate::bidi::{Connection, ContextId, Event, PreloadScriptId};
 use crate::events::EventLog;
@@ -26,6 +27,9 @@ pub struct Shared {
     changed: watch::Sender<()>,
     pub settings: Mutex<Settings>,
     pub refs: Mutex<RefsByTab>,
+    pub router: Mutex<Router>,
+    /// Unlike the others, it is held while the browser is told.
+    pub interception: tokio::sync::Mutex<Interception>,
     /// Numbers the pointer's input source that is in use.
     pub mouse: Mutex<u8>,
 }
@@ -67,6 +71,8 @@ impl Shared {
             changed: watch::Sender::new(()),
             settings: Mutex::default(),
             refs: Mutex::default(),
+            router: Mutex::default(),
+            interception: Default::default(),
             mouse: Mutex::default(),
         });
         shared.browser.dispatcher.add(shared.clone());

@@ -13,13 +13,16 @@ use super::dispatch::Scope;
 use super::downloads;
 use super::emulation::Emulator;
 use super::frame::Frame;
+use super::policy::Policy;
 use super::shared::Shared;
 use super::tab::Tab;
 use super::user_context::UserContext;
 use crate::bidi::protocol::Command;
 use crate::bidi::protocol::attached::ClaimTab;
 use crate::bidi::protocol::browser::{CreateUserContext, RemoveUserContext};
-use crate::bidi::protocol::browsing_context::{Close, GetTree};
+use crate::bidi::protocol::browsing_context::{Close, GetTree, Navigate};
+use crate::bidi::protocol::goog::SendCommand;
+use crate::bidi::protocol::network::AddIntercept;
 use crate::bidi::{ContextId, UserContextId};
 use crate::events::EventLog;
 use crate::model::{Emulation, Model, SessionEvent};
@@ -107,8 +110,20 @@ impl Workspace {
             opened
         });
         let tab = opened.await.map_err(|_| crate::bidi::Error::Closed)??;
+        self.update_interception().await?;
         self.emulator().extend_to_isolated().await?;
         Ok(tab)
+    }
+
+    /// From now on `policy` decides on its requests.
+    pub async fn set_policy(&self, policy: Arc<dyn Policy>) -> Result<()> {
+        self.shared.router.locked().policy = Some(policy);
+        self.update_interception().await
+    }
+
+    /// Call it when the policy's needs may have changed.
+    pub async fn update_interception(&self) -> Result<()> {
+        self.shared.update_interception().await
     }
 
     /// The tab that users know by `id`.
@@ -139,6 +154,8 @@ impl Workspace {
             join_all(tabs.iter().map(|tab| bidi.send(Close { context: tab.id().clone() }))).await;
             self.shared.update(|model| tabs.iter().for_each(|tab| model.remove_context(tab.id())));
         }
+        self.shared.router.locked().policy = None;
+        let _ = self.update_interception().await;
         dispatcher.remove(&*self.shared);
     }
 
@@ -258,7 +275,23 @@ impl Workspace {
                 return Tab::new(&self.shared, &id).close().await.map(|()| json!({}));
             }
         }
-        Ok(self.shared.bidi().send_raw(method, params).await?)
+        if self.shared.fence().is_some() {
+            // DevTools commands and proxies of the client's own would lead round the fence.
+            if method == SendCommand::METHOD || !params["proxy"].is_null() {
+                return Err(Error::new(
+                    Code::NotAllowed,
+                    format!("{method} cannot be used so in a session with allowed domains"),
+                ));
+            }
+            if method == Navigate::METHOD {
+                self.shared.check_fence(params["url"].as_str().unwrap_or_default())?;
+            }
+        }
+        let result = self.shared.bidi().send_raw(method, params).await?;
+        if method == AddIntercept::METHOD {
+            self.shared.router.locked().of_clients.extend(result["intercept"].as_str().map(Into::into));
+        }
+        Ok(result)
     }
 
     /// Leaves one blank tab, and nothing that a site has stored or the user has set. This is several
@@ -274,6 +307,7 @@ impl Workspace {
             emulator.change(|emulation| *emulation = Emulation::default()),
             tab.restore_window(),
             user_context.delete_cookies(None),
+            user_context.set_passkeys(None),
             async { Ok(quirks.clear_site_data(tab.id()).await?) },
         )?;
         // These scripts have already run in the blank document.

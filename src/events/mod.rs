@@ -7,11 +7,12 @@ mod latest;
 mod log;
 mod notices;
 mod requests;
+mod sockets;
 mod views;
 
 pub use console::{ConsoleMessage, Level};
 pub use latest::{Latest, MAX_ENTRIES};
 pub use log::{Cursor, EventLog, Next};
 pub use notices::Inbox;
-pub use requests::Request;
+pub use requests::{POSTED_BUDGET, Request, TYPES};
 pub use views::Reader;

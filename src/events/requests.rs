@@ -4,36 +4,83 @@ use serde::Serialize;
 
 use super::latest::{Latest, MAX_CHARS};
 use crate::bidi::protocol::ids::RequestId;
-use crate::bidi::protocol::network::NetworkEvent;
+use crate::bidi::protocol::network::{Bytes, Header, NetworkEvent, RequestData, Timings};
 use crate::bidi::{ContextId, Event, EventData};
+use crate::model::Settler;
 use crate::text::cut;
 
+/// How much of a request's headers is kept, and as much of its response's.
+const MAX_HEADER_CHARS: usize = 16 << 10;
+/// How many bytes of posted bodies a session keeps. The oldest go first.
+pub const POSTED_BUDGET: usize = 4 << 20;
+pub const TYPES: [&str; 9] =
+    ["document", "fetch", "xhr", "script", "stylesheet", "image", "font", "media", "other"];
+
 /// Serializes as `requests --json` prints it.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Request {
     #[serde(skip)]
-    hop: (RequestId, u64),
+    pub hop: (RequestId, u64),
     #[serde(skip)]
     context: Option<ContextId>,
-    method: String,
-    url: String,
-    status: Option<u64>,
-    error: Option<String>,
+    pub method: String,
+    pub url: String,
+    pub status: Option<u64>,
+    pub error: Option<String>,
     time: f64,
-    duration_ms: Option<f64>,
+    pub duration_ms: Option<f64>,
+    pub id: usize,
+    #[serde(rename = "type")]
+    pub kind: &'static str,
+    settled_by: Option<Settler>,
+    /// How many actions had begun when its response came.
+    #[serde(skip)]
+    pub answered_after: Option<u64>,
+    #[serde(skip)]
+    pub details: Details,
+}
+
+#[derive(Clone, Default)]
+pub struct Details {
+    /// One `Name: value` to a line.
+    pub request_headers: Box<str>,
+    pub response_headers: Box<str>,
+    pub has_body: bool,
+    pub posted: Option<Bytes>,
+    pub timings: Timings,
+    pub is_from_cache: bool,
+}
+
+#[derive(Default)]
+pub struct Requests {
+    pub latest: Latest<Request>,
+    /// No id is given twice, whatever is forgotten.
+    pub last_id: usize,
+    pub actions: u64,
 }
 
 impl Request {
-    fn new(event: &NetworkEvent) -> Self {
+    fn new(id: usize, event: &NetworkEvent) -> Self {
+        let request = &event.request;
         Self {
             hop: event.hop(),
             context: event.context.clone(),
-            method: cut(&event.request.method, MAX_CHARS),
-            url: cut(&event.request.url, MAX_CHARS),
+            method: cut(&request.method, MAX_CHARS),
+            url: cut(&request.url, MAX_CHARS),
             status: None,
             error: None,
             time: event.timestamp,
             duration_ms: None,
+            id,
+            kind: type_of(request),
+            settled_by: None,
+            answered_after: None,
+            details: Details {
+                request_headers: lines(&request.headers),
+                has_body: request.has_body(),
+                posted: request.posted(),
+                ..Details::default()
+            },
         }
     }
 
@@ -52,49 +99,91 @@ impl Request {
     pub fn line(&self) -> String {
         let end = self.error.clone().or(self.status.map(|status| status.to_string()));
         let time = self.duration_ms.map(|duration| format!(" {duration}ms")).unwrap_or_default();
-        format!("{} {} {}{time}", self.method, self.url, end.as_deref().unwrap_or("pending"))
+        let by = if self.settled_by == Some(Settler::Route) { " (route)" } else { "" };
+        format!("{} {} {}{time}{by}", self.method, self.url, end.as_deref().unwrap_or("pending"))
+    }
+
+    pub fn line_with_id(&self) -> String {
+        format!("{} id={}", self.line(), self.id)
     }
 }
 
-impl Latest<Request> {
+fn lines(headers: &[Header]) -> Box<str> {
+    let lines: Vec<_> =
+        headers.iter().map(|header| format!("{}: {}", header.name, header.value.to_text())).collect();
+    cut(&lines.join("\n"), MAX_HEADER_CHARS).into()
+}
+
+/// One of [`TYPES`].
+fn type_of(request: &RequestData) -> &'static str {
+    let named = TYPES.into_iter().find(|name| name.eq_ignore_ascii_case(&request.resource_type));
+    named.unwrap_or(match (request.destination.as_str(), request.initiator_type.as_str()) {
+        ("document" | "iframe" | "frame", _) => "document",
+        ("script" | "worker" | "sharedworker" | "serviceworker", _) => "script",
+        ("style", _) => "stylesheet",
+        ("image", _) => "image",
+        ("font", _) => "font",
+        ("audio" | "video" | "track", _) => "media",
+        (_, "fetch") => "fetch",
+        (_, "xmlhttprequest") => "xhr",
+        _ => "other",
+    })
+}
+
+impl Requests {
     pub(super) fn apply(&mut self, event: &Event) {
         let Some(network) = event.network().filter(|it| !it.request.url.starts_with("data:")) else { return };
-        if matches!(event.data, EventData::BeforeRequestSent(_)) {
-            return self.push(Request::new(network));
+        let actions = self.actions;
+        match event.data {
+            EventData::BeforeRequestSent(_) => return self.push(network),
+            EventData::AuthRequired(_) => return,
+            // chromedriver may report only the end of the hop that follows a redirect.
+            _ if network.redirect_count > 0 && self.find(&network.hop()).is_none() => self.push(network),
+            _ => {}
         }
-        let hop = network.hop();
-        let mut index = self.entries.iter().rposition(|entry| entry.hop == hop);
-        // chromedriver may report only the end of the hop that follows a redirect.
-        if index.is_none() && network.redirect_count > 0 {
-            self.push(Request::new(network));
-            index = Some(self.entries.len() - 1);
-        }
-        let Some(entry) = index.map(|index| &mut self.entries[index]) else { return };
+        let Some(entry) = self.find(&network.hop()).filter(|entry| entry.settled_by != Some(Settler::Fence))
+        else {
+            return;
+        };
         entry.status = network.status().or(entry.status);
+        entry.answered_after = entry.answered_after.or(entry.status.map(|_| actions));
         entry.error = network.error_text.as_ref().map(|reason| cut(reason, MAX_CHARS));
         let has_ended = !matches!(event.data, EventData::ResponseStarted(_));
         entry.duration_ms = has_ended.then(|| (network.timestamp - entry.time).max(0.0).round());
+        // By now the headers are those that crossed the wire.
+        entry.details.request_headers = lines(&network.request.headers);
+        entry.details.timings = network.request.timings;
+        if let Some(response) = &network.response {
+            entry.details.response_headers = lines(&response.headers);
+            entry.details.is_from_cache = response.from_cache;
+        }
+    }
+
+    fn find(&mut self, hop: &(RequestId, u64)) -> Option<&mut Request> {
+        self.latest.entries.iter_mut().rfind(|entry| entry.hop == *hop)
+    }
+
+    fn push(&mut self, event: &NetworkEvent) {
+        self.last_id += 1;
+        self.latest.push(Request::new(self.last_id, event));
+        if event.request.has_body() {
+            let mut total = 0;
+            for posted in self.latest.entries.iter_mut().rev().map(|entry| &mut entry.details.posted) {
+                total += posted.as_ref().map_or(0, Bytes::size);
+                posted.take_if(|_| total > POSTED_BUDGET);
+            }
+        }
+    }
+
+    pub(super) fn settled(&mut self, hop: &(RequestId, u64), by: Settler) {
+        let Some(entry) = self.find(hop) else { return };
+        entry.settled_by = Some(by);
+        if by == Settler::Fence {
+            entry.error = Some("blocked".into());
+        }
     }
 
     pub(super) fn forget_tab(&mut self, tab: &ContextId) {
-        self.entries.retain(|request| request.context.as_ref() != Some(tab));
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn a_response_without_its_request_is_listed_only_after_a_redirect() {
-        for (redirects, lines) in [(1, vec!["GET /next 404 0ms"]), (0, vec![])] {
-            let request = json!({"request": "r", "method": "GET", "url": "/next"});
-            let params = json!({"redirectCount": redirects, "request": request, "response": {"status": 404}});
-            let mut requests = Latest::default();
-            requests.apply(&Event::decode("network.responseCompleted".into(), params));
-            assert_eq!(requests.entries.iter().map(Request::line).collect::<Vec<_>>(), lines);
-        }
+        self.latest.entries.retain(|request| request.context.as_ref() != Some(tab));
     }
 }

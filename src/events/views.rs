@@ -4,7 +4,8 @@
 use super::console::ConsoleMessage;
 use super::latest::Latest;
 use super::notices::Inbox;
-use super::requests::Request;
+use super::requests::Requests;
+use super::sockets::Sockets;
 use crate::bidi::EventData;
 use crate::model::SessionEvent;
 
@@ -20,7 +21,8 @@ pub enum Reader {
 #[derive(Default)]
 pub struct Views {
     pub console: Latest<ConsoleMessage>,
-    pub requests: Latest<Request>,
+    pub requests: Requests,
+    pub sockets: Sockets,
     agent: Inbox,
     observer: Inbox,
 }
@@ -37,12 +39,17 @@ impl Views {
                     self.observer.logged(&message);
                     self.console.push(message);
                 }
-                _ => self.requests.apply(event),
+                _ => {
+                    self.requests.apply(event);
+                    self.sockets.apply(event);
+                }
             },
+            SessionEvent::RequestSettled { hop, by } => self.requests.settled(hop, *by),
             SessionEvent::ScratchClosed(tab) => self.requests.forget_tab(tab),
             SessionEvent::BrowserClosed | SessionEvent::Reset => {
                 self.console = Latest::default();
-                self.requests = Latest::default();
+                self.requests.latest = Latest::default();
+                self.sockets = Sockets::default();
             }
             _ => {}
         }

@@ -10,10 +10,38 @@ use crate::wire::{Args, Error, NoticeKind, Outcome, Result};
 /// Pixels for one notch of a wheel.
 const NOTCH: i64 = 120;
 
-pub async fn run(job: &Job, command: Acting, args: &Args) -> Result<Outcome> {
+pub async fn run(job: &Job, mut command: Acting, args: &Args) -> Result<Outcome> {
     let verb = verb(&command);
-    let text = carry_out(job, command, &Until::parse(args)?).await;
-    text.map(Outcome::text).map_err(|error| error.context(format_args!("failed to {verb}")))
+    let text = async {
+        let with_secret = take_secret(job, &mut command).await?;
+        carry_out(with_secret.as_ref().unwrap_or(job), command, &Until::parse(args)?).await
+    };
+    text.await.map(Outcome::text).map_err(|error| error.context(format_args!("failed to {verb}")))
+}
+
+/// Puts the secret that `command` names in the place of its text, and gives the job that is bound to the secret's origins.
+async fn take_secret(job: &Job, command: &mut Acting) -> Result<Option<Job>> {
+    // A one-time code must not grow old while its field is waited for.
+    if let Acting::Fill { selector, secret: Some(_), totp: true, .. }
+    | Acting::Type { selector: Some(selector), secret: Some(_), totp: true, .. } = command
+    {
+        job.guard(job.frame.select(selector)?.describe(&job.call, false)).await?;
+    }
+    let (Acting::Fill { text, secret, totp, .. } | Acting::Type { text, secret, totp, .. }) = command else {
+        return Ok(None);
+    };
+    let revealed = match secret {
+        None if *totp => return Err(Error::invalid("--totp needs --secret")),
+        None => return Ok(None),
+        Some(_) if text.as_ref().is_some_and(|text| !text.is_empty()) => {
+            return Err(Error::invalid("give a text or --secret, not both"));
+        }
+        Some(name) => job.network.vault.reveal(name, *totp).await?,
+    };
+    let mut bound = job.clone();
+    bound.call.secret_origins = Some(revealed.origins);
+    *text = Some(revealed.text);
+    Ok(Some(bound))
 }
 
 fn verb(command: &Acting) -> &'static str {
@@ -60,12 +88,14 @@ async fn carry_out(job: &Job, command: Acting, until: &Until) -> Result<String> 
             (Action::Hover(at(&selector)?), format!("Hovered over element: {selector}"))
         }
         Acting::Focus { selector } => (Action::Focus(at(&selector)?), format!("Focused element: {selector}")),
-        Acting::Type { selector: None, text } => {
-            (Action::TypeAtCaret(frame.caret_holder(call).await?, text), "Typed at the caret".into())
-        }
-        Acting::Type { selector: Some(selector), text } => {
-            (Action::Type(at(&selector)?, text), format!("Typed into element: {selector}"))
-        }
+        Acting::Type { selector: None, text, .. } => (
+            Action::TypeAtCaret(frame.caret_holder(call).await?, text.unwrap_or_default()),
+            "Typed at the caret".into(),
+        ),
+        Acting::Type { selector: Some(selector), text, .. } => (
+            Action::Type(at(&selector)?, text.unwrap_or_default()),
+            format!("Typed into element: {selector}"),
+        ),
         Acting::Select { selector, value, more, add } => {
             let values: Vec<_> = [value].into_iter().chain(more.into_iter().flatten()).collect();
             let listed = values.iter().map(|value| quoted(value)).collect::<Vec<_>>().join(", ");
@@ -108,7 +138,8 @@ async fn carry_out(job: &Job, command: Acting, until: &Until) -> Result<String> 
         Acting::MouseUp { button } => {
             (mouse(frame.mouse().up(known(button)?)), format!("Mouse button {button} released"))
         }
-        Acting::Fill { selector, text, commit } => {
+        Acting::Fill { selector, text, commit, .. } => {
+            let text = text.unwrap_or_default();
             let fill = if commit { Action::FillAndCommit } else { Action::Fill };
             let Report { secret, .. } = frame.act(call, &fill(at(&selector)?, text.clone()), until).await?;
             return Ok(format!("Filled {} into {selector}", quoted(if secret { "********" } else { &text })));

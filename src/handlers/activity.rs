@@ -1,26 +1,50 @@
-//! `console` and `requests`.
+//! `console`, `requests` and `websockets`.
 
 use serde::Serialize;
 use serde_json::json;
 
 use super::job::Job;
+use super::network::filter::Filter;
+use super::network::request;
 use crate::command::{Activity, Listing};
 use crate::events::{ConsoleMessage, Latest, Level, MAX_ENTRIES, Request};
-use crate::wire::{Args, NoticeKind, Outcome, Result};
+use crate::wire::{Args, Code, Error, NoticeKind, Outcome, Result};
 
-pub fn run(job: &Job, command: Activity, args: &Args) -> Result<Outcome> {
-    let listing = Listing::parse(args)?;
-    Ok(job.workspace.log().views(|views| match command {
+pub async fn run(job: &Job, command: Activity, args: &Args) -> Result<Outcome> {
+    let (log, browser) = (job.workspace.log(), job.workspace.browser());
+    match command {
         Activity::Console { level } => {
-            let least = level.as_deref().and_then(Level::named).unwrap_or(Level::Debug);
+            let (least, listing) =
+                (level.as_deref().and_then(Level::named).unwrap_or(Level::Debug), Listing::parse(args)?);
             let line = |message: &ConsoleMessage| (message.level >= least).then(|| message.line());
-            list(job, &mut views.console, &listing, "No console messages", line)
+            Ok(log.views(|views| list(job, &mut views.console, &listing, "No console messages", line)))
         }
-        Activity::Requests { failed } => {
-            let line = |request: &Request| (!failed || request.has_failed()).then(|| request.line());
-            list(job, &mut views.requests, &listing, "No requests", line)
+        Activity::Requests { failed, url, method, status, r#type, ids } => {
+            let shows_ids = ids || [&url, &method, &status, &r#type].iter().any(|given| given.is_some());
+            let (filter, listing) = (Filter::parse(url, method, status, r#type)?, Listing::parse(args)?);
+            if shows_ids {
+                browser.keep_bodies().await?;
+            }
+            let line = |request: &Request| {
+                let is_wanted = filter.matches(request) && (!failed || request.has_failed());
+                is_wanted.then(|| if shows_ids { request.line_with_id() } else { request.line() })
+            };
+            Ok(log.views(|views| list(job, &mut views.requests.latest, &listing, "No requests", line)))
         }
-    }))
+        Activity::Request { id, body, output, .. } if body || output.is_some() => {
+            request::body(job, id, output.as_deref()).await
+        }
+        Activity::Request { id, reveal, .. } => request::show(job, id, reveal).await,
+        Activity::WebSockets {} if !browser.reports_websockets() => {
+            Err(Error::new(Code::Unsupported, "this browser does not report WebSocket messages; use Chrome"))
+        }
+        Activity::WebSockets {} => {
+            let listing = Listing::parse(args)?;
+            Ok(log.views(|views| {
+                list(job, &mut views.sockets.latest, &listing, "No WebSocket messages", |it| Some(it.line()))
+            }))
+        }
+    }
 }
 
 /// Lists the entries for which `line` gives one.

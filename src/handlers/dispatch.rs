@@ -4,7 +4,9 @@ use serde_json::{Value, json};
 
 use super::content::{self, Baseline};
 use super::job::Job;
-use super::{actions, activity, capture, emulation, navigation, reading, scripts, storage, tabs, waits};
+use super::{
+    actions, activity, capture, emulation, navigation, network, reading, scripts, storage, tabs, waits,
+};
 use crate::command::{LEADING_URL, PageCommand, PageWaits, Spec, WithDiff, WithMap};
 use crate::wire::{Args, Code, NoticeKind, Outcome, Result};
 
@@ -85,6 +87,10 @@ async fn handle(job: &Job, command: PageCommand, args: &Args) -> Result<Outcome>
         PageCommand::Screen(command) => Box::pin(emulation::screen::run(job, command, args)).await,
         PageCommand::Emulate(command) => Box::pin(emulation::settings::run(job, command)).await,
         PageCommand::Clock(command) => Box::pin(emulation::clock::run(job, command)).await,
-        PageCommand::Activity(command) => activity::run(job, command, args),
+        PageCommand::Activity(command) => Box::pin(activity::run(job, command, args)).await,
+        PageCommand::Passkeys(command) => Box::pin(storage::passkeys(job, command)).await,
+        PageCommand::Routes(command) => Box::pin(network::routes::run(job, command, args)).await,
+        PageCommand::Access(command) => Box::pin(network::access::run(job, command)).await,
+        PageCommand::Har(command) => Box::pin(network::har::run(job, command)).await,
     }
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::driver::{Call, Emulator, Frame, IfStuck, Tab, UserContext, Workspace};
+use crate::network::Network;
 use crate::persist::StorageTracker;
 use crate::record::Recorder;
 use crate::wire::{Error, Result};
@@ -18,6 +19,7 @@ pub struct Job {
     /// The page that the client has named.
     pub page: Option<Tab>,
     pub recorder: Recorder,
+    pub network: Network,
     pub frame: Frame,
     /// Whose cookies and new tabs the command means.
     pub user_context: UserContext,
@@ -30,7 +32,13 @@ pub struct Job {
 
 impl Job {
     /// For the current tab or the chosen frame, with settings that hold for every tab.
-    pub fn new(call: Call, storage: &StorageTracker, recorder: &Recorder, cwd: Option<&str>) -> Self {
+    pub fn new(
+        call: Call,
+        storage: &StorageTracker,
+        recorder: &Recorder,
+        network: &Network,
+        cwd: Option<&str>,
+    ) -> Self {
         let workspace = storage.workspace().clone();
         Self {
             call,
@@ -38,10 +46,12 @@ impl Job {
             workspace_storage: storage.clone(),
             page: None,
             recorder: recorder.clone(),
+            network: network.clone(),
             frame: workspace.current_frame(),
             user_context: workspace.user_context(),
             emulator: workspace.emulator(),
-            if_stuck: IfStuck::Replace,
+            // The tab may be its owner's, with their history.
+            if_stuck: if workspace.browser().is_attached() { IfStuck::Keep } else { IfStuck::Replace },
             cwd: cwd.map(PathBuf::from),
             workspace,
         }
@@ -80,6 +90,7 @@ impl Job {
                 )));
             }
         };
+        self.network.vault.check_path(&path)?;
         Ok(path.components().collect())
     }
 }

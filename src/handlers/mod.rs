@@ -9,6 +9,7 @@ mod emulation;
 mod job;
 pub mod library;
 mod navigation;
+mod network;
 mod paging;
 mod reading;
 pub mod recording;

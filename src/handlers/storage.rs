@@ -9,12 +9,12 @@ use crate::bidi::json;
 use crate::bidi::protocol::network::Bytes;
 use crate::bidi::protocol::storage::Cookie;
 use crate::blocking;
-use crate::command::{Cookies, Storage};
+use crate::command::{Cookies, Passkeys, Storage};
 use crate::files::{self, Readers};
 use crate::model::urls::origin_of;
 use crate::persist::cookies_txt;
 use crate::persist::storage_file::{StorageState, write_cookie};
-use crate::wire::{Error, Outcome, Result};
+use crate::wire::{Error, NoticeKind, Outcome, Result};
 
 pub async fn cookies(job: &Job, command: Cookies) -> Result<Outcome> {
     match command {
@@ -57,6 +57,36 @@ fn for_page(job: &Job, name: String, value: String, domain: Option<String>, path
     Ok(Cookie { name, value: Bytes::String(value), domain, path, secure, ..Cookie::default() })
 }
 
+pub async fn passkeys(Job { user_context, workspace, .. }: &Job, command: Passkeys) -> Result<Outcome> {
+    workspace.browser().require_bridge("a virtual authenticator")?;
+    let held = user_context.passkeys().await?;
+    match command {
+        Passkeys::Enable {} => user_context
+            .set_passkeys(Some(held.unwrap_or_default()))
+            .await
+            .map(|()| Outcome::text("Virtual authenticator enabled")),
+        Passkeys::Disable {} => {
+            user_context.set_passkeys(None).await?;
+            Ok(Outcome::text(format!(
+                "Virtual authenticator removed, with {} passkey(s)",
+                held.unwrap_or_default().len()
+            )))
+        }
+        Passkeys::List {} => {
+            let held = held.unwrap_or_default();
+            let lines: Vec<_> = held
+                .iter()
+                .map(|it| format!("{} {:?} {}", it.rp_id, it.user_name, it.credential_id))
+                .collect();
+            let data = held
+                .iter()
+                .map(|it| json!({"site": it.rp_id, "user": it.user_name, "id": it.credential_id}))
+                .collect();
+            Ok(Outcome::new(if lines.is_empty() { "No passkeys".into() } else { lines.join("\n") }, data))
+        }
+    }
+}
+
 pub async fn transfer(job: &Job, command: Storage) -> Result<Outcome> {
     let Job { call, storage, frame, user_context, .. } = job;
     match command {
@@ -65,13 +95,24 @@ pub async fn transfer(job: &Job, command: Storage) -> Result<Outcome> {
                 .export(call, frame, indexed_db)
                 .await
                 .map_err(|error| error.context("failed to get storage"))?;
-            let file = blocking::run(move || {
-                let data = state.to_json();
-                Outcome::new(format!("{data:#}"), data)
-            });
-            let Some(output) = output else { return Ok(file.await) };
+            let mask = job.network.vault.mask();
+            let (file, is_masked) = blocking::run(move || {
+                let mut data = state.to_json();
+                let whole = (!mask.is_empty()).then(|| data.clone());
+                mask.data(&mut data);
+                let is_masked = whole.is_some_and(|whole| whole != data);
+                (Outcome::new(format!("{data:#}"), data), is_masked)
+            })
+            .await;
+            if is_masked {
+                call.notify(
+                    NoticeKind::Reformatted,
+                    "a stored secret in it is masked, so it may not restore the login",
+                );
+            }
+            let Some(output) = output else { return Ok(file) };
             let path = job.path(&output)?;
-            files::save(&path, file.await.text.into_bytes(), Readers::Owner).await?;
+            files::save(&path, file.text.into_bytes(), Readers::Owner).await?;
             Ok(Outcome::new(format!("State saved to {output}"), json!({"path": path.display().to_string()})))
         }
         Storage::Restore { path } => {

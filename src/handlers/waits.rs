@@ -3,11 +3,14 @@
 use serde_json::json;
 
 use super::job::Job;
+use super::network::request::wait_for_response;
 use crate::command::{Dialogs, PageWaits};
 use crate::wire::{Outcome, Result};
 
-pub async fn wait(Job { call, frame, workspace, .. }: &Job, command: PageWaits) -> Result<Outcome> {
+pub async fn wait(job: &Job, command: PageWaits) -> Result<Outcome> {
+    let Job { call, frame, workspace, .. } = job;
     match command {
+        PageWaits::Response { pattern } => wait_for_response(job, &pattern).await,
         PageWaits::Url { pattern } => {
             let url = frame.wait_for_url(call, &pattern).await?;
             Ok(Outcome::new(format!("URL matches pattern {pattern:?}: {url}"), url.into()))

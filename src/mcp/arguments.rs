@@ -42,7 +42,9 @@ impl Translator {
                 Some(value) if may_be_empty || value != "" => {
                     target.insert(param.name.into(), value);
                 }
-                None if param.required => return Err(Error::invalid(format!("{name} is required"))),
+                None if param.required && param.unless.is_none() => {
+                    return Err(Error::invalid(format!("{name} is required")));
+                }
                 _ => {}
             }
         }
@@ -64,6 +66,7 @@ impl Translator {
         match spec.name {
             "batch" => self.translate_steps(&mut call)?,
             "screenshot image" => self.confine_screenshot(&mut call.args)?,
+            "request" => refuse_to_replace(&call.args)?,
             _ => {}
         }
         Ok(call)
@@ -120,6 +123,16 @@ impl Translator {
         }
         *filename = path.to_string_lossy().into();
         Ok(())
+    }
+}
+
+/// A route lets an agent choose every byte of a body, so saving one must not replace a file, such as the settings.
+fn refuse_to_replace(args: &Args) -> Result<()> {
+    match args.get("output").and_then(String::read).map(PathBuf::from) {
+        Some(path) if path.symlink_metadata().is_ok() => {
+            Err(Error::io("write", &path, "it exists; choose another name"))
+        }
+        _ => Ok(()),
     }
 }
 

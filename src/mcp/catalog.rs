@@ -35,14 +35,73 @@ const CORE: [&str; 22] = [
 ];
 
 /// The global options that `browser_start` takes as arguments.
-const LAUNCH_OPTIONS: [&str; 9] =
-    ["headless", "engine", "channel", "light", "join", "fork", "cdp", "auto_connect", "user_data_dir"];
+const LAUNCH_OPTIONS: [&str; 13] = [
+    "headless",
+    "engine",
+    "channel",
+    "light",
+    "join",
+    "fork",
+    "cdp",
+    "auto_connect",
+    "user_data_dir",
+    "allowed_domains",
+    "proxy",
+    "proxy_bypass",
+    "ignore_https_errors",
+];
 
-pub fn tools(only_core: bool) -> Vec<Tool> {
-    command::specs()
-        .filter(|spec| !only_core || CORE.contains(&spec.name))
-        .filter_map(|spec| tool(spec, only_core))
-        .collect()
+/// The commands that only `--tools all` lists, by their first word. They serve tests more than browsing.
+const FOR_TESTS: [&str; 10] =
+    ["route", "routes", "unroute", "header", "headers", "auth", "har", "throttle", "websockets", "passkey"];
+
+/// The choices of `--tools`. A tool that is not listed still answers.
+#[derive(Clone, Copy, PartialEq)]
+pub enum List {
+    Core,
+    /// No larger than Vibium's. Outside the core tools, it describes only the arguments that are required.
+    Standard,
+    All,
+}
+
+impl List {
+    pub fn named(name: &str) -> Self {
+        match name {
+            "core" => Self::Core,
+            "all" => Self::All,
+            _ => Self::Standard,
+        }
+    }
+
+    fn has(self, spec: &Spec) -> bool {
+        match self {
+            Self::Core => CORE.contains(&spec.name),
+            Self::Standard => !spec.name.split(' ').next().is_some_and(|word| FOR_TESTS.contains(&word)),
+            Self::All => true,
+        }
+    }
+
+    fn describes(self, spec: &Spec, param: &Param) -> bool {
+        let is_plain = param.terse || param.name == "selector" && param.place == Place::Positional;
+        !is_plain
+            && (self == Self::All || param.choices.is_empty() && (param.required || Self::Core.has(spec)))
+    }
+
+    pub fn tools(self) -> Vec<Tool> {
+        command::specs().filter(|spec| self.has(spec)).filter_map(|spec| tool(spec, self)).collect()
+    }
+
+    /// A sentence for the server's instructions that names the tools which the standard list lacks, with their arguments.
+    pub fn unlisted(self) -> String {
+        if self != Self::Standard {
+            return String::new();
+        }
+        let arguments = |spec| params(spec).map(|(name, _)| name).collect::<Vec<_>>().join(",");
+        let unlisted = command::specs().filter(|spec| !self.has(spec));
+        let calls: Vec<_> =
+            unlisted.filter_map(|spec| Some(format!("{}({})", spec.tool?, arguments(spec)))).collect();
+        format!(" These unlisted tools work as steps of browser_batch: {}.", calls.join(" "))
+    }
 }
 
 pub fn find(name: &str) -> Option<&'static Spec> {
@@ -56,18 +115,22 @@ pub fn params(spec: &Spec) -> impl Iterator<Item = (&'static str, &'static Param
     spec.params().chain(launch).filter_map(|param| Some((param.tool_name?, param)))
 }
 
-fn tool(spec: &Spec, only_core: bool) -> Option<Tool> {
-    let mut properties: Args =
-        params(spec).map(|(name, param)| (name.into(), property(param).into())).collect();
+fn tool(spec: &Spec, list: List) -> Option<Tool> {
+    let mut properties: Args = params(spec)
+        .map(|(name, param)| (name.into(), property(param, list.describes(spec, param)).into()))
+        .collect();
     if shows_timeout(spec) {
         properties.insert("timeout".into(), json!({"type": "number"}));
     }
-    if !only_core && shows_page(spec) {
+    if list != List::Core && shows_page(spec) {
         properties.insert("page".into(), json!({"type": "string"}));
     }
     properties.insert("session".into(), json!({"type": "string"}));
     let mut schema = json_schema!({"type": "object", "properties": properties});
-    let required: Vec<_> = params(spec).filter(|(_, param)| param.required).map(|(name, _)| name).collect();
+    let required: Vec<_> = params(spec)
+        .filter(|(_, param)| param.required && param.unless.is_none())
+        .map(|(name, _)| name)
+        .collect();
     if !required.is_empty() {
         schema.insert("required".into(), required.into());
     }
@@ -83,7 +146,8 @@ fn tool(spec: &Spec, only_core: bool) -> Option<Tool> {
 fn shows_page(spec: &Spec) -> bool {
     use Group::{Act, Navigate, Pages, Read, State, Wait};
     matches!(spec.group, Navigate | Read | Act | Wait | Pages | State)
-        && !["pages", "page new", "page claim", "sleep", "wait download", "download dir"].contains(&spec.name)
+        && !["pages", "page new", "page claim", "sleep", "wait download", "download dir", "secret list"]
+            .contains(&spec.name)
 }
 
 /// Whether the tool's schema lists `timeout`. Every tool takes one, but only those that wait list it.
@@ -97,7 +161,7 @@ fn shows_timeout(spec: &Spec) -> bool {
     }
 }
 
-fn property(param: &Param) -> Schema {
+fn property(param: &Param, is_described: bool) -> Schema {
     let mut schema = match param.kind {
         Kind::Text => json_schema!({"type": "string"}),
         Kind::Number | Kind::Duration => json_schema!({"type": "number"}),
@@ -109,7 +173,7 @@ fn property(param: &Param) -> Schema {
             "required": ["tool"],
         }}),
     };
-    if !(param.terse || param.name == "selector" && param.place == Place::Positional) {
+    if is_described {
         schema.insert("description".into(), param.help.into());
     }
     if !param.choices.is_empty() {

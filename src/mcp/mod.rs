@@ -12,7 +12,7 @@ use arguments::{ToolCall, Translator};
 use results::Results;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, Implementation, ListToolsResult, PaginatedRequestParams,
-    ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool,
+    ProgressNotificationParam, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -36,7 +36,8 @@ const INSTRUCTIONS: &str = "Open a page with browser_navigate and diff:true, whi
 type Progress = mpsc::UnboundedSender<String>;
 
 struct Server {
-    tools: Vec<Tool>,
+    paths: Paths,
+    list: catalog::List,
     translator: Translator,
     sessions: Sessions,
     upstream: Upstream,
@@ -48,11 +49,12 @@ struct Server {
 pub async fn run(paths: Paths, base: Request, is_shared: bool) -> Result<Outcome> {
     let options = McpOptions::parse(&base.args)?;
     let server = Server {
-        tools: catalog::tools(options.tools == "core"),
+        list: catalog::List::named(&options.tools),
         translator: Translator { screenshot_dir: screenshot_dir(&paths, options.screenshot_dir)? },
         results: Results::new(options.max_text)?,
         sessions: Sessions::new(base, is_shared),
-        upstream: Upstream::new(paths),
+        upstream: Upstream::new(paths.clone()),
+        paths,
     };
     match server.serve(stdio::Stdio::open()).await {
         Ok(running) => _ = running.waiting().await,
@@ -79,6 +81,7 @@ impl Server {
         let (_, command) = command::parse(call.spec.name, &call.args)?;
         let mut reply = match command {
             Command::Local(Local::More { cursor }) => self.results.more(&cursor).into(),
+            Command::Local(Local::SecretList {}) => crate::secrets::Store::of(&self.paths).listing().into(),
             command => self.send(&call, command, progress).await?,
         };
         reply.notices.extend(call.notices);
@@ -135,7 +138,7 @@ impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("vibium", crate::VERSION))
-            .with_instructions(INSTRUCTIONS)
+            .with_instructions(INSTRUCTIONS.to_owned() + &self.list.unlisted())
     }
 
     async fn list_tools(
@@ -143,7 +146,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.tools.clone()))
+        Ok(ListToolsResult::with_all_items(self.list.tools()))
     }
 
     async fn call_tool(

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use super::arguments::ToolCall;
 use crate::sync::Locked;
-use crate::wire::{Kind, LaunchRequest, Request, Result, check_session_name};
+use crate::wire::{Code, Error, Kind, LaunchRequest, Request, Result, check_session_name};
 
 /// The longest name that, with the private prefix, still fits a session name's 64 characters.
 const LONGEST_NAME: usize = 40;
@@ -34,6 +34,8 @@ impl Sessions {
             base.session.clone_from(&prefix);
         }
         base.oneshot = false;
+        // An agent may narrow the server's list.
+        base.launch.allowed_at_most.extend(base.launch.allowed_domains.take().map(|lists| lists.join(",")));
         Self { base, prefix, known: Mutex::default() }
     }
 
@@ -101,6 +103,20 @@ impl Session {
             launch =
                 LaunchRequest { cdp: Some(cdp), connect_url: None, connect_headers: Vec::new(), ..launch };
         }
+        launch.allowed_domains =
+            call.launch.allowed_domains.clone().filter(|list| !list.is_empty()).or(launch.allowed_domains);
+        // What a server's proxy sees and lets through may be its user's reason for naming it.
+        launch.is_agents_proxy |= call.launch.proxy.is_some() || call.launch.proxy_bypass.is_some();
+        if self.base.launch.proxy.is_some() && launch.is_agents_proxy {
+            return Err(Error::new(
+                Code::NotAllowed,
+                "this server was given a proxy, which a tool call cannot change",
+            ));
+        }
+        launch.proxy = call.launch.proxy.clone().or(launch.proxy);
+        launch.proxy_bypass = call.launch.proxy_bypass.clone().or(launch.proxy_bypass);
+        launch.ignore_https_errors =
+            call.launch.ignore_https_errors.filter(|&ignores| ignores).or(launch.ignore_https_errors);
         launch.user_data_dir = call.launch.user_data_path()?.or(launch.user_data_dir);
         let request = Request {
             page: call.launch.page_id.clone(),

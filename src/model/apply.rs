@@ -8,16 +8,17 @@ use super::navigation::{Navigation, Phase};
 use super::tree::{Model, TabState};
 use super::urls::{brief, origin_of};
 use crate::bidi::protocol::browsing_context::NavigationInfo;
-use crate::bidi::protocol::network::{Header, NetworkEvent};
+use crate::bidi::protocol::network::NetworkEvent;
 use crate::bidi::{ContextId, Event, EventData, NavigationId, brings_error_page, is_error_page};
-use crate::wire::NoticeKind;
+use crate::wire::{Error, NoticeKind};
 
 impl Model {
     /// The first event that it returns is the browser's own.
     pub fn apply(&mut self, event: &Arc<Event>) -> Vec<SessionEvent> {
         let tab = event.context().and_then(|context| self.tab_of(context)).map(|tab| tab.id.clone());
         self.events.push(SessionEvent::Protocol { event: event.clone(), tab: tab.clone() });
-        self.has_http_login |= event.network().is_some_and(is_http_login);
+        self.has_http_login |=
+            event.network().is_some_and(is_http_login) || matches!(event.data, EventData::AuthRequired(_));
         match &event.data {
             EventData::ContextCreated(info) => {
                 self.add_context(info);
@@ -176,6 +177,13 @@ impl Model {
         }
     }
 
+    /// We keep `request` from going out.
+    pub fn refuse(&mut self, request: &NetworkEvent, refusal: Error) {
+        if let Some(navigation) = self.navigation_of_request(request) {
+            navigation.refusal = Some(refusal);
+        }
+    }
+
     fn responded(&mut self, request: &NetworkEvent) {
         let status = request.status();
         if let Some(navigation) = self.navigation_of_request(request) {
@@ -225,9 +233,5 @@ impl Model {
 fn is_http_login(event: &NetworkEvent) -> bool {
     let url = &event.request.url;
     let has_login = url.starts_with("http") && url.split('/').nth(2).is_some_and(|host| host.contains('@'));
-    let is_challenge = |header: &Header| {
-        header.name.eq_ignore_ascii_case("www-authenticate") && !header.value.to_text().starts_with("Bearer")
-    };
-    let mut headers = event.response.iter().flat_map(|response| &response.headers);
-    has_login || event.status() == Some(401) && headers.any(is_challenge)
+    has_login || event.is_challenge()
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::bidi::protocol::emulation::Coordinates;
+use crate::bidi::protocol::emulation::{Coordinates, Throttle};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -18,6 +18,8 @@ pub struct Emulation {
     pub media_features: BTreeMap<String, String>,
     pub geolocation: Option<Coordinates>,
     pub offline: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub throttle: Option<Throttle>,
     pub init_scripts: Vec<String>,
     pub clock: Option<FakeClock>,
     pub timezone: Option<String>,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::bidi::protocol::ids::RequestId;
 use crate::bidi::{ContextId, Event, UserContextId};
 use crate::wire::{Notice, NoticeKind};
 
@@ -32,6 +33,11 @@ pub enum SessionEvent {
         isolation: Option<UserContextId>,
         event: Arc<Event>,
     },
+    /// One hop of a request is answered by us, and not by its server.
+    RequestSettled {
+        hop: (RequestId, u64),
+        by: Settler,
+    },
     /// Cookies, storage or tabs may have changed, so the checkpoint may be out of date.
     StateChanged,
     /// Something that a page did, for the next reply. It is forgotten if the browser goes first.
@@ -46,6 +52,13 @@ pub enum SessionEvent {
     BrowserClosed,
     /// The session was made as new.
     Reset,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Settler {
+    Fence,
+    Route,
 }
 
 /// A tab or frame shows another document or history entry.

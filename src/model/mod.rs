@@ -16,7 +16,7 @@ pub mod urls;
 pub use dialog::Dialog;
 pub use downloads::split_file_name;
 pub use emulation::{Emulation, FakeClock, Viewport};
-pub use event::{Move, SessionEvent};
+pub use event::{Move, SessionEvent, Settler};
 pub use geometry::{Area, Placed, Point};
 pub use navigation::{Navigation, Phase};
 pub use tree::Model;

@@ -1,6 +1,7 @@
 //! One navigation to another document, from its request to its load.
 
 use crate::bidi::NavigationId;
+use crate::wire::Error;
 
 #[derive(Clone, Debug)]
 pub struct Navigation {
@@ -13,6 +14,8 @@ pub struct Navigation {
     pub failure: Option<String>,
     /// An intercept has held its request.
     pub is_intercepted: bool,
+    /// Why we have kept its request from going out.
+    pub refusal: Option<Error>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,7 +31,15 @@ pub enum Phase {
 
 impl Navigation {
     pub fn new(id: NavigationId, url: String) -> Self {
-        Self { id, url, phase: Phase::Started, status: None, failure: None, is_intercepted: false }
+        Self {
+            id,
+            url,
+            phase: Phase::Started,
+            status: None,
+            failure: None,
+            is_intercepted: false,
+            refusal: None,
+        }
     }
 
     /// Whether it still waits for the server. The old document's scripts stall meanwhile.

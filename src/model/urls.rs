@@ -15,6 +15,18 @@ pub fn origin_of(url: &str) -> String {
     }
 }
 
+/// The origin that a user means by `given`, which may lack its scheme or have a path.
+pub fn parse_origin(given: &str) -> Result<String> {
+    let origin = complete(given).map(|url| origin_of(&url)).unwrap_or_default();
+    if !origin.starts_with("http") || origin.contains('*') {
+        return Err(Error::invalid(format!(
+            "invalid origin {:?}: use one such as https://example.com",
+            brief(given)
+        )));
+    }
+    Ok(origin)
+}
+
 /// Whether the pieces of `pattern` between its stars appear in `url`, in order.
 pub fn matches(url: &str, pattern: &str) -> bool {
     pattern.split('*').try_fold(url, |rest, piece| Some(rest.split_once(piece)?.1)).is_some()

@@ -58,14 +58,21 @@ pub struct Reading {
 
 impl StorageTracker {
     pub async fn copy_login(&self) -> Result<Login> {
-        let Snapshot { cookies, mut local_storage, frame_storage, tabs, current, .. } =
+        let Snapshot { cookies, passkeys, mut local_storage, frame_storage, tabs, current, .. } =
             self.take_snapshot(Afterwards::LosesProfile).await?;
         local_storage.retain(|saved| !saved.items.is_empty());
         let session_storage = tabs.into_iter().nth(current).unwrap_or_default().session_storage;
         let tabs = vec![SavedTab { url: "about:blank".into(), session_storage, ..SavedTab::default() }];
         let Reading { found: databases, losses } = self.read_databases().await?;
-        let snapshot =
-            Snapshot { cookies, local_storage, frame_storage, databases, tabs, ..Snapshot::default() };
+        let snapshot = Snapshot {
+            cookies,
+            passkeys,
+            local_storage,
+            frame_storage,
+            databases,
+            tabs,
+            ..Snapshot::default()
+        };
         Ok(Login { snapshot, losses })
     }
 

@@ -15,8 +15,9 @@ use super::web_storage::{Replacement, harmless_url};
 use crate::bidi::protocol::script::{LocalValue, RemoteValue};
 use crate::driver::Tab;
 use crate::injected::EMBED;
+use crate::model::SessionEvent;
 use crate::model::urls::origin_of;
-use crate::wire::{Code, Result};
+use crate::wire::{Code, Notice, NoticeKind, Result};
 
 /// How long one part of a restore may take. A tab that takes longer goes on loading by itself.
 const PART_TIME: Duration = Duration::from_secs(5);
@@ -64,6 +65,8 @@ impl StorageTracker {
             }
             self.workspace.order_pages(order);
             best_effort(async { self.workspace.page(current)?.activate().await }).await?;
+        } else if !snapshot.isolated.is_empty() {
+            first.activate().await?;
         }
         Ok(missed)
     }
@@ -82,6 +85,13 @@ impl StorageTracker {
             // The profile may hold cookies that had since been deleted, such as a login that was ended.
             best_effort(user_context.delete_cookies(None)).await?;
             user_context.offer_cookies(&snapshot.cookies).await;
+            if snapshot.passkeys.is_some()
+                && best_effort(user_context.set_passkeys(snapshot.passkeys.clone())).await?.is_none()
+            {
+                let notice =
+                    Notice::new(NoticeKind::Checkpoint, "the passkeys could not be restored in this browser");
+                self.workspace.log().append(SessionEvent::SessionNotice(notice));
+            }
         }
 
         let mut tabs = vec![first];

@@ -11,6 +11,7 @@ use super::items::{FrameItems, Items, OriginItems};
 use super::ledger::Ledger;
 use super::tracker::StorageTracker;
 use crate::bidi::ContextId;
+use crate::bidi::protocol::passkeys::Passkey;
 use crate::bidi::protocol::storage::Cookie;
 use crate::driver::Tab;
 use crate::model::urls::origin_of;
@@ -22,6 +23,9 @@ use crate::wire::Result;
 #[serde(default)]
 pub struct Snapshot {
     pub cookies: Vec<Cookie>,
+    /// Those of the virtual authenticator, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub passkeys: Option<Vec<Passkey>>,
     pub local_storage: Vec<OriginItems>,
     /// The local storage of embedded sites.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -62,6 +66,20 @@ impl Snapshot {
         Self { tabs: Vec::new(), current: 0, isolated: Vec::new(), arrangement: None, ..self }
     }
 
+    /// [`Self::without_tabs`], but each isolated page keeps its login and its id.
+    pub fn with_blank_tabs(mut self) -> Self {
+        let blank = |page: Self| {
+            let tab = SavedTab {
+                id: page.tabs.first().and_then(|tab| tab.id.clone()),
+                url: "about:blank".into(),
+                ..SavedTab::default()
+            };
+            Self { tabs: vec![tab], ..page.without_tabs() }
+        };
+        let isolated = std::mem::take(&mut self.isolated).into_iter().map(blank).collect();
+        Self { isolated, ..self.without_tabs() }
+    }
+
     pub fn has_tabs(&self) -> bool {
         !self.tabs.is_empty() || !self.isolated.is_empty()
     }
@@ -74,7 +92,9 @@ impl StorageTracker {
 
     /// For a browser that is about to be closed in good order.
     pub async fn last_snapshot(&self) -> Result<Snapshot> {
-        self.refresh_unshown_databases().await;
+        for tracker in self.isolated().iter().chain([self]) {
+            tracker.refresh_unshown_databases().await;
+        }
         self.with_isolated(Afterwards::Closes).await
     }
 
@@ -100,11 +120,13 @@ impl StorageTracker {
             host.notify_one();
             return Ok(self.tabs_only(&*self.ledger().await));
         }
-        let cookies = self.user_context().cookies().await?;
+        let user_context = self.user_context();
+        let (cookies, passkeys) = tokio::try_join!(user_context.cookies(), user_context.passkeys())?;
         let mut ledger = self.ledger().await;
         let shown = if ledger.embedded.is_empty() { Vec::new() } else { self.shown_places() };
         Ok(Snapshot {
             cookies,
+            passkeys,
             local_storage: ledger.local_storage(afterwards),
             frame_storage: ledger.embedded.take_snapshot(&shown, afterwards),
             databases: ledger.databases(),

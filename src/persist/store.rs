@@ -49,6 +49,29 @@ impl Store {
         self.dir.join("checkpoint.json")
     }
 
+    /// Holds its routes, headers, HTTP logins and HAR recording.
+    pub fn network_dir(&self) -> PathBuf {
+        self.dir.join("network")
+    }
+
+    /// Apart from the checkpoint, so that setting a damaged one aside does not open the fence.
+    fn fence_file(&self) -> PathBuf {
+        self.dir.join("allowed-domains")
+    }
+
+    /// The list of hosts to which it has been confined.
+    pub fn fence(&self) -> Result<Option<String>> {
+        match std::fs::read_to_string(self.fence_file()) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
+            list => list.map(Some).map_err(|reason| Error::io("read", &self.fence_file(), reason)),
+        }
+    }
+
+    pub fn keep_fence(&self, list: &str) -> Result<()> {
+        self.make()?;
+        paths::write_private(&self.fence_file(), list.as_bytes(), self.persistent)
+    }
+
     /// The profile that this session has used, or that it must use because it is persistent.
     pub fn profile(&self) -> Option<Profile> {
         let entry = self.dir.join("profile");
@@ -113,6 +136,8 @@ impl Store {
             return self.remove();
         }
         let _not_in_use_elsewhere = self.lock()?;
+        // The fence stays with the login that it guards.
+        let _ = std::fs::remove_dir_all(self.network_dir());
         let Ok(Some(last)) = self.load() else { return Ok(()) };
         self.save(&last.into_stopped())
     }

@@ -16,6 +16,7 @@ use crate::command::RecordOptions;
 use crate::driver::{Browser, Tab, Workspace};
 use crate::events::{Cursor, Next};
 use crate::model::SessionEvent;
+use crate::secrets::Vault;
 use crate::sync::Locked;
 use crate::wire::{Code, Error, Result};
 use crate::{blocking, files};
@@ -30,6 +31,7 @@ const EVENTS_AT_ONCE: usize = 200;
 pub struct Recorder {
     /// Private to the user.
     directory: PathBuf,
+    vault: Vault,
     /// Never held across an await.
     active: Arc<Mutex<Option<Recording>>>,
 }
@@ -59,8 +61,8 @@ pub struct Saved {
 }
 
 impl Recorder {
-    pub fn new(directory: PathBuf) -> Self {
-        Self { directory, active: Arc::default() }
+    pub fn new(directory: PathBuf, vault: Vault) -> Self {
+        Self { directory, vault, active: Arc::default() }
     }
 
     pub fn is_recording(&self) -> bool {
@@ -176,7 +178,7 @@ impl Recorder {
                 let closing = groups.iter().rev().map(|call| spool.end_of(call)).collect();
                 (
                     spool.written(),
-                    Chunk { stem: spool.stem(), closing, secrets: secrets.clone() },
+                    Chunk { stem: spool.stem(), closing, secrets: secrets.with(&self.vault.mask()) },
                     spool.steps,
                     spool.now(),
                 )

@@ -6,12 +6,12 @@ use serde_json::json;
 
 use super::pictures::{self, DomSnapshot};
 use super::recorder::{Recorder, Recording};
-use super::secrets::MASK;
 use super::step_info::StepInfo;
 use super::trace::{capitalized, page_id};
 use super::writer::Write;
 use crate::bidi::ContextId;
 use crate::driver::{Aim, AimSlot, Tab};
+use crate::secrets::MASK;
 use crate::wire::{Code, Error, Outcome, Result};
 
 /// Of a parameter or a result.

@@ -54,9 +54,11 @@ impl StepInfo {
             hidden: match family {
                 "cookies" => &["value"],
                 "dialog" => &["text"],
+                "header" => &["header"],
+                "auth" => &["password"],
                 _ => &[],
             },
-            hides_result: matches!(family, "cookies" | "storage" | "dialog" | "value"),
+            hides_result: matches!(family, "cookies" | "storage" | "dialog" | "value" | "request"),
             shows: spec.effect == Effect::Changes || spec.group == Group::Wait,
         }
     }

@@ -31,6 +31,8 @@ pub async fn admit(
             terms.joined = Some(parent);
         } else {
             let copied = parent.copy_login(request).await;
+            let store = parent.store.clone();
+            terms.inherited_fence = crate::blocking::run(move || store.fence()).await?;
             login =
                 Some(copied.map_err(|error| error.context(format_args!("cannot fork {:?}", parent.name)))?);
         }
@@ -115,6 +117,16 @@ fn kind_for(service: &Service, request: &Request, name: &str, terms: &Terms) -> 
                 "a session on --user-data-dir has that profile, so it cannot be persistent, light, joined, forked or remote",
             ));
         }
+        // One that sleeps has no browser to hold the directory's lock.
+        if let Some(other) =
+            service.pool.sessions().iter().find(|other| other.user_data_dir() == request.launch.user_data_dir)
+        {
+            let message = format!(
+                "session {:?} has that user data directory; stop it, or share it with --join",
+                other.name
+            );
+            return Err(Error::new(Code::OptionsConflict, message));
+        }
         return Ok(Kind::default());
     }
     if is_kept || terms.persist {
@@ -148,6 +160,13 @@ async fn find_parent(service: &Service, name: &str) -> Result<Arc<Session>> {
         Some(session) if session.terms.is_leased => Err(Error::new(
             Code::Unsupported,
             format!("session {name:?} belongs to one connection, and cannot be shared"),
+        )),
+        // A guest's tabs close with it, and a fork's cookies go into a checkpoint. Neither may befall an owner's.
+        Some(session) if session.terms.kind.attached => Err(Error::new(
+            Code::Unsupported,
+            format!(
+                "session {name:?} is attached, and can be neither joined nor forked; attach this one to the same browser"
+            ),
         )),
         Some(session) => Ok(session.terms.joined.clone().unwrap_or(session)),
         None if Store::open(&service.host.paths, name, false).persistent => {

@@ -13,6 +13,7 @@ use super::pool::Lease;
 use super::state::{Service, Stream};
 use crate::bidi::json;
 use crate::blocking;
+use crate::secrets::{Mask, Vault};
 use crate::session::progress;
 use crate::sync::Locked;
 use crate::wire::frame::{self, Lines, MAX_REQUEST};
@@ -20,6 +21,10 @@ use crate::wire::{Code, Error, Outcome, Reply, Request, Result};
 
 /// How many lines of a stream may wait on their way in, and on their way out. Those going out can be large.
 const STREAM_BUFFERS: (usize, usize) = (1024, 2);
+
+/// The fields by which a stream's protocol works. They may spell a short secret by chance.
+const STREAM_STRUCTURE: &[&str] =
+    &["id", "type", "method", "context", "realm", "handle", "sharedId", "navigation", "userContext"];
 
 /// Keeps the count of clients right even if a command panics.
 struct Counted(Arc<Service>);
@@ -52,14 +57,14 @@ async fn converse(service: &Arc<Service>, mut reader: Reader<'_>, mut write: Wri
             Err(error) => return send_reply(&mut write, Err(error).into()).await,
         };
         let (reply, lease) = answer(service, &request, &mut reader, &mut write).await?;
-        send_reply(&mut write, reply).await?;
+        send_reply(&mut write, masked(reply, service.host.vault.mask()).await).await?;
         if let Some(lease) = lease {
             let ((to_session, commands), (client, to_client)) =
                 (mpsc::channel(STREAM_BUFFERS.0), mpsc::channel(STREAM_BUFFERS.1));
             let speak = (service.streams)(request, lease.session(), Stream { commands, client });
             tokio::select! {
-                _ = async { tokio::join!(speak, write_all(to_client, write)) } => {}
-                _ = read_all(reader, to_session) => {}
+                _ = async { tokio::join!(speak, write_all(to_client, write, &service.host.vault)) } => {}
+                _ = read_all(reader, to_session, &service.host.vault) => {}
             }
             lease.end().await;
             return None;
@@ -93,6 +98,22 @@ fn decode(line: &[u8]) -> Result<Request> {
         .map_err(|reason| Error::new(Code::BadRequest, format!("malformed request: {reason}")))
 }
 
+/// Every reply passes through here, so that none can hold a stored secret.
+async fn masked(mut reply: Reply, mask: Mask) -> Reply {
+    if mask.is_empty() {
+        return reply;
+    }
+    let bytes = reply.outcome.text.len() + reply.outcome.data.as_ref().map_or(0, blocking::json_size);
+    let work = move || {
+        mask.text(&mut reply.outcome.text);
+        reply.outcome.data.iter_mut().for_each(|data| mask.data(data));
+        reply.error.iter_mut().for_each(|error| mask.text(&mut error.message));
+        reply.notices.iter_mut().for_each(|notice| mask.text(&mut notice.message));
+        reply
+    };
+    blocking::if_large(bytes, work).await
+}
+
 async fn send_reply(write: &mut WriteHalf<'_>, reply: Reply) -> Option<()> {
     let Outcome { text, data, image, .. } = &reply.outcome;
     let bytes = text.len()
@@ -110,17 +131,29 @@ async fn send(
     write.write_all(&blocking::if_large(bytes, move || frame::encode(&message)).await.ok()?).await.ok()
 }
 
-async fn write_all(mut messages: mpsc::Receiver<Value>, mut write: WriteHalf<'_>) -> Option<()> {
+async fn write_all(
+    mut messages: mpsc::Receiver<Value>,
+    mut write: WriteHalf<'_>,
+    vault: &Vault,
+) -> Option<()> {
     loop {
-        let message = messages.recv().await?;
+        let (mut message, mask) = (messages.recv().await?, vault.mask());
         let bytes = blocking::json_size(&message);
+        if !mask.is_empty() {
+            let masked = move || {
+                mask.json(&mut message, STREAM_STRUCTURE);
+                message
+            };
+            message = blocking::if_large(bytes, masked).await;
+        }
         send(&mut write, message, bytes).await?;
     }
 }
 
-async fn read_all(mut reader: Reader<'_>, messages: mpsc::Sender<Value>) -> Option<()> {
+async fn read_all(mut reader: Reader<'_>, messages: mpsc::Sender<Value>, vault: &Vault) -> Option<()> {
     loop {
         let message = json::parse_aside(reader.line().await.ok()??).await.unwrap_or_default();
+        vault.refresh().await;
         let _ = messages.send(message).await;
     }
 }

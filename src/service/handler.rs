@@ -10,7 +10,7 @@ use super::{admission, offline, report};
 use crate::command::{self, Command, Pooled, Spec};
 use crate::session::{Operation, Order, Session, State, Terms};
 use crate::wire::{
-    Code, Error, Outcome, PROTOCOL, PROTOCOL_WITH_KINDS, Reply, Request, Result, check_session_name,
+    Code, Error, NEWEST_PROTOCOL, Outcome, PROTOCOL, Reply, Request, Result, check_session_name,
 };
 use crate::{blocking, os};
 
@@ -23,6 +23,7 @@ pub async fn answer(service: &Arc<Service>, request: &Request) -> (Reply, Option
         Ok(checked) => checked,
         Err(error) => return (Err(error).into(), None),
     };
+    service.host.vault.refresh().await;
     match command {
         _ if service.stopping.is_cancelled() => (Reply { leaving: true, ..Reply::default() }, None),
         Command::Pooled(command @ (Pooled::Start { .. } | Pooled::DaemonStart { .. })) => {
@@ -37,7 +38,7 @@ pub async fn answer(service: &Arc<Service>, request: &Request) -> (Reply, Option
 }
 
 fn check(request: &Request) -> Result<(&'static Spec, Command)> {
-    if ![PROTOCOL, PROTOCOL_WITH_KINDS].contains(&request.protocol) {
+    if !(PROTOCOL..=NEWEST_PROTOCOL).contains(&request.protocol) {
         return Err(Error::unknown_to_service(format_args!("protocol {}", request.protocol)));
     }
     check_session_name(&request.session)?;

@@ -98,7 +98,7 @@ impl Session {
         let patience: Duration = params.optional("timeout")?.unwrap_or(request.timeout());
         let storage = self.ready(&request.launch, patience, Need::Browser).await?;
         let call = Call::new(patience, OnDialog::Wait);
-        let job = || Job::new(call.clone(), &storage, &self.recorder, request.cwd.as_deref());
+        let job = || Job::new(call.clone(), &storage, &self.recorder, &self.network, request.cwd.as_deref());
         let _marker = (method.access != Access::Reads).then(|| ChangeMarker(&self.log));
         let work = async {
             match method.kind {

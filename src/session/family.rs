@@ -109,6 +109,7 @@ impl Session {
                 continue;
             }
             guest.wipe();
+            let _ = guest.network.clear().await;
             let launch = guest.status.borrow().launch.clone();
             guest.checkpointer.save(last, launch, Snapshot::default()).await;
             guest.log.append(SessionEvent::Reset);

@@ -1,5 +1,6 @@
 //! A session as the service, its commands and its own task share it.
 
+use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, SystemTime};
@@ -16,6 +17,7 @@ use super::usage::Usage;
 use crate::browser::Pids;
 use crate::events::EventLog;
 use crate::model::SessionEvent;
+use crate::network::Network;
 use crate::os::Identity;
 use crate::persist::{StorageTracker, Store};
 use crate::record::Recorder;
@@ -34,6 +36,8 @@ pub struct Terms {
     pub joined: Option<Arc<Session>>,
     /// The session that it asked to join, which may itself have joined that one.
     pub joined_through: Option<String>,
+    /// The allowed domains of the session that it is a fork of, which bind it too.
+    pub inherited_fence: Option<String>,
 }
 
 pub struct Session {
@@ -42,6 +46,7 @@ pub struct Session {
     pub store: Store,
     pub log: EventLog,
     pub(super) recorder: Recorder,
+    pub(super) network: Network,
     pub(super) host: Arc<Host>,
     pub(super) status: watch::Sender<Status>,
     pub(super) queue: Queue,
@@ -84,7 +89,8 @@ impl Session {
                 store.clone(),
                 log.clone(),
             ),
-            recorder: Recorder::new(store.dir().join("recording")),
+            recorder: Recorder::new(store.dir().join("recording"), host.vault.clone()),
+            network: Network::new(store.network_dir(), host.vault.clone()),
             terms,
             store,
             log,
@@ -169,7 +175,12 @@ impl Session {
 
     /// Whether its profile is the user's, and so outlives it.
     pub(super) fn keeps_profile(&self) -> bool {
-        self.store.persistent || self.status.borrow().launch.user_data_dir.is_some()
+        self.store.persistent || self.user_data_dir().is_some()
+    }
+
+    /// The directory of the user's in which it keeps its profile.
+    pub fn user_data_dir(&self) -> Option<PathBuf> {
+        self.status.borrow().launch.user_data_dir.clone().filter(|_| !self.terms.kind.attached)
     }
 
     pub(super) fn work(&self) -> Option<StorageTracker> {

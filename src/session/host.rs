@@ -12,6 +12,7 @@ use crate::browser::{self, BrowserHandle, Options, Profile, Starter};
 use crate::driver::Browser;
 use crate::metrics::Metrics;
 use crate::paths::Paths;
+use crate::secrets::Vault;
 use crate::settings::Settings;
 use crate::sync::Locked;
 use crate::wire::{Code, Error, LaunchRequest, Result};
@@ -20,6 +21,7 @@ use crate::{blocking, persist};
 pub struct Host {
     pub paths: Paths,
     pub metrics: Metrics,
+    pub vault: Vault,
     pub slots: Slots,
     pub shared_browsers: SharedBrowsers,
     pub(super) spare: Spare,
@@ -53,6 +55,7 @@ impl Host {
         let slots = Slots::default();
         slots.set_limit(settings.max_browsers);
         Arc::new(Self {
+            vault: Vault::new(&paths),
             paths,
             metrics: Metrics::new(),
             slots,
@@ -141,8 +144,8 @@ impl Host {
     }
 
     pub(super) fn note_launch(&self, request: &LaunchRequest, failure: Option<&Error>) {
-        // That its owner has closed a browser says nothing of the service's health.
-        if self.settings().attaches(request) {
+        // That its owner has closed a browser, or that a client has asked for too much, says nothing of the service's health.
+        if self.settings().attaches(request) || failure.is_some_and(|error| error.code == Code::NotAllowed) {
             return;
         }
         if let Some(error) = failure {

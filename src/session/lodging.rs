@@ -65,7 +65,13 @@ impl Lodging {
     /// The options of the browser that it will get.
     pub async fn options(&self, session: &Session, request: &LaunchRequest) -> Result<Arc<Options>> {
         if let Self::Joined { host, .. } = self {
-            return Ok(borrow(session, host, request).await?.1.options);
+            let options = borrow(session, host, request).await?.1.options;
+            let mut bound = request.clone();
+            bound.allowed_at_most.extend(session.host.settings().fence.as_ref().map(ToString::to_string));
+            return options
+                .reach()
+                .conflict(&bound)
+                .map_or(Ok(options), |running| Err(host.conflict(&running)));
         }
         // A session keeps its kind, whatever the settings say by now.
         let (mut request, is_attached) = (request.clone(), session.terms.kind.attached);

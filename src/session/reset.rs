@@ -16,7 +16,7 @@ const DONE: &str = "Session reset";
 impl Session {
     pub(super) async fn reset(&self, job: &Job) -> Result<Outcome> {
         let reset = async {
-            let _locked = self.empty_checkpoint().await?;
+            let _locked = self.empty_checkpoint(job).await?;
             job.workspace.reset().await
         };
         let is_clean = timeout_at(job.call.deadline, reset).await.map_err(|_| job.call.timed_out(""))??;
@@ -29,7 +29,7 @@ impl Session {
 
     /// For a workspace that cannot forget: closes it, deletes its profile, and opens another.
     pub(super) async fn reset_by_relaunch(&self, job: &Job) -> Result<Outcome> {
-        let locked = self.empty_checkpoint().await?;
+        let locked = self.empty_checkpoint(job).await?;
         self.wipe();
         drop(locked);
         let launch = self.status.borrow().launch.clone();
@@ -44,7 +44,7 @@ impl Session {
         self.order(Order::Wipe);
     }
 
-    async fn empty_checkpoint(&self) -> Result<LastGuard> {
+    async fn empty_checkpoint(&self, job: &Job) -> Result<LastGuard> {
         if self.status.borrow().is_borrowed() {
             let message = "this session only attached to its browser, so `reset` would wipe the owner's cookies and tabs";
             return Err(Error::new(Code::InvalidState, message));
@@ -59,6 +59,8 @@ impl Session {
             );
             return Err(Error::new(Code::InvalidState, message));
         }
+        self.network.clear().await?;
+        job.workspace.update_interception().await?;
         self.reset_guests().await;
         let last = self.checkpointer.lock().await;
         let launch = self.status.borrow().launch.clone();

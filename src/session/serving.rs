@@ -51,17 +51,20 @@ impl Session {
         tokio::select! {
             () = serve => {}
             () = storage.follow() => {}
+            () = self.network.follow(workspace) => {}
         }
     }
 
     async fn restore(&self, storage: &StorageTracker, strikes: &Strikes) -> Result<()> {
+        let reach = self.status.borrow().lifecycle.options().map(|options| options.reach().clone());
+        self.network.govern(storage.workspace(), &reach.ok_or(crate::bidi::Error::Closed)?).await?;
         let last = self.checkpointer.lock().await;
         let stored = last.checkpoint().map(|checkpoint| checkpoint.snapshot.clone());
         let needs_saving = matches!(*last, Last::None | Last::Seed(_)) || strikes.are_out();
         let is_only_copy = storage.lacks_profile() || matches!(*last, Last::Seed(_));
         let mut snapshot = stored.unwrap_or_default();
         if strikes.are_out() {
-            snapshot = snapshot.without_tabs();
+            snapshot = snapshot.with_blank_tabs();
         }
         if needs_saving {
             let launch = self.status.borrow().launch.clone();

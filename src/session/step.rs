@@ -6,7 +6,7 @@ use super::handle::Session;
 use super::readiness::{Need, ended};
 use super::status::Order;
 use super::usage::InFlight;
-use crate::command::{Command, Effect, Spec, Whole};
+use crate::command::{Command, Effect, Group, Spec, Whole};
 use crate::driver::Call;
 use crate::events::{EventLog, Inbox, Reader};
 use crate::handlers::{self, Job};
@@ -42,8 +42,9 @@ impl Session {
         let is_recorded = !matches!(command, Command::Record(_));
         let page = call.page.as_deref().map(|id| storage.workspace().page(id)).transpose()?;
         let work = async {
-            let job = Job::new(call.restarted(), &storage, &self.recorder, request.cwd.as_deref())
-                .for_page(page.clone());
+            let job =
+                Job::new(call.restarted(), &storage, &self.recorder, &self.network, request.cwd.as_deref())
+                    .for_page(page.clone());
             self.carry_out(&job, spec, command, args).await
         };
         let info = || is_recorded.then(|| StepInfo::of_command(spec, args));
@@ -58,9 +59,18 @@ impl Session {
         {
             return Box::pin(self.reset_by_relaunch(job)).await;
         }
+        // `wait response` looks back as far as this.
+        if spec.effect == Effect::Changes
+            && (matches!(spec.group, Group::Navigate | Group::Act | Group::Pages) || spec.name == "eval")
+        {
+            self.log.views(|views| views.requests.actions += 1);
+        }
         let _marker = (spec.effect == Effect::Changes).then(|| ChangeMarker(&self.log));
         let work = async {
             match command {
+                Command::Page(command) if spec.queued && job.page.is_some() => {
+                    Box::pin(in_front(job, handlers::run(job, spec, command, args))).await
+                }
                 Command::Page(command) => handlers::run(job, spec, command, args).await,
                 Command::Record(command) => Box::pin(handlers::recording::run(job, command, args)).await,
                 Command::Whole(Whole::Reset {}) => Box::pin(self.reset(job)).await,
@@ -135,6 +145,14 @@ impl Session {
         let code = error.map(|error| error.code);
         tracing::debug!(session = self.name, ?code, ms = elapsed.as_millis() as u64, "{name}");
     }
+}
+
+/// Runs `work` with the page that the command names in front, where it draws frames, and then gives the front back.
+async fn in_front<T>(job: &Job, work: impl Future<Output = Result<T>>) -> Result<T> {
+    job.guard(job.frame.tab().reveal()).await?;
+    let result = work.await;
+    let _ = tokio::time::timeout_at(job.call.deadline, job.workspace.current_tab().reveal()).await;
+    result
 }
 
 fn interrupted(cause: &str) -> Error {

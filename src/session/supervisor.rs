@@ -156,8 +156,23 @@ impl Supervisor {
         if let Some(checkpoint) = checkpoint.as_ref().filter(|_| session.terms.joined.is_none()) {
             request = self.resume(checkpoint, request)?;
         }
-        session.status.send_modify(|status| status.launch = request.clone());
+        session.status.send_modify(|status| {
+            status.launch =
+                LaunchRequest { allowed_domains: None, allowed_at_most: Vec::new(), ..request.clone() }
+        });
+        // A session's fence can only ever narrow.
+        let stored = session.checkpointer.on_disk(Store::fence).await?;
+        request.allowed_at_most.extend(stored.iter().chain(&session.terms.inherited_fence).cloned());
+        session.network.load().await?;
         let options = self.lodging.options(&session, &request).await?;
+        let fence = options.reach().fence.as_ref().map(ToString::to_string);
+        // That of the settings binds it only for as long as it is there.
+        let is_own = request.allowed_domains.is_some()
+            || !request.allowed_at_most.is_empty()
+            || session.terms.joined.is_some();
+        if let Some(list) = fence.filter(|list| is_own && Some(list) != stored.as_ref()) {
+            session.checkpointer.on_disk(move |store| store.keep_fence(&list)).await?;
+        }
         Ok(Plan { request, options, checkpoint })
     }
 
@@ -287,7 +302,9 @@ impl Supervisor {
         session.usage.note_browser_closed();
         tracing::info!(session = session.name, "browser closed");
         session.status.send_modify(|status| {
-            let has_failed = result.as_ref().is_err_and(|error| error.code != Code::OptionsConflict);
+            let has_failed = result
+                .as_ref()
+                .is_err_and(|error| !matches!(error.code, Code::OptionsConflict | Code::NotAllowed));
             status.lifecycle.apply(Change::Closed { has_failed });
             // One that never had a browser has nothing to come back to. An orphan goes once a command is told.
             if self.is_new || result.is_err() && session.is_orphaned() && status.waiters > 0 {
@@ -342,6 +359,7 @@ impl Supervisor {
     async fn finish(self) {
         let (session, profile) = (self.session, self.lodging.profile());
         session.recorder.finish().await;
+        session.network.settle().await;
         let order = session.ordered();
         if order >= Order::End {
             session.orphan_guests().await;

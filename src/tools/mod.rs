@@ -5,6 +5,7 @@ mod doctor;
 mod install;
 mod locations;
 pub mod manual;
+mod secret;
 mod service_verbs;
 mod skill;
 mod units;
@@ -53,6 +54,9 @@ fn run(program: &'static str, invocation: Invocation) -> Result<Reply> {
         Command::Local(Local::IsInstalled {}) => install::is_installed(&paths, &request.launch),
         Command::Local(Local::Paths {}) => locations::paths(&paths, &request.launch),
         Command::Local(Local::Config {}) => config::show(&paths),
+        Command::Local(Local::SecretSet { name, origin, totp }) => secret::set(&paths, &name, &origin, totp),
+        Command::Local(Local::SecretList {}) => crate::secrets::Store::of(&paths).listing(),
+        Command::Local(Local::SecretRemove { name }) => secret::remove(&paths, &name),
         Command::Local(Local::Completion { shell }) => manual::completion(program, &shell),
         Command::Local(Local::Mcp {}) => block_on(crate::mcp::run(paths, request, names_session)),
         Command::Local(Local::AddSkill { stdout }) => skill::add(&paths, stdout),

@@ -45,6 +45,8 @@ pub enum Code {
     InvalidState,
     /// This browser cannot do that.
     Unsupported,
+    /// The session's allowed domains forbid it, or a secret's origin does.
+    NotAllowed,
     /// A file could not be read or written.
     Io,
     BrowserError,

@@ -29,6 +29,22 @@ pub struct LaunchRequest {
     pub cdp: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub user_data_dir: Option<PathBuf>,
+    /// The only hosts that the browser may reach. Each text is a list in itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub allowed_domains: Option<Vec<String>>,
+    /// Lists that the client is bound by. The session may reach fewer hosts than each of them, and no other.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub allowed_at_most: Vec<String>,
+    /// Its URL, which may hold a password.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proxy: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proxy_bypass: Option<String>,
+    /// A tool call has chosen the proxy or what bypasses it, and not the user.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_agents_proxy: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ignore_https_errors: Option<bool>,
     /// `Name: value` lines for the remote end. They hold keys: never log or print them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub connect_headers: Vec<String>,
@@ -66,9 +82,20 @@ impl LaunchRequest {
         self.connect_url.is_some() || self.attaches_to().is_some()
     }
 
-    /// Whether it asks for something that a service of the first protocol would pass over.
+    /// Whether it asks for something that a service of an earlier protocol would pass over.
     pub(super) fn is_newer(&self) -> bool {
-        self.attaches_to().is_some() || self.user_data_dir.is_some()
+        self.attaches_to().is_some() || self.user_data_dir.is_some() || self.network_option().is_some()
+    }
+
+    /// The flag of the first option that it has for the browser's network.
+    pub fn network_option(&self) -> Option<&'static str> {
+        let given = [
+            (self.allowed_domains.is_some() || !self.allowed_at_most.is_empty(), "--allowed-domains"),
+            (self.proxy.is_some(), "--proxy"),
+            (self.proxy_bypass.is_some(), "--proxy-bypass"),
+            (self.ignore_https_errors == Some(true), "--ignore-https-errors"),
+        ];
+        given.into_iter().find_map(|(is_given, flag)| is_given.then_some(flag))
     }
 
     /// The headers for the remote end. The client's key counts for one that `base` names too.
@@ -87,6 +114,16 @@ impl LaunchRequest {
             connect_headers: remote.connect_headers.clone(),
             cdp: self.cdp.clone().or_else(|| remote.cdp.clone()),
             user_data_dir: self.user_data_dir.or_else(|| base.user_data_dir.clone()),
+            allowed_domains: self.allowed_domains.or_else(|| base.allowed_domains.clone()),
+            allowed_at_most: if self.allowed_at_most.is_empty() {
+                base.allowed_at_most.clone()
+            } else {
+                self.allowed_at_most
+            },
+            is_agents_proxy: self.is_agents_proxy || base.is_agents_proxy && self.proxy.is_none(),
+            proxy: self.proxy.or_else(|| base.proxy.clone()),
+            proxy_bypass: self.proxy_bypass.or_else(|| base.proxy_bypass.clone()),
+            ignore_https_errors: self.ignore_https_errors.or(base.ignore_https_errors),
             engine: self.engine.or_else(|| base.engine.clone()),
             engine_path: self.engine_path.or_else(|| base.engine_path.clone().filter(|_| !is_other_engine)),
             chrome_args: self.chrome_args.or_else(|| base.chrome_args.clone()),

@@ -10,8 +10,11 @@ use super::{Error, Kind, LaunchRequest, Notice, Result};
 /// Raised only when an older peer would misread a message.
 pub const PROTOCOL: u32 = 1;
 
-/// That of a request for a kind of session, a browser or a page that an older service would pass over.
-pub const PROTOCOL_WITH_KINDS: u32 = 2;
+/// That of a request for a kind of session, which a service of the first protocol would pass over.
+const PROTOCOL_WITH_KINDS: u32 = 2;
+
+/// That of a request that names a page, a browser to attach to, a profile or what the browser may reach.
+pub const NEWEST_PROTOCOL: u32 = 3;
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -65,9 +68,17 @@ impl Request {
 
     /// Call it last, since it also names the protocol that the request needs.
     pub fn with_kind(self, kind: Kind) -> Self {
-        let is_newer =
-            kind.is_light() || kind.parent().is_some() || self.page.is_some() || self.launch.is_newer();
-        Self { protocol: if is_newer { PROTOCOL_WITH_KINDS } else { PROTOCOL }, kind, ..self }
+        let steps = self.args.get("steps").and_then(Value::as_array);
+        let names_page =
+            self.page.is_some() || steps.into_iter().flatten().any(|step| step["page"].is_string());
+        let protocol = if names_page || self.launch.is_newer() {
+            NEWEST_PROTOCOL
+        } else if kind.is_light() || kind.parent().is_some() {
+            PROTOCOL_WITH_KINDS
+        } else {
+            PROTOCOL
+        };
+        Self { protocol, kind, ..self }
     }
 
     /// Bounded, so that no deadline's arithmetic overflows whatever a client sends.

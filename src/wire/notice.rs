@@ -25,6 +25,10 @@ pub enum NoticeKind {
     /// A launch opened a TCP port that other users of the machine can reach.
     OpenPort,
     Service,
+    /// A page tried to reach a host outside the session's allowed domains.
+    Blocked,
+    /// A server or proxy asked for a login, and got none that it takes.
+    Authentication,
     /// Also stands for any kind of a later release.
     #[serde(other)]
     Other,

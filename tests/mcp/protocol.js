@@ -53,15 +53,15 @@ test("every tool of Vibium's is there, with its arguments", () => {
       const ours = schema.properties[key];
       const fits = ours?.enum ? type.split("/").every((choice) => ours.enum.includes(choice)) : ours?.type === type;
       assert.ok(fits, `${name}: ${key} is ${JSON.stringify(ours)}, not ${type}`);
-      // Without a selector, ours types at the caret.
-      if (star && `${name} ${key}` !== "browser_type selector") required.push(key);
+      // Without a selector, ours types at the caret, and a secret may stand in for the text.
+      if (star && !["browser_type selector", "browser_type text", "browser_fill text"].includes(`${name} ${key}`)) required.push(key);
     }
     assert.deepEqual(schema.required?.toSorted() ?? [], required.sort(), name);
   }
 });
 
 test("every schema is valid, and only tools that change nothing say so", () => {
-  const { tools } = JSON.parse(list()).result;
+  const { tools } = JSON.parse(list("--tools", "all")).result;
   for (const { name, description, inputSchema } of tools) {
     assert.ok(description, name);
     const validate = new AjvJsonSchemaValidator().getValidator(inputSchema);
@@ -70,7 +70,7 @@ test("every schema is valid, and only tools that change nothing say so", () => {
   }
   const readOnly = tools.filter((tool) => tool.annotations?.readOnlyHint).map((tool) => tool.name);
   assert.ok(readOnly.includes("browser_map") && readOnly.includes("browser_get_text"));
-  const reads = /^browser_(get_|is_|find|wait$|wait_for_(url|load|text)|list_|(diff_)?(map|snapshot)|read|a11y|count|frames|sleep|console|requests|sessions|more)/;
+  const reads = /^browser_(get_|is_|find|wait$|wait_for_(url|load|text|response)|routes|headers|websockets|passkey_list|list_|(diff_)?(map|snapshot)|read|a11y|count|frames|sleep|console|requests|sessions|more)/;
   assert.deepEqual(readOnly.filter((name) => !reads.test(name)), []);
 });
 
@@ -79,6 +79,14 @@ test("the lists are small", () => {
   const core = list("--tools", "core");
   assert.ok(Buffer.byteLength(core) <= 8_000, `${Buffer.byteLength(core)} bytes`);
   assert.equal(JSON.parse(core).result.tools.length, 22);
+});
+
+test("what the standard list lacks is named in the instructions", async (t) => {
+  const { client } = await connect(t, []);
+  const listed = (await client.listTools()).tools.map(({ name }) => name);
+  const lacking = JSON.parse(list("--tools", "all")).result.tools.filter(({ name }) => !listed.includes(name));
+  assert.ok(lacking.some(({ name }) => name === "browser_route"));
+  assert.deepEqual(lacking.filter(({ name }) => !client.getInstructions().includes(`${name}(`)), []);
 });
 
 test("a line that makes no sense is answered, and the next is served", () => {

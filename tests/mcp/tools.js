@@ -114,15 +114,37 @@ const CALLS = [
   evaluate("new Date().getHours()", "21"),
   ["batch", { steps: [{ tool: "browser_get_text", arguments: { selector: "h1" } }] }, "New"],
   evaluate("'x'.repeat(40001)", /cursor "\d+:39800"/),
+  ["har_start", {}, "HAR recording started"],
+  ["route", { pattern: "**/fake", body: "faked" }, /^Route added/],
+  ["navigate", { url: "http://127.0.0.1/fake" }, /^Navigated/],
+  ["wait_for_response", { pattern: "/fake" }, /fake 200 .*id=\d+$/],
+  ["routes", {}, /hits: 1/],
+  ["unroute", {}, "Removed 1 route(s)"],
+  ["har_stop", { output: "out.har" }, /^HAR saved/],
+  ["websockets", {}, "No WebSocket messages"],
+  ["set_header", { header: "X-A: b", origin: "a.test" }, /is added/],
+  ["set_auth", { username: "ann", password: "b", origin: "a.test" }, /is answered/],
+  ["headers", {}, "https://a.test header X-A\nhttps://a.test login ann"],
+  ["clear_headers", {}, "Removed 1 header(s)"],
+  ["clear_auth", {}, "Removed 1 login(s)"],
+  ["set_offline", { offline: false }, "Offline mode off"],
+  ["list_secrets", {}, "No secrets"],
   ["reset", {}, "Session reset"],
   ["stop", {}, "Browser session closed"],
+];
+
+const BRIDGE_CALLS = [
+  ["throttle", { preset: "off" }, "Throttling off"],
+  ["passkey_enable", {}, "Virtual authenticator enabled"],
+  ["passkey_list", {}, "No passkeys"],
+  ["passkey_disable", {}, "Virtual authenticator removed, with 0 passkey(s)"],
 ];
 
 test("one real call of each tool", async (t) => {
   writeFileSync("upload.txt", "up");
   const cookies = [{ name: "b", value: "2", domain: "127.0.0.1", path: "/" }];
   writeFileSync("state.json", JSON.stringify({ cookies }));
-  const { client, ok, fails, called } = await connect(t);
+  const { client, ok, fails, called } = await connect(t, ["--tools", "all"]);
   assert.match(await fails("browser_claim_page", { tab: "any" }), /has attached/);
   await ok("browser_stop");
   for (const [name, args, expected] of CALLS) {
@@ -130,6 +152,11 @@ test("one real call of each tool", async (t) => {
     (typeof expected === "string" ? assert.equal : assert.match)(text, expected, `${name}: ${text.slice(0, 300)}`);
     const cursor = text.match(/cursor "(.*)"/)?.[1];
     if (cursor) assert.ok(await ok("browser_more", { cursor }));
+    if (name === "wait_for_response") assert.equal(await ok("browser_request", { id: text.split("id=")[1], body: true }), "faked");
+  }
+  for (const [name, args, expected] of BRIDGE_CALLS) {
+    if (process.env.VIBIUM_DRIVER) assert.match(await fails(`browser_${name}`, args), /only on Chrome with the built-in driver/);
+    else assert.equal(await ok(`browser_${name}`, args), expected);
   }
   assert.equal(readFileSync("downloads/note.txt", "utf8"), "saved");
   const { tools } = await client.listTools();

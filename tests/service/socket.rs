@@ -47,7 +47,7 @@ fn what_a_newer_client_asks_is_never_ignored() {
     let home = Home::new();
     home.ok(&["service", "start"]);
     let rows = [
-        json!({"protocol": 3, "session": "default", "command": "sessions"}),
+        json!({"protocol": 99, "session": "default", "command": "sessions"}),
         json!({"protocol": 1, "session": "default", "command": "teleport"}),
         json!({"protocol": 1, "session": "default", "command": "sessions", "args": {"sort": "name"}}),
     ];

@@ -1,6 +1,7 @@
 // What the tests that are written in JavaScript share.
-import { execFileSync } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { setTimeout } from "node:timers/promises";
+import { promisify } from "node:util";
 
 export const vibium = process.env.VIBIUM_BIN_PATH;
 
@@ -8,6 +9,16 @@ export const pageUrl = (name) => `${process.env.SITE}/clients/${name}.html`;
 
 /** Standard output of a command line that must succeed. */
 export const cli = (...words) => execFileSync(vibium, words, { encoding: "utf8", stdio: "pipe" }).trimEnd();
+
+/** Like `cli`, for a test whose own server has to answer meanwhile. */
+export const run = async (...words) => (await promisify(execFile)(vibium, words)).stdout.trimEnd();
+
+/** Starts a server on loopback that ends with the test `t`, and returns its port. */
+export async function listen(t, server) {
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  t.after(() => server.close().closeAllConnections());
+  return server.address().port;
+}
 
 export const sessions = () => JSON.parse(cli("sessions", "--json")).data;
 

@@ -59,4 +59,16 @@ pub struct Coordinates {
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum NetworkConditions {
     Offline,
+    /// The bridge's own.
+    #[serde(rename = "vibium:throttled")]
+    Throttled(Throttle),
+}
+
+/// Checkpoints store this shape. A speed that is `None` has no limit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Throttle {
+    pub latency_ms: u32,
+    pub download_kbps: Option<u32>,
+    pub upload_kbps: Option<u32>,
 }

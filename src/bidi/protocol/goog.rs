@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::command::{Command, Empty};
-use super::ids::{ContextId, DevToolsSessionId, ObjectHandle, UserContextId};
+use super::ids::{ContextId, DevToolsSessionId, ObjectHandle, RequestId, UserContextId};
 use super::macros::{commands, received};
 use super::storage::PartitionKey;
 
@@ -22,6 +22,19 @@ received! {
         pub backend_node_id: u64,
     }
 
+    /// A DevTools event about a WebSocket.
+    SocketEvent { pub context: Option<ContextId>, pub session: Option<DevToolsSessionId>, pub params: SocketParams }
+    SocketParams {
+        pub request_id: RequestId,
+        pub url: String,
+        /// The frame, whichever way it goes.
+        pub response: SocketFrame,
+    }
+    SocketFrame {
+        /// 1 for text. Anything else is in base64.
+        pub opcode: u8,
+        pub payload_data: String,
+    }
     DevToolsSession { pub session: Option<DevToolsSessionId> }
 
     /// The bridge names the tab; chromedriver names only its DevTools session.

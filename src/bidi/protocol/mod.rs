@@ -12,6 +12,7 @@ pub mod input;
 pub mod log;
 pub(super) mod macros;
 pub mod network;
+pub mod passkeys;
 pub mod script;
 pub mod session;
 pub mod storage;

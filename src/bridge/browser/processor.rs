@@ -63,6 +63,7 @@ pub async fn remove_user_context(
     let mut state = bridge.state();
     state.user_contexts.remove(&id);
     state.downloads.own_behavior.remove(&user_context);
+    state.passkeys.by_user_context.remove(&user_context);
     state.overrides.forget(&Owner::UserContext(user_context));
     empty()
 }

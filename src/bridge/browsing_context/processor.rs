@@ -21,6 +21,7 @@ use crate::bridge::ids::{BROWSER, FrameId, SessionId, UserContextId};
 use crate::bridge::json::{empty, to_json};
 use crate::bridge::macros::outgoing;
 use crate::bridge::state::{Bridge, State};
+use crate::os::focus::FocusGuard;
 
 /// How soon the command to close a tab is repeated. Chrome forgets it if a navigation commits just then.
 const CLOSE_RETRY_INTERVAL: Duration = Duration::from_secs(1);
@@ -111,6 +112,7 @@ pub fn focus(cdp: &Cdp, session: &SessionId) {
 
 pub async fn activate(bridge: &Bridge, ContextParams { context }: ContextParams) -> Result<Value> {
     let session = bridge.state().contexts.tab(&context)?.session.clone();
+    bridge.state().focus_guard.iter().for_each(FocusGuard::allow_raise);
     bridge.cdp.send(&session, page::BringToFront {}).await?;
     empty()
 }

@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::command::Empty;
-use super::{browser, fetch, network, page, runtime, target};
+use super::{browser, fetch, network, page, runtime, target, web_authn};
 use crate::bridge::ids::SessionId;
 
 pub struct EventMessage {
@@ -74,6 +74,10 @@ events! {
     AttachedToTarget(target::AttachedToTarget) = "Target.attachedToTarget",
     TargetCreated(target::TargetCreated) = "Target.targetCreated",
     DetachedFromTarget(target::DetachedFromTarget) = "Target.detachedFromTarget",
+    CredentialAdded(web_authn::CredentialChanged) = "WebAuthn.credentialAdded",
+    CredentialAsserted(web_authn::CredentialChanged) = "WebAuthn.credentialAsserted",
+    CredentialUpdated(web_authn::CredentialChanged) = "WebAuthn.credentialUpdated",
+    CredentialDeleted(web_authn::CredentialDeleted) = "WebAuthn.credentialDeleted",
 }
 
 /// Reads the `params` of an event's whole message.

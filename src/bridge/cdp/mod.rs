@@ -17,3 +17,4 @@ pub mod page;
 pub mod runtime;
 pub mod storage;
 pub mod target;
+pub mod web_authn;

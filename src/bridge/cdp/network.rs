@@ -15,6 +15,7 @@ use crate::bridge::ids::{FrameId, LoaderId, RequestId};
 use crate::bridge::macros::{incoming, incoming_enums, outgoing};
 
 commands! {
+    ConfigureDurableMessages = "Network.configureDurableMessages" => Empty;
     EmulateNetworkConditions = "Network.emulateNetworkConditions" => Empty;
     Enable = "Network.enable" => Empty;
     GetCookies = "Network.getCookies" => Empty;
@@ -26,7 +27,10 @@ commands! {
 }
 
 outgoing! {
+    /// Has the network process keep the bodies of responses, as they came and beyond their pages.
+    struct ConfigureDurableMessages { max_total_buffer_size: u64, max_resource_buffer_size: u64 }
     /// A throughput of -1 has no limit.
+    #[derive(Clone, Copy)]
     struct EmulateNetworkConditions {
         offline: bool,
         latency: u32,
@@ -43,6 +47,11 @@ outgoing! {
     struct SetExtraHttpHeaders { headers: Headers }
     /// An empty string removes the override.
     struct SetUserAgentOverride { user_agent: String }
+}
+
+impl EmulateNetworkConditions {
+    pub const NORMAL: Self =
+        Self { offline: false, latency: 0, download_throughput: -1, upload_throughput: -1 };
 }
 
 /// Headers in their order. Chrome writes them as an object, with the values of a repeated header on

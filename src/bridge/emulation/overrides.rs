@@ -24,13 +24,14 @@ fn applies_to(setting: Setting, kind: TargetKind) -> bool {
         Setting::TouchPoints | Setting::ScriptsDisabled | Setting::Timezone | Setting::MediaFeatures => {
             kind.has_document()
         }
-        Setting::UserAgent | Setting::Headers | Setting::BypassCache => kind != TargetKind::ServiceWorker,
-        Setting::Offline => kind != TargetKind::Worker,
+        Setting::UserAgent | Setting::Headers => kind != TargetKind::ServiceWorker,
+        Setting::BypassCache => true,
+        Setting::NetworkConditions => kind != TargetKind::Worker,
     }
 }
 
 /// Gives a session a setting as it now stands for its tab, or takes it away.
-fn send(state: &State, session: &SessionId, setting: Setting) -> Option<Reply> {
+pub fn send(state: &State, session: &SessionId, setting: Setting) -> Option<Reply> {
     let State { cdp, overrides, .. } = state;
     let tab = state.tab_of_session(session)?;
     if !applies_to(setting, state.targets.get(session)?.kind) {
@@ -67,21 +68,17 @@ fn send(state: &State, session: &SessionId, setting: Setting) -> Option<Reply> {
             let features = overrides.get(tab, |it| &it.media_features);
             cdp.send(session, emulation::SetEmulatedMedia { features })
         }
-        Setting::Offline => {
-            let conditions = network::EmulateNetworkConditions {
-                offline: overrides.get(tab, |it| &it.offline).unwrap_or_default(),
-                latency: 0,
-                download_throughput: -1,
-                upload_throughput: -1,
-            };
-            cdp.send(session, conditions)
+        Setting::NetworkConditions => {
+            let conditions = overrides.get(tab, |it| &it.network_conditions);
+            cdp.send(session, conditions.unwrap_or(network::EmulateNetworkConditions::NORMAL))
         }
         Setting::Headers => {
             let headers = overrides.layers(tab).flat_map(|it| it.headers.iter().flatten()).cloned().collect();
             cdp.send(session, network::SetExtraHttpHeaders { headers: network::Headers(headers) })
         }
         Setting::BypassCache => {
-            let cache_disabled = overrides.get(tab, |it| &it.bypass_cache).unwrap_or_default();
+            let cache_disabled = overrides.get(tab, |it| &it.bypass_cache).unwrap_or_default()
+                || state.network.intercepts.bypass_cache(Some(tab));
             cdp.send(session, network::SetCacheDisabled { cache_disabled })
         }
     })
@@ -110,7 +107,9 @@ fn send_device_metrics(cdp: &Cdp, session: &SessionId, overrides: &Overrides, ta
 pub fn set_up(state: &State, session: &SessionId) {
     let Some(tab) = state.tab_of_session(session) else { return };
     for &setting in Setting::ALL {
-        if state.overrides.has(tab, setting) {
+        if state.overrides.has(tab, setting)
+            || setting == Setting::BypassCache && state.network.intercepts.bypass_cache(Some(tab))
+        {
             send(state, session, setting);
         }
     }
@@ -171,7 +170,7 @@ pub async fn set(bridge: &Bridge, scope: &Scope, setting: Setting, new: Settings
     let mut values: Vec<_> = owners_of(scope).into_iter().map(|owner| (owner, new.clone())).collect();
     let replies = swap_and_send(&mut bridge.state(), scope, setting, &mut values);
     match wait_until_applied(replies).await {
-        Ok(()) if setting == Setting::Offline => {
+        Ok(()) if setting == Setting::NetworkConditions => {
             wait_for_network_process(bridge, scope).await;
             empty()
         }

@@ -6,7 +6,9 @@ use serde_json::{Map, Value};
 
 use super::overrides;
 use super::store::{Setting, Settings, Size};
+use crate::bidi::protocol::emulation::Throttle;
 use crate::bridge::cdp::emulation::{MediaFeature, ScreenOrientation, SetGeolocationOverride};
+use crate::bridge::cdp::network::EmulateNetworkConditions;
 use crate::bridge::error::{Result, invalid};
 use crate::bridge::ids::{FrameId, UserContextId};
 use crate::bridge::json::{empty, present};
@@ -209,6 +211,8 @@ pub async fn set_media_features(
 #[serde(tag = "type", rename_all = "camelCase")]
 enum NetworkConditions {
     Offline,
+    #[serde(rename = "vibium:throttled")]
+    Throttled(Throttle),
 }
 
 #[derive(Deserialize)]
@@ -221,8 +225,26 @@ pub async fn set_network_conditions(
     bridge: &Bridge,
     Scoped { scope, params }: Scoped<SetNetworkConditions>,
 ) -> Result<Value> {
-    let offline = params.network_conditions.map(|NetworkConditions::Offline| true);
-    overrides::set(bridge, &scope, Setting::Offline, Settings { offline, ..Settings::default() }).await
+    let bytes_a_second =
+        |kbps: Option<u32>| kbps.map_or(-1, |kbps| i32::try_from(u64::from(kbps) * 125).unwrap_or(-1));
+    let network_conditions = params.network_conditions.map(|conditions| match conditions {
+        NetworkConditions::Offline => {
+            EmulateNetworkConditions { offline: true, ..EmulateNetworkConditions::NORMAL }
+        }
+        NetworkConditions::Throttled(throttle) => EmulateNetworkConditions {
+            offline: false,
+            latency: throttle.latency_ms,
+            download_throughput: bytes_a_second(throttle.download_kbps),
+            upload_throughput: bytes_a_second(throttle.upload_kbps),
+        },
+    });
+    overrides::set(
+        bridge,
+        &scope,
+        Setting::NetworkConditions,
+        Settings { network_conditions, ..Settings::default() },
+    )
+    .await
 }
 
 #[derive(Deserialize)]

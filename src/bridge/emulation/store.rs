@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::bridge::browsing_context::store::Context;
 use crate::bridge::cdp::emulation::{MediaFeature, ScreenOrientation, SetGeolocationOverride};
-use crate::bridge::cdp::network::HeaderEntry;
+use crate::bridge::cdp::network::{EmulateNetworkConditions, HeaderEntry};
 use crate::bridge::ids::{FrameId, UserContextId};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -59,7 +59,7 @@ settings! {
     Geolocation => geolocation: SetGeolocationOverride,
     Timezone => timezone: String,
     MediaFeatures => media_features: Vec<MediaFeature>,
-    Offline => offline: bool,
+    NetworkConditions => network_conditions: EmulateNetworkConditions,
     /// Unlike the other settings, the headers of all owners add up.
     Headers => headers: Vec<HeaderEntry>,
     BypassCache => bypass_cache: bool,

@@ -10,44 +10,56 @@ use serde_json::Value;
 
 use super::request::Request;
 use super::store::{Claim, Collected, Collector, DataType};
+use crate::bidi::protocol::network::Bytes;
 use crate::blocking::if_large;
 use crate::bridge::cdp::connection::Reply;
-use crate::bridge::cdp::network::{self, Body, GetRequestPostData, GetResponseBody};
+use crate::bridge::cdp::network::{
+    self, Body, ConfigureDurableMessages, GetRequestPostData, GetResponseBody,
+};
 use crate::bridge::error::{Code, Error, Result, invalid, not_found, refused_as};
 use crate::bridge::ids::{CollectorId, RequestId, SessionId};
 use crate::bridge::json::{empty, single_field, to_json, with_field};
 use crate::bridge::macros::outgoing;
 use crate::bridge::scope::{Scope, wait_until_applied};
 use crate::bridge::state::{Bridge, State};
-use crate::bridge::target::store::TargetKind;
 
 /// How many bytes of bodies Chrome keeps for a target that has a collector.
 const BUFFER_SIZE: u64 = 200_000_000;
 
 /// A request's body comes with its event up to this size.
-const MAX_INLINE_BODY: u64 = 64 << 10;
+const MAX_INLINE_BODY: u64 = 1 << 20;
 
-/// How many finished requests are remembered.
+/// How many finished requests are remembered for each target.
 const MAX_COLLECTED: usize = 1000;
+
+/// How many bytes of made-up bodies the bridge keeps.
+const PROVIDED_BUDGET: usize = 4 << 20;
 
 /// Turns a session's network events on, with a buffer for bodies only if a collector wants them.
 pub fn enable_network(state: &State, session: &SessionId) -> Reply {
     let tab = state.tab_of_session(session);
-    let collects = state.network.collectors.iter().any(|collector| collector.scope.covers(tab));
-    let size = if collects { BUFFER_SIZE } else { 0 };
+    let collectors = || state.network.collectors.iter().filter(|collector| collector.scope.covers(tab));
+    let size = if collectors().any(|collector| !collector.is_durable) { BUFFER_SIZE } else { 0 };
     let command = network::Enable {
         max_total_buffer_size: size,
         max_resource_buffer_size: size,
         max_post_data_size: Some(MAX_INLINE_BODY),
     };
-    state.cdp.send(session, command)
+    let reply = state.cdp.send(session, command);
+    if let Some(&Collector { max_size, .. }) = collectors().find(|collector| collector.is_durable) {
+        state.cdp.post(
+            session,
+            ConfigureDurableMessages { max_total_buffer_size: max_size, max_resource_buffer_size: max_size },
+        );
+    }
+    reply
 }
 
 async fn update_buffers(bridge: &Bridge, scope: &Scope) -> Result<()> {
     let replies: Vec<_> = {
         let state = bridge.state();
         let affected = state.targets.iter().filter(|(session, target)| {
-            target.kind != TargetKind::ServiceWorker && scope.covers(state.tab_of_session(session))
+            target.reports_requests && scope.covers(state.tab_of_session(session))
         });
         affected.map(|(session, _)| enable_network(&state, session)).collect()
     };
@@ -78,10 +90,29 @@ fn claims(state: &State, request: &Request, response_size: u64) -> Vec<Claim> {
 pub fn remember(state: &mut State, request: &Request) {
     let claims = claims(state, request, request.decoded_size);
     if !claims.is_empty() {
-        let collected =
-            Collected { request: request.data.request.clone(), session: request.session.clone(), claims };
-        state.network.collected.truncate(MAX_COLLECTED - 1);
+        let tab_session = state.contexts.tab_of(&request.context).map(|tab| tab.session.clone());
+        let collected = Collected {
+            request: request.data.request.clone(),
+            session: request.session.clone(),
+            tab_session,
+            claims,
+        };
+        state.network.collected.truncate(MAX_COLLECTED * state.targets.len().max(1) - 1);
         state.network.collected.push_front(collected);
+    }
+}
+
+/// Keeps the body with which the client answers a request.
+pub fn remember_provided(state: &mut State, request: &RequestId, body: &Bytes) {
+    if body.size() <= PROVIDED_BUDGET && state.network.collectors.iter().any(|collector| collector.is_durable)
+    {
+        let (provided, mut total) = (&mut state.network.provided, 0);
+        provided.truncate(MAX_COLLECTED - 1);
+        provided.push_front((request.clone(), Arc::new(body.clone().into_bytes().unwrap_or_default())));
+        provided.retain(|(_, bytes)| {
+            total += bytes.len();
+            total <= PROVIDED_BUDGET
+        });
     }
 }
 
@@ -90,6 +121,8 @@ pub fn remember(state: &mut State, request: &Request) {
 pub struct AddCollector {
     data_types: Vec<DataType>,
     max_encoded_data_size: u64,
+    #[serde(default, rename = "vibium:durable")]
+    is_durable: bool,
     #[serde(flatten)]
     scope: Scope,
 }
@@ -99,7 +132,7 @@ outgoing! {
 }
 
 pub async fn add_collector(bridge: &Bridge, params: AddCollector) -> Result<Value> {
-    let AddCollector { data_types, max_encoded_data_size: max_size, scope } = params;
+    let AddCollector { data_types, max_encoded_data_size: max_size, is_durable, scope } = params;
     if data_types.is_empty() || !(1..=BUFFER_SIZE).contains(&max_size) {
         return Err(invalid(format!(
             "a collector needs a data type, and a size from 1 to {BUFFER_SIZE} bytes"
@@ -107,7 +140,7 @@ pub async fn add_collector(bridge: &Bridge, params: AddCollector) -> Result<Valu
     }
     bridge.state().check_scope(&scope)?;
     let id: CollectorId = bridge.state().new_id("collector");
-    let collector = Collector { id: id.clone(), data_types, max_size, scope: scope.clone() };
+    let collector = Collector { id: id.clone(), data_types, max_size, is_durable, scope: scope.clone() };
     bridge.state().network.collectors.push(collector);
     update_buffers(bridge, &scope).await?;
     Ok(to_json(AddCollectorResult { collector: id }))
@@ -165,7 +198,14 @@ fn find_body(state: &State, wanted: &GetData) -> Option<Result<BodyLocation>> {
         Some(request) => Some(BodyLocation::Renderer(request.session.clone())),
         None => {
             let collected = state.network.collected.iter().find(|it| it.request == wanted.request);
-            collected.filter(|it| is_claimed(&it.claims)).map(|it| BodyLocation::Renderer(it.session.clone()))
+            collected.filter(|it| is_claimed(&it.claims)).map(|it| {
+                let provided = state.network.provided.iter().find(|(id, _)| *id == it.request);
+                if let Some((_, bytes)) = provided.filter(|_| wanted.data_type == DataType::Response) {
+                    return BodyLocation::Bridge(bytes.clone());
+                }
+                let heir = it.tab_session.as_ref().filter(|_| !state.targets.contains_key(&it.session));
+                BodyLocation::Renderer(heir.unwrap_or(&it.session).clone())
+            })
         }
     };
     Some(location.ok_or_else(|| {

@@ -8,12 +8,15 @@ use super::request::Phase;
 use super::store::Intercept;
 use crate::bridge::cdp::connection::Reply;
 use crate::bridge::cdp::fetch::{self, RequestPattern, RequestStage};
+use crate::bridge::emulation::overrides;
+use crate::bridge::emulation::store::Setting;
 use crate::bridge::error::{Code, Result, invalid, not_found};
 use crate::bridge::ids::{FrameId, InterceptId, SessionId};
 use crate::bridge::json::{empty, to_json};
 use crate::bridge::macros::outgoing;
 use crate::bridge::scope::{Scope, wait_until_applied};
 use crate::bridge::state::{Bridge, State};
+use crate::bridge::target::store::TargetKind;
 
 /// The intercepts that block a request. None does unless the client listens for the phase's event,
 /// because the request would then wait for ever.
@@ -29,8 +32,8 @@ pub fn blocking(state: &State, context: &FrameId, url: &str, phase: Phase) -> Ve
 /// Has a session pause at the phases that are needed now. A phase stays on until the client has
 /// answered the requests that are paused in it, because switching it off would let them go.
 pub fn update_session(state: &mut State, session: &SessionId) -> Option<Reply> {
-    // A worker's requests pause in its owner's session.
-    if !state.targets.get(session)?.kind.has_document() {
+    // A dedicated worker's requests pause in its owner's session.
+    if !state.targets.get(session).is_some_and(|it| it.kind != TargetKind::Worker && it.reports_requests) {
         return None;
     }
     let tab = state.tab_of_session(session);
@@ -56,11 +59,17 @@ pub fn update_session(state: &mut State, session: &SessionId) -> Option<Reply> {
     Some(state.cdp.send(session, fetch::Enable { patterns, handle_auth_requests }))
 }
 
-async fn update_all_sessions(bridge: &Bridge) -> Result<()> {
-    let replies: Vec<_> = {
+async fn update_all_sessions(bridge: &Bridge, changes_caching: bool) -> Result<()> {
+    let mut replies = Vec::new();
+    {
         let state = &mut *bridge.state();
-        state.page_sessions().iter().filter_map(|session| update_session(state, session)).collect()
-    };
+        for session in &state.targets.keys().cloned().collect::<Vec<_>>() {
+            replies.extend(update_session(state, session));
+            replies.extend(
+                changes_caching.then(|| overrides::send(state, session, Setting::BypassCache)).flatten(),
+            );
+        }
+    }
     Ok(wait_until_applied(replies).await?)
 }
 
@@ -70,6 +79,8 @@ pub struct AddIntercept {
     phases: Vec<Phase>,
     #[serde(default)]
     url_patterns: Vec<UrlPattern>,
+    #[serde(default, rename = "vibium:bypassCache")]
+    bypasses_cache: bool,
     #[serde(flatten)]
     scope: Scope,
 }
@@ -80,7 +91,7 @@ outgoing! {
 
 pub async fn add(
     bridge: &Bridge,
-    AddIntercept { phases, url_patterns, scope }: AddIntercept,
+    AddIntercept { phases, url_patterns, bypasses_cache, scope }: AddIntercept,
 ) -> Result<Value> {
     if phases.is_empty() {
         return Err(invalid("the list of phases is empty"));
@@ -88,8 +99,14 @@ pub async fn add(
     bridge.state().check_scope(&scope)?;
     let patterns = url_patterns.iter().map(Pattern::parse).collect::<Result<_>>()?;
     let id: InterceptId = bridge.state().new_id("intercept");
-    bridge.state().network.intercepts.all.push(Intercept { id: id.clone(), phases, patterns, scope });
-    update_all_sessions(bridge).await?;
+    bridge.state().network.intercepts.all.push(Intercept {
+        id: id.clone(),
+        phases,
+        patterns,
+        bypasses_cache,
+        scope,
+    });
+    update_all_sessions(bridge, bypasses_cache).await?;
     Ok(to_json(AddInterceptResult { intercept: id }))
 }
 
@@ -99,10 +116,8 @@ pub struct RemoveIntercept {
 }
 
 pub async fn remove(bridge: &Bridge, RemoveIntercept { intercept }: RemoveIntercept) -> Result<Value> {
-    let removed = bridge.state().network.intercepts.all.extract_if(.., |known| known.id == intercept).count();
-    if removed == 0 {
-        return Err(not_found(Code::NoSuchIntercept, intercept));
-    }
-    update_all_sessions(bridge).await?;
+    let removed = bridge.state().network.intercepts.all.extract_if(.., |known| known.id == intercept).next();
+    let removed = removed.ok_or_else(|| not_found(Code::NoSuchIntercept, intercept))?;
+    update_all_sessions(bridge, removed.bypasses_cache).await?;
     empty()
 }

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::data::{RequestData, ResponseData};
 use super::request::{Phase, Request};
 use super::{collect, intercept};
+use crate::bidi::protocol::network::Bytes;
 use crate::bridge::cdp::error::ABORTED;
 use crate::bridge::cdp::network::Initiator;
 use crate::bridge::events;
@@ -18,13 +19,24 @@ outgoing! {
         context: &'a FrameId,
         navigation: Option<&'a NavigationId>,
         redirect_count: u64,
-        request: &'a RequestData,
+        request: WithBody<'a>,
         timestamp: u64,
         is_blocked: bool,
         #[serde(skip_serializing_if = "<[_]>::is_empty")]
         intercepts: &'a [InterceptId],
         #[serde(flatten)]
         detail: Detail<'a>,
+    }
+}
+
+outgoing! {
+    struct WithBody<'a> {
+        #[serde(flatten)]
+        data: &'a RequestData,
+    } optional {
+        /// What is posted. Chrome forgets it with the page, and a form leaves its page.
+        #[serde(rename = "vibium:body")]
+        body: Bytes,
     }
 }
 
@@ -38,12 +50,15 @@ pub enum Detail<'a> {
 }
 
 fn emit(state: &State, method: &str, request: &Request, intercepts: &[InterceptId], detail: Detail) {
+    let is_wanted =
+        method == events::BEFORE_REQUEST_SENT && state.network.collectors.iter().any(|it| it.is_durable);
+    let body = request.body.as_ref().filter(|_| is_wanted);
     state.emit(method, &request.context, || {
         to_json(RequestEvent {
             context: &request.context,
             navigation: request.navigation.as_ref(),
             redirect_count: request.redirect_count,
-            request: &request.data,
+            request: WithBody { data: &request.data, body: body.map(|bytes| Bytes::of(bytes.to_vec())) },
             timestamp: events::timestamp(),
             is_blocked: !intercepts.is_empty(),
             intercepts,

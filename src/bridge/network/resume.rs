@@ -242,6 +242,10 @@ pub async fn continue_response(bridge: &Bridge, params: ResponseParams) -> Resul
 }
 
 pub async fn provide_response(bridge: &Bridge, params: ResponseParams) -> Result<Value> {
+    // The body of a redirect is not that of the request.
+    if let Some(body) = params.body.as_ref().filter(|_| !matches!(params.status_code, Some(300..=399))) {
+        super::collect::remember_provided(&mut bridge.state(), &params.request, body);
+    }
     respond(bridge, &[Phase::BeforeRequestSent, Phase::AuthRequired, Phase::ResponseStarted], params).await
 }
 

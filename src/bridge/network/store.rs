@@ -1,6 +1,7 @@
 //! The requests that are under way, and the client's intercepts and data collectors.
 
 use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
 
 use serde::Deserialize;
 
@@ -23,6 +24,8 @@ pub struct Network {
     pub collectors: Vec<Collector>,
     /// Finished requests whose bodies a collector holds, newest first.
     pub collected: VecDeque<Collected>,
+    /// The latest bodies that the client has made up, newest first. Chrome's durable store has only those from the network.
+    pub provided: VecDeque<(RequestId, Arc<Vec<u8>>)>,
 }
 
 impl Network {
@@ -43,6 +46,7 @@ pub struct Intercept {
     pub phases: Vec<Phase>,
     /// An intercept without patterns matches every URL.
     pub patterns: Vec<Pattern>,
+    pub bypasses_cache: bool,
     pub scope: Scope,
 }
 
@@ -59,6 +63,10 @@ impl Intercepts {
     pub fn forget_session(&mut self, session: &SessionId) {
         self.enabled.remove(session);
         self.early_pauses.retain(|_, (paused_in, _)| paused_in != session);
+    }
+
+    pub fn bypass_cache(&self, tab: Option<&Context>) -> bool {
+        self.all.iter().any(|it| it.bypasses_cache && it.scope.covers(tab))
     }
 
     pub fn matching(&self, tab: Option<&Context>, url: &str, phase: Phase) -> Vec<InterceptId> {
@@ -83,6 +91,8 @@ pub struct Collector {
     pub id: CollectorId,
     pub data_types: Vec<DataType>,
     pub max_size: u64,
+    /// The network process keeps the responses, and `max_size` is each tab's budget there.
+    pub is_durable: bool,
     pub scope: Scope,
 }
 
@@ -96,5 +106,7 @@ pub struct Collected {
     pub request: RequestId,
     /// The session whose renderer has the bodies.
     pub session: SessionId,
+    /// The session of its tab, which has the durable bodies of frames and workers that are gone.
+    pub tab_session: Option<SessionId>,
     pub claims: Vec<Claim>,
 }

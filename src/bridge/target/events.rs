@@ -4,28 +4,31 @@ use super::store::{Target, TargetKind};
 use crate::bidi::Presence;
 use crate::bridge::browser::{focus, window};
 use crate::bridge::browsing_context::{frames, processor};
-use crate::bridge::cdp::connection::Cdp;
 use crate::bridge::cdp::error::ChromeError;
 use crate::bridge::cdp::runtime::RunIfWaitingForDebugger;
 use crate::bridge::cdp::target::{AttachedToTarget, FilterEntry, SetAutoAttach, TargetType};
-use crate::bridge::cdp::{network, page, runtime};
+use crate::bridge::cdp::{page, runtime};
 use crate::bridge::emulation::overrides;
-use crate::bridge::ids::SessionId;
+use crate::bridge::ids::{SessionId, UserContextId};
 use crate::bridge::input::files;
 use crate::bridge::network::{collect, intercept, report};
+use crate::bridge::passkeys::processor as passkeys;
 use crate::bridge::script::{preload, realms};
 use crate::bridge::state::State;
 
 /// Attaches to the targets that `session` has and will have. A new target waits until it is set
 /// up, so that nothing it does is missed.
-pub fn auto_attach(cdp: &Cdp, session: &SessionId) {
+pub fn auto_attach(state: &State, session: &SessionId) {
     let types: &[_] = if session.is_browser() {
         &[TargetType::Page]
+    } else if state.presence == Presence::Attached {
+        // A service worker serves the owner's tabs too.
+        &[TargetType::Iframe, TargetType::Worker]
     } else {
         &[TargetType::Iframe, TargetType::Worker, TargetType::ServiceWorker]
     };
     let filter = types.iter().map(|&r#type| FilterEntry { r#type }).collect();
-    cdp.post(
+    state.cdp.post(
         session,
         SetAutoAttach { auto_attach: true, wait_for_debugger_on_start: true, flatten: true, filter },
     );
@@ -53,6 +56,9 @@ pub fn attached(state: &mut State, parent_session: &SessionId, event: AttachedTo
         _ => return state.cdp.post(session, RunIfWaitingForDebugger {}),
     };
     let target = Target {
+        id: info.target_id.clone(),
+        reports_requests: kind != TargetKind::ServiceWorker
+            || state.targets.values().all(|other| other.id != info.target_id),
         kind,
         context: context.clone(),
         parent_frame: info.parent_frame_id.clone(),
@@ -65,6 +71,9 @@ pub fn attached(state: &mut State, parent_session: &SessionId, event: AttachedTo
     match kind {
         TargetKind::Tab => {
             frames::add_tab(state, session, info);
+            if state.user_contexts.of_browser_context(&info.browser_context_id) == UserContextId::default() {
+                state.held_tabs.profile.get_or_insert_with(|| info.browser_context_id.clone());
+            }
             window::look_up_for_tab(state, context);
             if state.presence != Presence::Unseen {
                 focus::set_up_tab(state, session, info.opener_id.is_some());
@@ -79,8 +88,9 @@ pub fn attached(state: &mut State, parent_session: &SessionId, event: AttachedTo
     set_up(state, session, kind);
 }
 
-fn set_up_service_worker(state: &State, session: &SessionId) {
-    state.cdp.post(session, network::Enable::default());
+fn set_up_service_worker(state: &mut State, session: &SessionId) {
+    collect::enable_network(state, session);
+    intercept::update_session(state, session);
     overrides::set_up(state, session);
     state.cdp.post(session, RunIfWaitingForDebugger {});
 }
@@ -93,11 +103,14 @@ fn set_up(state: &mut State, session: &SessionId, kind: TargetKind) {
         state.cdp.post(session, page::SetLifecycleEventsEnabled { enabled: true });
     }
     state.cdp.post(session, runtime::Enable {});
-    auto_attach(&state.cdp, session);
+    auto_attach(state, session);
     // Requests are always watched, because only their events tell of a navigation that failed.
     collect::enable_network(state, session);
     intercept::update_session(state, session);
     overrides::set_up(state, session);
+    if kind == TargetKind::Tab {
+        passkeys::set_up(state, session);
+    }
     if kind.has_document() {
         preload::set_up(state, session);
         files::update_session(state, session);
@@ -124,6 +137,7 @@ pub fn detached(state: &mut State, session: &SessionId) {
     let Some(target) = state.targets.remove(session) else { return };
     state.preload_scripts.forget_session(session);
     state.console.forget_session(session);
+    state.passkeys.authenticators.remove(session);
     state.network.intercepts.forget_session(session);
     // The request for a frame's next document stays, because it may end in another session.
     report::abandon(state, |request| request.session == *session && request.navigation.is_none());
@@ -138,6 +152,13 @@ pub fn detached(state: &mut State, session: &SessionId) {
                 && context.session == *session
             {
                 context.session = target.parent_session;
+            }
+        }
+        TargetKind::ServiceWorker if target.reports_requests => {
+            if let Some((session, heir)) = state.targets.iter_mut().find(|(_, other)| other.id == target.id) {
+                heir.reports_requests = true;
+                let session = session.clone();
+                intercept::update_session(state, &session);
             }
         }
         TargetKind::Worker | TargetKind::ServiceWorker => {}

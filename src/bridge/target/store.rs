@@ -1,13 +1,13 @@
 //! What the bridge knows of a target that it is attached to.
 
-use crate::bridge::ids::{FrameId, SessionId};
+use crate::bridge::ids::{FrameId, SessionId, TargetId};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TargetKind {
     Tab,
     Frame,
     Worker,
-    /// Attached only so that it goes offline with its page.
+    /// Attached only for its network, and once for each tab that it serves.
     ServiceWorker,
 }
 
@@ -18,7 +18,10 @@ impl TargetKind {
 }
 
 pub struct Target {
+    pub id: TargetId,
     pub kind: TargetKind,
+    /// False for all but one of a service worker's sessions.
+    pub reports_requests: bool,
     /// The frame at the target's root, or the frame that owns the worker.
     pub context: FrameId,
     /// The frame around [`Self::context`].

@@ -12,6 +12,7 @@ use super::pointer::{self, Aimed, Entry, aim};
 use super::report::Report;
 use crate::driver::call::Call;
 use crate::driver::frame::Frame;
+use crate::model::urls::origin_of;
 use crate::wire::{Code, Error, Result};
 
 /// Where typing begins.
@@ -104,6 +105,16 @@ async fn type_into_next(attempt: &Attempt<'_>, text: &str) -> Result<Report> {
     }))
 }
 
+/// Whether a secret is being typed in a tab with a frame of another origin. That could take the focus, and the keys with it.
+fn could_overhear(attempt: &Attempt<'_>) -> bool {
+    let frames = attempt.frame().tab().main_frame().subtree();
+    attempt
+        .call
+        .secret_origins
+        .as_ref()
+        .is_some_and(|origins| frames.iter().any(|frame| !origins.contains(&origin_of(&frame.known_url()))))
+}
+
 /// Types into the field that is being watched.
 async fn type_into(attempt: &Attempt<'_>, field: &Element, text: &str, caret: Caret) -> Result<Report> {
     let call = attempt.call;
@@ -121,7 +132,7 @@ async fn type_into(attempt: &Attempt<'_>, field: &Element, text: &str, caret: Ca
     for run in runs.flat_map(|run| run.chunks(if is_typable(run[0]) { at_once } else { run.len() })) {
         attempt.refuse_if_interrupted().await.map_err(|error| error.context("only a part was typed"))?;
         let run: String = run.iter().collect();
-        if run.starts_with(is_typable) {
+        if run.starts_with(is_typable) && !could_overhear(attempt) {
             attempt.perform(Keys::typing(&run).source()).await?;
         } else {
             attempt

@@ -11,7 +11,7 @@ use super::mouse::tap_at;
 use super::report::Report;
 use crate::driver::call::Aim;
 use crate::model::{Area, Point};
-use crate::wire::Result;
+use crate::wire::{Code, Error, Result};
 
 /// An element that has passed its checks, and is being watched.
 #[derive(Deserialize)]
@@ -53,7 +53,26 @@ pub enum Entry {
 /// Waits until the element is ready for an action of `kind`, a key of the page scripts' `REQUIREMENTS`.
 pub async fn aim(attempt: &Attempt<'_>, target: &Element, kind: &str) -> Result<Aimed> {
     let call = attempt.call;
-    let aimed: Aimed = target.require(call, "aim", json!({"kind": kind, "careful": attempt.careful})).await?;
+    let aimed: Aimed = target
+        .require(
+            call,
+            "aim",
+            json!({"kind": kind, "careful": attempt.careful, "secret": call.secret_origins.is_some()}),
+        )
+        .await?;
+    if let Some(origins) = &call.secret_origins {
+        // What follows works on the element that is now being watched, and so fails in any later document.
+        let origin: String = target.frame.script_once(call, "origin", &Value::Null).await?;
+        if !origins.contains(&origin) {
+            return Err(Error::new(
+                Code::NotAllowed,
+                format!("the secret is for {}, and this field is in {origin}", origins.join(" and ")),
+            ));
+        }
+        if aimed.keyed || aimed.entry == Entry::Steps {
+            return Err(Error::new(Code::NotActionable, "a secret goes only into a field that holds text"));
+        }
+    }
     if !matches!(kind, "focus" | "caret") {
         target.frame.reach(call, aimed.point).await?;
     }

@@ -55,7 +55,7 @@ impl Frame {
     fn awaits_answer(&self, latest: u64) -> bool {
         let frames = self.shared.model().subtree(&self.tab_id);
         self.shared.log.views(|views| {
-            let own = views.requests.entries.iter().rev().filter(|request| request.is_from(&frames));
+            let own = views.requests.latest.entries.iter().rev().filter(|request| request.is_from(&frames));
             own.take(latest as usize).any(|request| request.is_unanswered())
         })
     }

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::time::Duration;
 
-use crate::bidi::protocol::emulation::Coordinates;
+use crate::bidi::protocol::emulation::{Coordinates, Throttle};
 use crate::command::Emulate;
 use crate::driver::as_function;
 use crate::files;
@@ -49,6 +50,20 @@ pub async fn run(job: &Job, command: Emulate) -> Result<Outcome> {
             emulator.change(|emulation| emulation.offline = state).await?;
             format!("Offline mode {}", if state { "on" } else { "off" })
         }
+        Emulate::Throttle { preset, latency, download, upload } => {
+            let throttle = throttle_of(preset.as_deref(), latency, [download, upload])?;
+            job.workspace.browser().require_bridge("throttling")?;
+            emulator.change(|emulation| emulation.throttle = throttle).await?;
+            let speed = |kbps: Option<u32>| kbps.map_or("unlimited".into(), |kbps| format!("{kbps} kbit/s"));
+            throttle.map_or("Throttling off".into(), |it| {
+                format!(
+                    "Network throttled: {}ms latency, {} down, {} up",
+                    it.latency_ms,
+                    speed(it.download_kbps),
+                    speed(it.upload_kbps)
+                )
+            })
+        }
         Emulate::InitScript { script, file } => {
             let source = match (script, file) {
                 (Some(source), None) => source,
@@ -72,6 +87,37 @@ pub async fn run(job: &Job, command: Emulate) -> Result<Outcome> {
         }
     };
     Ok(Outcome::text(text))
+}
+
+/// The options overrule the preset. `None` ends throttling.
+fn throttle_of(
+    preset: Option<&str>,
+    latency: Option<Duration>,
+    speeds: [Option<usize>; 2],
+) -> Result<Option<Throttle>> {
+    let has_options = latency.is_some() || speeds != [None; 2];
+    let of = |latency_ms, down, up| Throttle { latency_ms, download_kbps: Some(down), upload_kbps: Some(up) };
+    let base = match preset {
+        Some("3g") => of(2000, 400, 400),
+        Some("slow-4g") => of(563, 1440, 675),
+        Some("fast-4g") => of(165, 8100, 1350),
+        Some(_) if !has_options => return Ok(None),
+        None if has_options => Throttle::default(),
+        _ => {
+            return Err(Error::invalid(
+                "give a preset, some of --latency, --download and --upload, or off alone",
+            ));
+        }
+    };
+    if speeds.contains(&Some(0)) {
+        return Err(Error::invalid("a speed is 1 kbit/s or more; `offline` cuts the network off"));
+    }
+    let [download, upload] = speeds.map(|kbps| kbps.map(|kbps| kbps.try_into().unwrap_or(u32::MAX)));
+    Ok(Some(Throttle {
+        latency_ms: latency.map_or(base.latency_ms, |time| time.as_millis().try_into().unwrap_or(u32::MAX)),
+        download_kbps: download.or(base.download_kbps),
+        upload_kbps: upload.or(base.upload_kbps),
+    }))
 }
 
 /// Adds to the overrides that are already in force. An empty value ends one.

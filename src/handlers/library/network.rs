@@ -36,7 +36,7 @@ pub async fn settle(job: &Job, method: RouteMethod, params: &Params) -> Result<V
             }
             let status_code = params.optional("statusCode")?.unwrap_or(200);
             let body = Bytes::String(text("body").unwrap_or_default());
-            RouteAnswer::Fulfill(ProvideResponse { request, status_code, headers, body })
+            RouteAnswer::Fulfill(ProvideResponse { request, status_code, reason_phrase: None, headers, body })
         }
     };
     job.workspace.browser().answer_request(answer).await?;

@@ -125,6 +125,7 @@ export const api = {
   unexaminedHosts: takeUnexaminedHosts,
   uploaded: verifyUploaded,
   url: pageUrl,
+  origin: () => self.origin,
   waitState: waitForState,
   waitText: waitForText,
   watch: watchFocusedElement,

@@ -1,6 +1,6 @@
 // Waits until an element is ready for an action: visible, enabled, editable, stable and uncovered.
 
-import { isSecret, whyDisabled } from "../aria/states.js";
+import { isSecret, markSecret, whyDisabled } from "../aria/states.js";
 import {
   adviceFor,
   checkableFor,
@@ -145,9 +145,9 @@ async function checkActionability(named, kind, tries) {
 
 /**
  * Waits until the element is ready, and starts to watch the action that follows.
- * @param {{locator: Locator, kind: string, careful: boolean, wait: number}} args
+ * @param {{locator: Locator, kind: string, careful: boolean, secret: boolean, wait: number}} args `secret` if one is about to be entered.
  */
-export function prepareAction({ locator, kind, careful, wait }) {
+export function prepareAction({ locator, kind, careful, secret, wait }) {
   /** @type {ScrollLogicalPosition[]} Each is tried, since a sticky header or footer may cover some. */
   const alignments = ["center", "end", "start"];
   return waitFor(wait, async () => {
@@ -157,6 +157,7 @@ export function prepareAction({ locator, kind, careful, wait }) {
     if (ready instanceof Obstacle) return ready;
     const { element, point } = ready;
     markActedOn(named);
+    if (secret) markSecret(element);
     const watch = startWatch(element, locator, careful);
     const { guard, prepare, presses } = REQUIREMENTS[kind];
     if (editorViewOf(element)) watch.reaches = (hit) => hit === element || isFieldDecoration(element, hit);

@@ -21,6 +21,14 @@ export function isCheckboxOrRadio(element) {
 const secretFields = new WeakSet();
 
 /**
+ * Treats `element` as a password field from now on.
+ * @param {Element} element
+ */
+export function markSecret(element) {
+  secretFields.add(element);
+}
+
+/**
  * Whether the value of `element` must not be shown. The answer is remembered, since a "show password"
  * button changes the field's type.
  * @param {Element} element
