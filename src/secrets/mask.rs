@@ -123,15 +123,15 @@ fn match_length(mut text: &[u8], rest: &str, mut matched: usize) -> Option<usize
     let (mut length, mut best) = (0, None);
     for (at, character) in rest.char_indices() {
         best = best.max((matched >= MIN_PREFIX).then_some(length));
-        let escaped = escaped_length(text, character);
         let plain =
             text.starts_with(character.encode_utf8(&mut [0; 4]).as_bytes()).then(|| character.len_utf8());
-        // Only a character that begins escapes itself can be read in both ways.
-        if let (Some(escaped), Some(_)) = (escaped, plain) {
-            let further = match_length(&text[escaped..], &rest[at + character.len_utf8()..], matched + 1);
-            best = best.max(further.map(|further| length + escaped + further));
+        let mut readings = plain.into_iter().chain(escaped_lengths(text, character));
+        let Some(step) = readings.next() else { return best };
+        // Only a character that begins escapes itself can be read in several ways.
+        for other in readings {
+            let further = match_length(&text[other..], &rest[at + character.len_utf8()..], matched + 1);
+            best = best.max(further.map(|further| length + other + further));
         }
-        let Some(step) = plain.or(escaped) else { return best };
         text = &text[step..];
         length += step;
         matched += 1;
@@ -139,38 +139,43 @@ fn match_length(mut text: &[u8], rest: &str, mut matched: usize) -> Option<usize
     best.max(Some(length))
 }
 
-/// The length of the escape at the start of `text`, if it stands for `character`.
-fn escaped_length(text: &[u8], character: char) -> Option<usize> {
-    let starts = |text: &[u8], spelling: String| {
-        text.get(..spelling.len())
-            .is_some_and(|start| start.eq_ignore_ascii_case(spelling.as_bytes()))
-            .then_some(spelling.len())
-    };
-    match text.first()? {
-        b'+' => (character == ' ').then_some(1),
+/// The length of each escape at the start of `text` that stands for `character`.
+fn escaped_lengths(text: &[u8], character: char) -> Vec<usize> {
+    let spellings: Vec<String> = match text.first() {
+        Some(b'+') if character == ' ' => vec!["+".into()],
         // A URL within a URL is encoded twice.
-        b'%' => ["%", "%25"].into_iter().find_map(|mark| {
-            starts(text, character.to_string().bytes().map(|byte| format!("{mark}{byte:02x}")).collect())
-        }),
-        b'&' => {
+        Some(b'%') => ["%", "%25"]
+            .map(|mark| character.to_string().bytes().map(|byte| format!("{mark}{byte:02x}")).collect())
+            .into(),
+        Some(b'&') => {
             let name =
                 [('&', "amp"), ('<', "lt"), ('>', "gt"), ('"', "quot"), ('\'', "apos"), ('\u{a0}', "nbsp")];
             let name = name.into_iter().find(|(own, _)| *own == character).map(|(_, name)| name.to_owned());
             let numbers = [format!("#{}", character as u32), format!("#x{:x}", character as u32)];
-            name.into_iter().chain(numbers).find_map(|name| starts(text, format!("&{name};")))
+            name.into_iter().chain(numbers).map(|name| format!("&{name};")).collect()
         }
         // So is JSON within JSON.
-        b'\\' => [r"\\\", r"\\", r"\"].into_iter().find_map(|mark| {
+        Some(b'\\') => {
             let letter =
                 [('\n', 'n'), ('\r', 'r'), ('\t', 't')].into_iter().find(|(own, _)| *own == character);
-            let units =
-                character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("{mark}u{unit:04x}")).collect();
-            let short = (!character.is_alphanumeric())
-                .then(|| format!("{mark}{}", letter.map_or(character, |(_, letter)| letter)));
-            starts(text, units).or_else(|| starts(text, short?))
-        }),
-        _ => None,
-    }
+            let after = |mark: &str| {
+                let units = character
+                    .encode_utf16(&mut [0; 2])
+                    .iter()
+                    .map(|unit| format!("{mark}u{unit:04x}"))
+                    .collect();
+                let short = (!character.is_alphanumeric())
+                    .then(|| format!("{mark}{}", letter.map_or(character, |(_, letter)| letter)));
+                short.into_iter().chain([units])
+            };
+            [r"\\\", r"\\", r"\"].into_iter().flat_map(after).collect()
+        }
+        _ => Vec::new(),
+    };
+    let is_there = |spelling: &&String| {
+        text.get(..spelling.len()).is_some_and(|start| start.eq_ignore_ascii_case(spelling.as_bytes()))
+    };
+    spellings.iter().filter(is_there).map(String::len).collect()
 }
 
 #[cfg(test)]
