@@ -47,7 +47,7 @@ impl Browser {
                 .await
                 .map(drop)
         };
-        Ok(*self.keeps_bodies.get_or_try_init(add).await?)
+        Ok(self.keeps_bodies.get_or_try_init(add).await.map(drop)?)
     }
 
     /// `None` if the browser has not kept it. It waits for a response that is still arriving.
