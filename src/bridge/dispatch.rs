@@ -122,24 +122,32 @@ async fn execute(bridge: &Bridge, method: &str, params: Value) -> Result<Value> 
 }
 
 pub fn event(state: &mut State, EventMessage { session, method, event, raw_params }: EventMessage) {
-    if let Some(params) = raw_params {
+    let kind = state.targets.get(&session).map(|target| target.kind);
+    // Chrome reports the ordinary end of these workers as a crash, which a client would take for one of their tab.
+    let has_worker_ended = matches!(
+        (&event, kind),
+        (Event::TargetCrashed(_), Some(TargetKind::ServiceWorker | TargetKind::SharedWorker))
+    );
+    if let Some(params) = raw_params.filter(|_| !has_worker_ended) {
         goog::forward(state, &session, &method, params);
     }
-    match (event, state.targets.get(&session).map(|target| target.kind)) {
+    match (event, kind) {
         (Event::AttachedToTarget(it), _) => targets::attached(state, &session, it),
         (Event::DetachedFromTarget(it), _) => targets::detached(state, &it.session_id),
         (Event::TargetCreated(it), _) => held::created(state, it.target_info),
         (Event::DownloadWillBegin(it), _) => download::began(state, it),
         (Event::DownloadProgress(it), _) => download::progressed(state, it),
-        // A service worker that starts again keeps its session, and waits as a new one does.
-        (Event::TargetReloadedAfterCrash(_), Some(TargetKind::ServiceWorker)) => {
+        // A worker that starts again keeps its session, and waits as a new one does.
+        (Event::TargetReloadedAfterCrash(_), Some(TargetKind::ServiceWorker | TargetKind::SharedWorker)) => {
             state.cdp.post(&session, RunIfWaitingForDebugger {});
         }
-        (event, Some(TargetKind::ServiceWorker)) if state.targets[&session].reports_requests => {
+        (event, Some(TargetKind::ServiceWorker | TargetKind::SharedWorker))
+            if state.targets[&session].reports_requests =>
+        {
             network_event(state, &session, event);
         }
-        // Other events do not matter in a service worker, or in a session that a client attached.
-        (_, None | Some(TargetKind::ServiceWorker)) => {}
+        // Other events do not matter in those workers, or in a session that a client attached.
+        (_, None | Some(TargetKind::ServiceWorker | TargetKind::SharedWorker)) => {}
         (event, Some(_)) => renderer_event(state, &session, event),
     }
 }

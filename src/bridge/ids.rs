@@ -94,6 +94,11 @@ impl RequestId {
     pub fn as_loader(&self) -> LoaderId {
         LoaderId(self.0.clone())
     }
+
+    /// The request for a worker's script has the id of that worker.
+    pub fn as_target(&self) -> TargetId {
+        TargetId(self.0.clone())
+    }
 }
 
 /// A BiDi user context. All but the default one have the id of their browser context.

@@ -10,6 +10,10 @@ fn route(request: &Request) -> Option<Response> {
         "/worker.js" => {
             Response::new("text/javascript", "fetch('/api/worker').then((it) => it.text()).then(postMessage)")
         }
+        "/shared.js" => Response::new(
+            "text/javascript",
+            "onconnect = ({ports: [port]}) => (port.onmessage = () => fetch('/api/shared').then((it) => it.text()).then((it) => port.postMessage(it)))",
+        ),
         "/service.js" => Response::new(
             "text/javascript",
             "onactivate = () => clients.claim(); onfetch = (it) => { if (it.request.url.endsWith('/through')) it.respondWith(fetch('/api/service')) }",
@@ -111,6 +115,29 @@ fn routes_hold_in_frames_popups_workers_and_caches() {
             .iter()
             .all(|name| browser.site.requests(&format!("/api/{name}")).is_empty())
     );
+}
+
+#[test]
+fn a_shared_worker_is_routed_and_listed_for_as_long_as_a_tab_uses_it() {
+    let browser = Browser::with(Endpoint::Bridge, route);
+    let page =
+        browser.site.url(&browser.serve("<script>const { port } = new SharedWorker('/shared.js')</script>"));
+    let ask = || {
+        browser.eval("new Promise((done) => { port.onmessage = (it) => done(it.data); port.postMessage(0) })")
+    };
+    browser.ok(&["batch", "route **/api/* --body fake", &format!("go {page}")]);
+    assert_eq!(ask(), "fake");
+    browser.ok(&["page", "new", &page]);
+    assert_eq!(ask(), "fake");
+    browser.ok(&["page", "close", "0"]);
+    assert_eq!(ask(), "fake");
+    assert_eq!(browser.site.requests("/shared.js").len(), 1);
+    assert_contains(&browser.ok(&["requests"]), "/api/shared 200");
+
+    browser.ok(&["batch", "page new", "page close 0", "unroute", &format!("go {page}")]);
+    assert_eq!(ask(), "real");
+    browser.ok(&["batch", "route **/api/* --body late", "page new", "page close 0", &format!("go {page}")]);
+    assert_eq!(ask(), "late");
 }
 
 #[test]

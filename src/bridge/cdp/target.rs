@@ -61,5 +61,5 @@ incoming! {
 incoming_enums! {
     #[derive(serde::Serialize)]
     #[serde(rename_all = "snake_case")]
-    enum TargetType { Page, Iframe, Worker, ServiceWorker }
+    enum TargetType { Page, Iframe, Worker, ServiceWorker, SharedWorker }
 }

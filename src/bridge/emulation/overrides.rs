@@ -24,7 +24,9 @@ fn applies_to(setting: Setting, kind: TargetKind) -> bool {
         Setting::TouchPoints | Setting::ScriptsDisabled | Setting::Timezone | Setting::MediaFeatures => {
             kind.has_document()
         }
-        Setting::UserAgent | Setting::Headers => kind != TargetKind::ServiceWorker,
+        Setting::UserAgent | Setting::Headers => {
+            !matches!(kind, TargetKind::ServiceWorker | TargetKind::SharedWorker)
+        }
         Setting::BypassCache => true,
         Setting::NetworkConditions => kind != TargetKind::Worker,
     }

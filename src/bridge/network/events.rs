@@ -13,6 +13,7 @@ use crate::bridge::cdp::network::{
 };
 use crate::bridge::ids::{RequestId, SessionId};
 use crate::bridge::state::State;
+use crate::bridge::target::shared_worker;
 
 /// How long a finished request waits for the raw headers that Chrome has promised.
 const RAW_HEADERS_TIMEOUT: Duration = Duration::from_secs(1);
@@ -23,6 +24,9 @@ pub fn will_be_sent(state: &mut State, session: &SessionId, mut event: RequestWi
     if let Some(redirect) = event.redirect_response.take() {
         start_response(state, &id, redirect, false);
         redirect_count = report::complete_step(state, &id).map_or(0, |previous| previous.redirect_count + 1);
+    }
+    if let Some(frame) = &event.frame_id {
+        shared_worker::note_request(state, &id, frame);
     }
     let frame = event.frame_id.as_ref().or(state.targets.get(session).map(|target| &target.context));
     let Some(context) = frame.and_then(|frame| state.contexts.find(frame)) else {

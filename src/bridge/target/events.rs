@@ -1,5 +1,6 @@
 //! Sets up each target as Chrome attaches it, and cleans up when it detaches or crashes.
 
+use super::shared_worker;
 use super::store::{Target, TargetKind};
 use crate::bidi::Presence;
 use crate::bridge::browser::{focus, window};
@@ -19,13 +20,12 @@ use crate::bridge::state::State;
 /// Attaches to the targets that `session` has and will have. A new target waits until it is set
 /// up, so that nothing it does is missed.
 pub fn auto_attach(state: &State, session: &SessionId) {
-    let types: &[_] = if session.is_browser() {
-        &[TargetType::Page]
-    } else if state.presence == Presence::Attached {
-        // A service worker serves the owner's tabs too.
-        &[TargetType::Iframe, TargetType::Worker]
-    } else {
-        &[TargetType::Iframe, TargetType::Worker, TargetType::ServiceWorker]
+    // In an attached browser, a service worker or a shared one serves the owner's tabs too.
+    let types: &[_] = match (session.is_browser(), state.presence == Presence::Attached) {
+        (true, true) => &[TargetType::Page],
+        (true, false) => &[TargetType::Page, TargetType::SharedWorker],
+        (false, true) => &[TargetType::Iframe, TargetType::Worker],
+        (false, false) => &[TargetType::Iframe, TargetType::Worker, TargetType::ServiceWorker],
     };
     let filter = types.iter().map(|&r#type| FilterEntry { r#type }).collect();
     state.cdp.post(
@@ -44,7 +44,11 @@ pub fn attached(state: &mut State, parent_session: &SessionId, event: AttachedTo
         return;
     }
     let root_frame = info.target_id.root_frame();
-    let owner = state.targets.get(parent_session).map(|owner| owner.context.clone());
+    let owner = if info.r#type == TargetType::SharedWorker {
+        shared_worker::any_owner(state, &state.user_contexts.of_browser_context(&info.browser_context_id))
+    } else {
+        state.targets.get(parent_session).map(|owner| owner.context.clone())
+    };
     let (kind, context) = match (info.r#type, owner) {
         // A tab that is already known was attached again by a client, through `goog:cdp`.
         (TargetType::Page, None) if state.contexts.find(&root_frame).is_none() => {
@@ -53,6 +57,7 @@ pub fn attached(state: &mut State, parent_session: &SessionId, event: AttachedTo
         (TargetType::Iframe, Some(_)) => (TargetKind::Frame, root_frame),
         (TargetType::Worker, Some(owner)) => (TargetKind::Worker, owner),
         (TargetType::ServiceWorker, Some(owner)) => (TargetKind::ServiceWorker, owner),
+        (TargetType::SharedWorker, Some(owner)) => (TargetKind::SharedWorker, owner),
         _ => return state.cdp.post(session, RunIfWaitingForDebugger {}),
     };
     let target = Target {
@@ -83,12 +88,12 @@ pub fn attached(state: &mut State, parent_session: &SessionId, event: AttachedTo
         }
         TargetKind::Frame => frames::place(state, session, &context, info.parent_frame_id.as_ref()),
         TargetKind::Worker => {}
-        TargetKind::ServiceWorker => return set_up_service_worker(state, session),
+        TargetKind::ServiceWorker | TargetKind::SharedWorker => return set_up_network_only(state, session),
     }
     set_up(state, session, kind);
 }
 
-fn set_up_service_worker(state: &mut State, session: &SessionId) {
+fn set_up_network_only(state: &mut State, session: &SessionId) {
     collect::enable_network(state, session);
     intercept::update_session(state, session);
     overrides::set_up(state, session);
@@ -144,7 +149,9 @@ pub fn detached(state: &mut State, session: &SessionId) {
     match target.kind {
         TargetKind::Tab => {
             state.held_tabs.release(&target.context.target());
+            let user_context = state.contexts.find(&target.context).map(|tab| tab.user_context.clone());
             frames::remove(state, &target.context);
+            shared_worker::pass_on(state, &target.context, &user_context.unwrap_or_default());
         }
         // The frame moves back into its parent's process, or its parent will report that it is gone.
         TargetKind::Frame => {
@@ -161,7 +168,7 @@ pub fn detached(state: &mut State, session: &SessionId) {
                 intercept::update_session(state, &session);
             }
         }
-        TargetKind::Worker | TargetKind::ServiceWorker => {}
+        TargetKind::Worker | TargetKind::ServiceWorker | TargetKind::SharedWorker => {}
     }
     overrides::reapply_timezone(state);
 }

@@ -9,6 +9,8 @@ pub enum TargetKind {
     Worker,
     /// Attached only for its network, and once for each tab that it serves.
     ServiceWorker,
+    /// Attached only for its network.
+    SharedWorker,
 }
 
 impl TargetKind {
