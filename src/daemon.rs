@@ -44,6 +44,7 @@ fn serve(forked: bool) -> ExitCode {
     if forked {
         close_inherited();
     }
+    crate::os::use_one_heap();
     match crate::runtime::block_on(service::startup::run(forked, sdk::streams)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

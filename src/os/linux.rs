@@ -80,6 +80,16 @@ fn read_size(file: &str, label: &str) -> Option<u64> {
     Some(kibibytes * 1024)
 }
 
+/// Makes all threads allocate from one malloc arena. glibc would give each thread of the blocking pool its own,
+/// and [`release_memory`] cannot give back the free end of those.
+pub fn use_one_heap() {
+    // SAFETY: it only sets a limit of the allocator.
+    #[cfg(target_env = "gnu")]
+    unsafe {
+        nix::libc::mallopt(nix::libc::M_ARENA_MAX, 1);
+    }
+}
+
 /// Gives back what a large answer or checkpoint has left in the heap, which glibc would keep.
 pub fn release_memory() {
     // SAFETY: it touches only memory that is free.

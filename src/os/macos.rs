@@ -30,6 +30,9 @@ pub fn total_memory() -> u64 {
     sysctl("hw.memsize").parse().unwrap_or(0)
 }
 
+/// Does nothing: see [`release_memory`].
+pub fn use_one_heap() {}
+
 /// Does nothing: the system's allocator returns free memory by itself.
 pub fn release_memory() {}
 
