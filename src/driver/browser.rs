@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::dispatch::Dispatcher;
+use super::modal_prompt::report_blurs;
 use crate::bidi::protocol::attached::{GetOtherTabs, Leave, OtherTab};
 use crate::bidi::protocol::script::{AddPreloadScript, RemovePreloadScript};
 use crate::bidi::protocol::session::Subscribe;
@@ -41,7 +42,7 @@ impl Browser {
             sandbox: Some(SANDBOX),
             ..AddPreloadScript::default()
         };
-        tokio::try_join!(bidi.probe(), bidi.send(guard))?;
+        tokio::try_join!(bidi.probe(), bidi.send(guard), report_blurs(&bidi))?;
         let dispatcher = Arc::<Dispatcher>::default();
         let fed = dispatcher.clone();
         let listening = bidi.listen(move |event| fed.dispatch(event));

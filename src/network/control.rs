@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
 use tokio::sync::Notify;
@@ -31,12 +32,20 @@ pub(super) struct Shared {
     writing: Arc<tokio::sync::Mutex<()>>,
     /// A request has changed the counts of hits, or which requests have to be held.
     pub changed: Notify,
+    /// A server has asked for a login, so challenges are held from then on.
+    pub was_challenged: AtomicBool,
 }
 
 impl Network {
     pub fn new(dir: PathBuf, vault: Vault) -> Self {
         let har = Recording::new(dir.join("har.jsonl"), vault.clone());
-        let shared = Shared { dir, rules: Mutex::default(), writing: Arc::default(), changed: Notify::new() };
+        let shared = Shared {
+            dir,
+            rules: Mutex::default(),
+            writing: Arc::default(),
+            changed: Notify::new(),
+            was_challenged: false.into(),
+        };
         Self { vault, har, shared: shared.into() }
     }
 

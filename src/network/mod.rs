@@ -7,6 +7,7 @@ pub mod har;
 mod policy;
 mod responses;
 mod rules;
+mod unheld_challenge;
 
 pub use control::Network;
 pub use glob::Glob;

@@ -1,7 +1,7 @@
 //! Applies a session's rules to the requests of one browser.
 
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
 use base64::Engine;
@@ -38,8 +38,6 @@ struct SessionPolicy {
     log: EventLog,
     /// A person can answer the browser's own question for a login.
     is_seen: bool,
-    /// A server has asked for a login. The next challenge may be to a script's request, which would hang unless it is held.
-    was_challenged: AtomicBool,
     /// By hop and status.
     answered: Mutex<VecDeque<(Hop, Option<u64>)>>,
     /// The origin to which each of the latest redirected requests has got. Firefox reports a challenge with the first URL.
@@ -55,7 +53,6 @@ impl Network {
             reach: reach.clone(),
             log: workspace.log().clone(),
             is_seen: browser.is_seen(),
-            was_challenged: false.into(),
             answered: Mutex::default(),
             redirected: Mutex::default(),
         };
@@ -78,7 +75,7 @@ impl Network {
                 }
             }
         };
-        tokio::join!(hits, self.har.follow(workspace.browser()));
+        tokio::join!(hits, self.har.follow(workspace.browser()), self.end_unheld_challenges(workspace));
     }
 }
 
@@ -134,7 +131,7 @@ impl Policy for SessionPolicy {
             let requests = has_routes || !rules.headers.is_empty() || self.reach.fence.is_some();
             let may_be_challenged = !rules.logins.is_empty()
                 || self.reach.proxy.is_some()
-                || self.was_challenged.load(Ordering::Relaxed);
+                || self.network.shared.was_challenged.load(Ordering::Relaxed);
             // Where requests are held anyway, holding challenges costs nothing more.
             Needs { requests, cached_requests: has_routes, challenges: requests || may_be_challenged }
         })
@@ -244,7 +241,7 @@ impl Policy for SessionPolicy {
             && url::Url::parse(&response.request.url).is_ok_and(|url| url.username().is_empty())
         {
             self.tell_unanswered(response);
-            if !self.is_seen && !self.was_challenged.swap(true, Ordering::Relaxed) {
+            if !self.is_seen && !self.network.shared.was_challenged.swap(true, Ordering::Relaxed) {
                 self.network.shared.changed.notify_one();
             }
         }

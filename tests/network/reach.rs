@@ -1,6 +1,8 @@
 //! Added headers, HTTP authentication and proxies.
 
-use crate::support::{Browser, Endpoint, Home, Request, Response, Site, assert_contains, test_on};
+use crate::support::{
+    Browser, Endpoint, Home, Request, Response, Site, WAIT_LIMIT, assert_contains, test_on,
+};
 
 /// `ann:s3cret`
 const LOGIN: &str = "Basic YW5uOnMzY3JldA==";
@@ -62,6 +64,44 @@ fn a_login_answers_its_origin_alone(endpoint: Endpoint) {
             .iter()
             .all(|request| request.header("authorization").is_empty())
     );
+}
+
+#[test]
+fn a_first_challenge_to_a_script_or_a_subresource_is_a_notice_and_leaves_the_page_usable() {
+    let browser = Browser::with(Endpoint::Bridge, |request| {
+        if request.path == "/poll" {
+            std::thread::sleep(WAIT_LIMIT);
+        }
+        route(request)
+    });
+    let button = "<button onclick=log.push('clicked')>Go</button>";
+    let in_session = |name, args: &[&str]| browser.notices(&[&["--light", "--session", name], args].concat());
+    browser.case("a script's request", || {
+        in_session("script", &["go", &browser.site.url(&browser.serve(button))]);
+        let notices = in_session("script", &["eval", "fetch('/private').catch(() => 0)"]);
+        assert_contains(&notices, &format!("probably for {}", browser.site.url("/private")));
+        in_session("script", &["click", "button"]);
+        let again = "fetch('/private').then((answer) => log + answer.status)";
+        assert_eq!(browser.ok(&["--session", "script", "eval", again]), "clicked401");
+    });
+    browser.case("a subresource", || {
+        let url = browser.site.url(&browser.serve("<p>Hi<img src=/private>"));
+        assert_contains(
+            &browser.fails(&["--light", "--session", "image", "go", &url]),
+            "asks for HTTP authentication",
+        );
+        assert_contains(&in_session("image", &["go", &url]), "asks for HTTP authentication");
+    });
+    browser.case("a slow request goes on when a frame or a window takes the focus", || {
+        browser.show(
+            "<script>fetch('/poll').catch(() => log.push('stopped')); onkeydown = (event) => log.push(event.code)\
+             </script><iframe srcdoc='<input>'></iframe>",
+        );
+        browser.eval("frames[0].document.querySelector('input').focus()");
+        browser.eval("void open('about:blank', '', 'width=200,height=200')");
+        browser.ok(&["page", "close", "1"]);
+        assert_eq!(browser.take_log(), "");
+    });
 }
 
 #[test]
