@@ -158,11 +158,21 @@ impl Tab {
             model.remove_context(&self.id);
             model.current_tab().clone()
         });
-        self.shared.log.append(SessionEvent::ScratchClosed(self.id.clone()));
+        self.shared.log.append(SessionEvent::ScratchDone(self.id.clone()));
         drop(self.shared.bidi().send(Close { context: self.id.clone() }));
         if self.needs_front() {
             drop(self.shared.bidi().send(Activate { context: current }));
         }
+    }
+
+    pub fn can_clear_history(&self) -> bool {
+        self.shared.bidi().quirks().is_bridge()
+    }
+
+    /// Leaves no trace of the pages that we have shown in it for our own use.
+    pub async fn clear_history(&self) -> Result<()> {
+        self.shared.log.append(SessionEvent::ScratchDone(self.id.clone()));
+        Ok(self.shared.bidi().quirks().clear_history(&self.id).await?)
     }
 
     /// Puts a blank tab in its place, under the same index.

@@ -45,7 +45,7 @@ impl Views {
                 }
             },
             SessionEvent::RequestSettled { hop, by } => self.requests.settled(hop, *by),
-            SessionEvent::ScratchClosed(tab) => self.requests.forget_tab(tab),
+            SessionEvent::ScratchDone(tab) => self.requests.forget_tab(tab),
             SessionEvent::BrowserClosed | SessionEvent::Reset => {
                 self.console = Latest::default();
                 self.requests.latest = Latest::default();

@@ -46,8 +46,8 @@ pub enum SessionEvent {
     SessionNotice(Notice),
     /// The session's notices of this kind that nobody has read are no longer true.
     Retracted(NoticeKind),
-    /// A tab that we opened for our own use has closed. Its requests were not the user's.
-    ScratchClosed(ContextId),
+    /// We are done with a tab that we used for our own ends. Its requests so far were not the user's.
+    ScratchDone(ContextId),
     /// The browser has gone, and its pages with it.
     BrowserClosed,
     /// The session was made as new.

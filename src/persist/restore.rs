@@ -109,7 +109,10 @@ impl StorageTracker {
                 .make(&databases.origin, self.write_databases(&user_context, std::slice::from_ref(databases)))
                 .await?;
         }
-        let stand_ins = self.restore_storage(snapshot, &tabs, &mut attempts).await?;
+        // A tab that stays blank, as a fork's does, saves opening another for the stand-ins.
+        let blank = tabs.iter().zip(&snapshot.tabs).find(|(_, saved)| saved.url == "about:blank");
+        let scratch = blank.map(|(tab, _)| tab).filter(|tab| tab.can_clear_history());
+        let stand_ins = self.restore_storage(snapshot, &tabs, scratch, &mut attempts).await?;
         // After the stand-ins, in which no init script should run.
         if self.isolation().is_none() {
             self.workspace.emulator().restore(&snapshot.emulation).await?;
@@ -119,6 +122,9 @@ impl StorageTracker {
         let loads =
             loads.map(|((tab, saved), has_stand_in)| best_effort(tab.load_again(&saved.url, has_stand_in)));
         join_all(loads).await.into_iter().try_for_each(|loaded| loaded.map(drop))?;
+        if let Some(scratch) = scratch {
+            best_effort(scratch.clear_history()).await?;
+        }
         Ok(attempts.missed)
     }
 
@@ -133,11 +139,12 @@ impl StorageTracker {
         &self,
         snapshot: &Snapshot,
         tabs: &[Tab],
+        scratch: Option<&Tab>,
         attempts: &mut Attempts,
     ) -> Result<Vec<bool>> {
         let shown: Vec<_> = snapshot.tabs.iter().map(|tab| origin_of(&tab.url)).collect();
         let unshown = snapshot.local_storage.iter().filter(|saved| !shown.contains(&saved.origin));
-        self.restore_unshown(unshown.map(Unshown::Origin).collect(), attempts).await?;
+        self.restore_unshown(unshown.map(Unshown::Origin).collect(), scratch, attempts).await?;
 
         let mut stand_ins = Vec::new();
         for ((tab, saved), origin) in tabs.iter().zip(&snapshot.tabs).zip(&shown) {
@@ -155,7 +162,7 @@ impl StorageTracker {
         // After the tabs' own storage: where a frame shares that, its record is the later one.
         let by_top_origin =
             snapshot.frame_storage.chunk_by(|one, next| one.top_origin() == next.top_origin());
-        self.restore_unshown(by_top_origin.map(Unshown::Frames).collect(), attempts).await?;
+        self.restore_unshown(by_top_origin.map(Unshown::Frames).collect(), scratch, attempts).await?;
 
         let mut ledger = self.ledger().await;
         if self.host().is_none() {
@@ -166,11 +173,20 @@ impl StorageTracker {
         Ok(stand_ins)
     }
 
-    async fn restore_unshown(&self, parts: Vec<Unshown<'_>>, attempts: &mut Attempts) -> Result<()> {
+    /// Works in `lent`, or else in a tab of its own.
+    async fn restore_unshown(
+        &self,
+        parts: Vec<Unshown<'_>>,
+        lent: Option<&Tab>,
+        attempts: &mut Attempts,
+    ) -> Result<()> {
         if parts.is_empty() {
             return Ok(());
         }
-        let scratch = self.user_context().open_tab().await?;
+        let scratch = match lent {
+            Some(tab) => tab.clone(),
+            None => self.user_context().open_tab().await?,
+        };
         for part in parts {
             let origin = match part {
                 Unshown::Origin(saved) => &saved.origin,
@@ -187,7 +203,7 @@ impl StorageTracker {
             };
             attempts.make(origin, restore).await?;
         }
-        scratch.close().await
+        if lent.is_none() { scratch.close().await } else { Ok(()) }
     }
 
     /// Returns whether it left a stand-in at the tab's own address.

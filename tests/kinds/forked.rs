@@ -18,6 +18,10 @@ fn a_fork_begins_with_the_login_and_then_goes_its_own_way(endpoint: Endpoint) {
             (&kind.into(), &"base".into())
         );
         assert_eq!(home.of(kind, &["pages"]), "[0] about:blank\n");
+        if endpoint == Endpoint::Bridge {
+            assert_eq!(home.of(kind, &["eval", "history.length"]), "1");
+            assert!(!home.of(kind, &["requests"]).contains("robots.txt"));
+        }
         home.of(kind, &["go", &site.url("/")]);
         assert_eq!(home.of(kind, &["text", "h1"]), "Welcome, base");
         assert_eq!(home.of(kind, &["eval", "localStorage.token + sessionStorage.token"]), "localsession");

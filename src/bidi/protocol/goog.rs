@@ -90,6 +90,8 @@ pub enum DevTools {
     ClearBrowserCookies {},
     #[serde(rename = "Network.deleteCookies")]
     DeleteCookies { name: String, domain: String, path: String, partition_key: Option<PartitionKey> },
+    #[serde(rename = "Page.resetNavigationHistory")]
+    ResetNavigationHistory {},
     #[serde(rename = "Page.setDocumentContent")]
     SetDocumentContent { frame_id: ContextId, html: String },
     #[serde(rename = "Runtime.disable")]
