@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use super::dispatch::Dispatcher;
-use super::modal_prompt::report_blurs;
 use crate::bidi::protocol::attached::{GetOtherTabs, Leave, OtherTab};
-use crate::bidi::protocol::script::{AddPreloadScript, RemovePreloadScript};
+use crate::bidi::protocol::script::{AddPreloadScript, LocalValue, RemovePreloadScript};
 use crate::bidi::protocol::session::Subscribe;
 use crate::bidi::{Connection, Listening, PreloadScriptId, Presence};
-use crate::injected::{GUARD_RESIZES, SANDBOX};
+use crate::injected::{GUARD_RESIZES, MODAL_PROMPT, SANDBOX};
 use crate::wire::{Code, Error, Result};
 
 /// The events that the model and the event log need.
@@ -21,6 +20,8 @@ const EVENTS: [&str; 7] = [
     "log.entryAdded",
     "script.message",
 ];
+
+pub(super) const BLUR_CHANNEL: &str = "vibium:blur";
 
 #[derive(Clone)]
 pub struct Browser {
@@ -131,4 +132,19 @@ impl Browser {
     pub fn has_sandboxed_channels(&self) -> bool {
         self.bidi.quirks().has_sandboxed_channels()
     }
+}
+
+/// Has every frame tell when it loses the focus, where a prompt of the browser's own would go unseen.
+async fn report_blurs(bidi: &Connection) -> Result<(), crate::bidi::Error> {
+    let quirks = bidi.quirks();
+    if !quirks.is_bridge() || quirks.presence() != Presence::Unseen {
+        return Ok(());
+    }
+    let script = AddPreloadScript {
+        function_declaration: MODAL_PROMPT.into(),
+        arguments: Some(vec![LocalValue::Channel { channel: BLUR_CHANNEL }]),
+        sandbox: Some(SANDBOX),
+        ..AddPreloadScript::default()
+    };
+    bidi.send(script).await.map(drop)
 }

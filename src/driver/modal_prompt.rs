@@ -1,36 +1,20 @@
 //! The browser's own prompt for a login, in a window that nobody sees. It holds its request and swallows all
 //! input, and no event tells of it unless requests are held, which would slow each of them.
 
+use super::browser::BLUR_CHANNEL;
 use super::frame::Frame;
 use crate::bidi::protocol::input::{KeyAction, PerformActions, Source};
-use crate::bidi::protocol::script::{AddPreloadScript, LocalValue};
-use crate::bidi::{Connection, Event, EventData, Presence};
-use crate::injected::{MODAL_PROMPT, SANDBOX};
+use crate::bidi::protocol::script::LocalValue;
+use crate::bidi::{Event, EventData};
+use crate::injected::MODAL_PROMPT;
 use crate::wire::Result;
-
-const CHANNEL: &str = "vibium:blur";
 
 /// The right Meta key. A modifier gives the page no user activation.
 const PROBING_KEY: char = '\u{E053}';
 
 /// Whether `event` says that a frame has lost the focus, as it does to a prompt.
 pub fn is_blur(event: &Event) -> bool {
-    matches!(&event.data, EventData::ChannelMessage(message) if message.channel == CHANNEL)
-}
-
-/// Has every frame send what [`is_blur`] looks for, where a prompt would go unseen.
-pub(super) async fn report_blurs(bidi: &Connection) -> Result<(), crate::bidi::Error> {
-    let quirks = bidi.quirks();
-    if !quirks.is_bridge() || quirks.presence() != Presence::Unseen {
-        return Ok(());
-    }
-    let script = AddPreloadScript {
-        function_declaration: MODAL_PROMPT.into(),
-        arguments: Some(vec![LocalValue::Channel { channel: CHANNEL }]),
-        sandbox: Some(SANDBOX),
-        ..AddPreloadScript::default()
-    };
-    bidi.send(script).await.map(drop)
+    matches!(&event.data, EventData::ChannelMessage(message) if message.channel == BLUR_CHANNEL)
 }
 
 impl Frame {
