@@ -3,9 +3,13 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+
 use crate::client::print;
-use crate::wire::Code;
-use crate::{browser, sdk, service, tools};
+use crate::service::{Stream, Subject};
+use crate::wire::{Code, Request};
+use crate::{browser, sdk, service, tools, watch};
 
 /// `EX_CONFIG`. The unit does not restart a service that exits with it.
 const BAD_SETTINGS: u8 = 78;
@@ -45,12 +49,19 @@ fn serve(forked: bool) -> ExitCode {
         close_inherited();
     }
     crate::os::use_one_heap();
-    match crate::runtime::block_on(service::startup::run(forked, sdk::streams)) {
+    match crate::runtime::block_on(service::startup::run(forked, streams)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             let failure = print::fail(&error.message);
             if error.code == Code::InvalidSettings { BAD_SETTINGS.into() } else { failure }
         }
+    }
+}
+
+fn streams(request: Request, subject: Subject, stream: Stream) -> BoxFuture<'static, ()> {
+    match subject {
+        Subject::Session(session) => async move { sdk::run(request, &session, stream).await }.boxed(),
+        Subject::Service(service) => watch::viewer::run(request, service, stream).boxed(),
     }
 }
 

@@ -32,8 +32,10 @@ mod settings;
 mod sync;
 mod text;
 mod time;
+mod token;
 mod tools;
 mod upstream;
+mod watch;
 mod wire;
 
 #[doc(hidden)]

@@ -15,3 +15,4 @@ mod serve;
 mod service;
 mod sharing;
 mod support;
+mod watch;

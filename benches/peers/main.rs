@@ -14,13 +14,14 @@ mod starts;
 #[path = "../../tests/support/mod.rs"]
 mod support;
 mod tools;
+mod watch;
 
 use report::Report;
 use support::{Response, Site};
 
 type Part = fn(&Site, &mut Report);
 
-const PARTS: [(&str, Part); 11] = [
+const PARTS: [(&str, Part); 12] = [
     ("commands", commands::warm),
     ("starts", starts::run),
     ("map", commands::large_map),
@@ -29,6 +30,7 @@ const PARTS: [(&str, Part); 11] = [
     ("library", clients::library),
     ("load", load::run),
     ("light", light::run),
+    ("watch", watch::run),
     ("stalls", stalls::run),
     ("recovery", load::recovery),
     ("journey", journey::run),

@@ -62,9 +62,16 @@ impl Report {
     }
 
     pub fn at_most(&mut self, what: &str, value: f64, target: f64) {
-        let line = format!("{what} {value:.2} (at most {target})");
-        println!("{line}{}", if value > target { "  MISSED" } else { "" });
-        self.missed.extend((value > target).then_some(line));
+        self.note(format!("{what} {value:.2} (at most {target})"), value > target);
+    }
+
+    pub fn at_least(&mut self, what: &str, value: f64, target: f64) {
+        self.note(format!("{what} {value:.2} (at least {target})"), value < target);
+    }
+
+    fn note(&mut self, line: String, is_missed: bool) {
+        println!("{line}{}", if is_missed { "  MISSED" } else { "" });
+        self.missed.extend(is_missed.then_some(line));
     }
 
     pub fn finish(self) {

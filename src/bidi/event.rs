@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::protocol::browsing_context::{ContextInfo, DownloadInfo, NavigationInfo, UserPrompt};
-use super::protocol::goog::{SocketEvent, TargetCrashed};
+use super::protocol::goog::{ScreencastEvent, SocketEvent, TargetCrashed};
 use super::protocol::ids::ContextId;
 use super::protocol::input::FileDialog;
 use super::protocol::log::LogEntry;
@@ -64,6 +64,7 @@ events! {
     FileDialogOpened(FileDialog) = "input.fileDialogOpened",
     /// Chrome's word that a renderer died. Its quirks turn this into [`Self::Crashed`].
     TargetCrashed(TargetCrashed) = "goog:cdp.Inspector.targetCrashed",
+    ScreencastFrame(ScreencastEvent) = "goog:cdp.Page.screencastFrame",
     SocketOpened(SocketEvent) = "goog:cdp.Network.webSocketCreated",
     SocketSent(SocketEvent) = "goog:cdp.Network.webSocketFrameSent",
     SocketReceived(SocketEvent) = "goog:cdp.Network.webSocketFrameReceived",

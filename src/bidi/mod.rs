@@ -17,4 +17,6 @@ pub use error::{Error, ErrorCode};
 pub use event::{Event, EventData};
 pub use link::Link;
 pub use protocol::ids::{ContextId, DownloadId, NavigationId, PreloadScriptId, UserContextId};
-pub use vendor::{NetworkFailure, Presence, brings_error_page, is_error_page};
+pub use vendor::{
+    NetworkFailure, Presence, ScreenRecording, Screencast, VideoLimits, brings_error_page, is_error_page,
+};

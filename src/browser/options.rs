@@ -147,9 +147,7 @@ impl Local {
                 return Err(Error::invalid(format!("unknown driver {other:?}: use bridge or chromedriver")));
             }
         };
-        let has_display = cfg!(target_os = "macos")
-            || ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|key| launch.env.contains_key(*key));
-        let headless = launch.headless.unwrap_or(!has_display);
+        let headless = launch.headless.unwrap_or(!launch.has_display());
         if headless {
             launch.env.retain(|key, _| !LaunchRequest::DISPLAY_VARIABLES.contains(&key.as_str()));
         }

@@ -9,7 +9,7 @@ use super::{launch, manager, print};
 use crate::lock;
 use crate::paths::Paths;
 use crate::wire::frame::{self, MAX_REQUEST};
-use crate::wire::{Code, Error, Reply, Request, Result};
+use crate::wire::{Code, Error, Progress, Reply, Request, Result};
 
 /// How long to keep reconnecting while services exit before they accept the request.
 const RECONNECT_TIMEOUT: Duration = Duration::from_secs(40);
@@ -26,12 +26,16 @@ pub struct Client {
     socket: PathBuf,
     stream: Option<BufReader<UnixStream>>,
     /// Gets what the service has to tell while a command waits.
-    pub on_progress: Box<dyn Fn(String) + Send>,
+    pub on_progress: Box<dyn Fn(Progress) + Send>,
 }
 
 impl Client {
     pub fn new(paths: Paths) -> Self {
-        let on_progress = Box::new(|message| print::aside(&format!("Notice: {message}")));
+        let on_progress = Box::new(|progress| {
+            if let Progress::Message(message) = progress {
+                print::aside(&format!("Notice: {message}"));
+            }
+        });
         Self { paths, socket: PathBuf::new(), stream: None, on_progress }
     }
 

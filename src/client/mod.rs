@@ -20,7 +20,7 @@ use std::time::{Duration, Instant};
 use connect::Client;
 use parse::Invocation;
 
-use crate::command::{Command, Local, Pooled};
+use crate::command::{Command, Local, People, Pooled};
 use crate::paths::Paths;
 use crate::wire::{Code, Error, Outcome, Reply, Request, Result};
 
@@ -56,7 +56,7 @@ fn run(program: &str, invocation: Invocation) -> Result<Option<Reply>> {
             return Ok(Some(Ok(Outcome::new(format!("{program} v{}", crate::VERSION), data)).into()));
         }
         Command::Local(Local::Pipe {}) => return pipe::relay(client, request).map(Some),
-        Command::Local(_) => return Ok(None),
+        Command::Local(_) | Command::People(People::Handoff { .. }) => return Ok(None),
         Command::Pooled(Pooled::DaemonStart { foreground: true }) => {
             request.owner = Some(std::process::id() as i32);
             return foreground(&mut client, request).map(Some);

@@ -121,9 +121,9 @@ commands! {
         /// Drag an element onto another
         Drag {
             /// CSS selector or ref
-            source: String = positional(),
+            source: String = positional().terse(),
             /// Where to drop it
-            target: String = positional(),
+            target: String = positional().terse(),
         } = action("drag", "drag @e1 '#done'").tool("browser_drag");
 
         /// Give files to a file field, or to the button that opens one

@@ -80,9 +80,9 @@ commands! {
         /// Set the position that pages get, and let them ask for it
         Geolocation {
             /// Degrees north
-            latitude: f64 = positional().dashes(),
+            latitude: f64 = positional().dashes().terse(),
             /// Degrees east
-            longitude: f64 = positional().dashes(),
+            longitude: f64 = positional().dashes().terse(),
             /// Metres
             accuracy: f64 = flag().default("1"),
         } = spec("geolocation", Group::Emulate, Effect::Changes, "geolocation -33.9 151.2")
@@ -120,7 +120,7 @@ commands! {
         /// Choose where downloads are saved
         DownloadDir {
             /// The directory; it is made if need be
-            path: String = positional(),
+            path: String = positional().terse(),
         } = spec("download dir", Group::State, Effect::Changes, "download dir ./downloads")
             .tool("browser_download_set_dir");
     }

@@ -30,6 +30,16 @@ commands! {
             port: u16 = flag().short('p').default("9515"),
         } = spec("serve", Group::Tools, Effect::Changes, "serve --port 8080 --headless");
 
+        /// Watch the sessions in a web page on loopback, and take one over
+        Watch {
+            /// The session to open first
+            name: Option<String> = positional(),
+            /// Only print the page's address
+            no_open: bool = flag(),
+            /// The port to listen on; 0 takes a free one
+            port: u16 = flag().short('p').default("0"),
+        } = spec("watch", Group::People, Effect::Reads, "watch --no-open").quiet();
+
         /// Check the browser, driver, sandbox, socket, units and leftovers
         Doctor {
             /// Remove the processes and files that this program left behind

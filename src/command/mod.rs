@@ -15,6 +15,7 @@ mod local;
 mod moment;
 mod navigation;
 mod network;
+mod people;
 mod reading;
 mod recording;
 mod scripts;
@@ -33,6 +34,7 @@ pub use moment::Moment;
 pub use navigation::Navigation;
 pub use network::{Access, Har, RouteOptions, Routes};
 pub use param::{Argument, Kind, Param, Place};
+pub use people::People;
 pub use reading::{Reading, Several};
 pub use recording::{RecordOptions, Recording};
 pub use scripts::Scripts;
@@ -88,6 +90,7 @@ pub enum Command {
     /// Carried out by a session, on its browser as a whole.
     Whole(Whole),
     Record(Recording),
+    People(People),
     Page(PageCommand),
 }
 
@@ -110,7 +113,7 @@ options! {
 pub fn specs() -> impl Iterator<Item = &'static Spec> {
     PageCommand::DOMAINS
         .iter()
-        .chain(&[Recording::SPECS, Whole::SPECS, Pooled::SPECS, Local::SPECS])
+        .chain(&[Recording::SPECS, People::SPECS, Whole::SPECS, Pooled::SPECS, Local::SPECS])
         .copied()
         .flatten()
 }
@@ -120,6 +123,7 @@ pub fn parse(name: &str, args: &Args) -> Result<(&'static Spec, Command)> {
     let command = PageCommand::parse(name, args)?
         .map(Command::Page)
         .or(Recording::parse(name, args)?.map(Command::Record))
+        .or(People::parse(name, args)?.map(Command::People))
         .or(Whole::parse(name, args)?.map(Command::Whole))
         .or(Pooled::parse(name, args)?.map(Command::Pooled))
         .or(Local::parse(name, args)?.map(Command::Local));

@@ -65,7 +65,7 @@ commands! {
         /// List matching elements, with refs
         FindAll {
             /// CSS selector
-            selector: String = tool_only(),
+            selector: String = tool_only().terse(),
             /// How many; 0 for all
             limit: usize = tool_only().default("10"),
         } = read("find all", "find 'nav a' --all").tool_only("browser_find_all");
@@ -141,7 +141,7 @@ commands! {
             /// CSS selector or ref
             selector: String = positional(),
             /// The attribute's name
-            attribute: String = positional(),
+            attribute: String = positional().terse(),
         } = read("attr", "attr @e1 href").tool("browser_get_attribute");
 
         /// Get what a field holds

@@ -9,15 +9,15 @@ commands! {
         Start {
             /// Where the ZIP goes at the stop [default: NAME-DATE-TIME.zip]
             output: Option<String> = flag().short('o').tool_name("path"),
-            /// No effect
+            /// The video's largest size, such as 1280x720
             video_size: Option<String> = flag().cli_only(),
-            /// No effect
+            /// The video's largest width
             video_width: Option<f64> = tool_only(),
-            /// No effect
+            /// The video's largest height
             video_height: Option<f64> = tool_only(),
-            /// No effect
+            /// The video's most frames a second
             video_fps: Option<f64> = flag().tool_name("video_frame_rate"),
-            /// No effect
+            /// Accepted for Vibium's sake; a remote browser's video is fetched too
             video_remote: Option<String> = flag().choices(&["keep"]),
         } = spec("record start", Group::Debug, Effect::Saves, "record start --snapshots -o login.zip")
             .with(RecordOptions::PARAMS).tool("browser_record_start").despite_dialog();
@@ -32,7 +32,7 @@ commands! {
         /// Nest the following steps under a name
         StartGroup {
             /// The name
-            name: String = positional().dashes(),
+            name: String = positional().dashes().terse(),
         } = spec("record group start", Group::Debug, Effect::Saves, "record group start Login")
             .tool("browser_record_start_group").despite_dialog();
 
@@ -76,7 +76,7 @@ options! {
         bidi: bool = flag(),
         /// No effect
         sources: bool = flag(),
-        /// Not supported yet
+        /// Also a video of the current tab, as video.mp4
         video: bool = flag(),
     }
 }

@@ -14,7 +14,7 @@ commands! {
         /// Replace the page's HTML, keeping its URL
         Content {
             /// The new document
-            html: String = positional().dashes().stdin(),
+            html: String = positional().dashes().stdin().terse(),
         } = spec("content", Group::Act, Effect::Changes, "content '<h1>Hello</h1>'").tool("browser_set_content");
     }
 }

@@ -14,12 +14,13 @@ pub enum Group {
     Emulate,
     Network,
     Debug,
+    People,
     Sessions,
     Tools,
 }
 
 impl Group {
-    pub const TITLES: [(Self, &str); 11] = [
+    pub const TITLES: [(Self, &str); 12] = [
         (Self::Navigate, "Navigate"),
         (Self::Read, "Read the page"),
         (Self::Act, "Act"),
@@ -29,6 +30,7 @@ impl Group {
         (Self::Emulate, "Emulate"),
         (Self::Network, "Network"),
         (Self::Debug, "Debug and record"),
+        (Self::People, "Watch, and hand over to a person"),
         (Self::Sessions, "Sessions and the service"),
         (Self::Tools, "Set-up and other front ends"),
     ];

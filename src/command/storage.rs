@@ -23,9 +23,9 @@ commands! {
         /// Set a cookie
         Set {
             /// Its name
-            name: String = tool_only(),
+            name: String = tool_only().terse(),
             /// Its value
-            value: String = tool_only(),
+            value: String = tool_only().terse(),
             /// The page's host if left out
             domain: Option<String> = tool_only(),
             /// Its path
@@ -55,7 +55,7 @@ commands! {
         /// Load cookies and storage from a file of Vibium's or Playwright's
         Restore {
             /// The JSON file
-            path: String = positional(),
+            path: String = positional().terse(),
         } = spec("storage restore", Group::State, Effect::Changes, "storage restore state.json")
             .tool("browser_restore_storage");
     }

@@ -42,8 +42,10 @@ struct Notes {
 /// What an action was aimed at.
 #[derive(Clone, Copy)]
 pub struct Aim {
-    /// Where the pointer went and the element's box, in the tab's viewport.
+    /// Where the pointer went and the element's box, if that is in the tab's own document.
     pub place: Option<(Point, Area)>,
+    /// Where the pointer went in the tab's viewport, also for an element in a frame.
+    pub in_tab: Option<Point>,
     /// The element holds a password.
     pub is_secret: bool,
 }
@@ -120,6 +122,10 @@ impl Call {
     /// Adds a notice to this command's own reply.
     pub fn notify(&self, kind: NoticeKind, message: impl Into<String>) {
         self.notes.locked().notices.push(Notice::new(kind, message));
+    }
+
+    pub fn notices(&self) -> Vec<Notice> {
+        self.notes.locked().notices.clone()
     }
 
     pub fn take_notices(&self) -> Vec<Notice> {

@@ -97,6 +97,11 @@ impl Frame {
         self.can_answer() && self.awaited_url().is_none()
     }
 
+    /// Whether a person has the browser, so that nothing it shows is to be kept.
+    pub fn is_private(&self) -> bool {
+        self.shared.log.views(|views| views.is_private())
+    }
+
     /// Whether its main thread gets to a script in reasonable time.
     pub(super) async fn responds(&self) -> bool {
         let options = EvaluateOptions { await_promise: false, ..EvaluateOptions::in_page(&self.id) };

@@ -4,6 +4,7 @@
 
 mod browser;
 mod call;
+mod camera;
 mod capture;
 mod clock;
 mod cookies;
@@ -15,6 +16,7 @@ pub mod element;
 mod emulation;
 mod eval;
 mod eval_forms;
+mod file_dialogs;
 mod frame;
 mod incoming;
 mod modal_prompt;
@@ -34,6 +36,7 @@ mod workspace;
 
 pub use browser::Browser;
 pub use call::{Aim, AimSlot, Call, OnDialog};
+pub use camera::{Camera, Picture};
 pub use capture::{Metrics, Region, Shot};
 pub use clock::Advance;
 pub use element::Element;

@@ -157,14 +157,14 @@ impl Backlog {
     }
 }
 
-/// Whether a page or a client would wait for ever if the event were dropped.
+/// Whether a page or a client would wait for ever if the event were dropped, or a reader keep what is private.
 fn needs_answer(event: &SessionEvent) -> bool {
     match event {
         SessionEvent::Protocol { event, .. } => {
             matches!(event.data, EventData::UserPromptOpened(_))
                 || event.network().is_some_and(|it| it.is_blocked)
         }
-        other => matches!(other, SessionEvent::BrowserClosed),
+        other => matches!(other, SessionEvent::BrowserClosed | SessionEvent::Private(_)),
     }
 }
 

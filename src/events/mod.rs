@@ -8,6 +8,7 @@ mod log;
 mod notices;
 mod requests;
 mod sockets;
+mod timeline;
 mod views;
 
 pub use console::{ConsoleMessage, Level};
@@ -15,4 +16,5 @@ pub use latest::{Latest, MAX_ENTRIES};
 pub use log::{Cursor, EventLog, Next};
 pub use notices::Inbox;
 pub use requests::{POSTED_BUDGET, Request, TYPES};
+pub use timeline::{End, ItemKind};
 pub use views::Reader;

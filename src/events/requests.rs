@@ -88,6 +88,11 @@ impl Request {
         self.error.is_some() || self.status >= Some(400)
     }
 
+    /// Whether it has ended, and failed. Browsers ask every site for an icon, which few pages miss.
+    pub(super) fn has_ended_badly(&self) -> bool {
+        self.duration_ms.is_some() && self.has_failed() && !self.url.ends_with("/favicon.ico")
+    }
+
     pub fn is_unanswered(&self) -> bool {
         self.status.is_none() && self.error.is_none()
     }
@@ -131,20 +136,21 @@ fn type_of(request: &RequestData) -> &'static str {
 }
 
 impl Requests {
-    pub(super) fn apply(&mut self, event: &Event) {
-        let Some(network) = event.network().filter(|it| !it.request.url.starts_with("data:")) else { return };
+    /// Returns the request, if `event` tells of its answer or its end.
+    pub(super) fn apply(&mut self, event: &Event) -> Option<&Request> {
+        let network = event.network().filter(|it| !it.request.url.starts_with("data:"))?;
         let actions = self.actions;
         match event.data {
-            EventData::BeforeRequestSent(_) => return self.push(network),
-            EventData::AuthRequired(_) => return,
+            EventData::BeforeRequestSent(_) => {
+                self.push(network);
+                return None;
+            }
+            EventData::AuthRequired(_) => return None,
             // chromedriver may report only the end of the hop that follows a redirect.
             _ if network.redirect_count > 0 && self.find(&network.hop()).is_none() => self.push(network),
             _ => {}
         }
-        let Some(entry) = self.find(&network.hop()).filter(|entry| entry.settled_by != Some(Settler::Fence))
-        else {
-            return;
-        };
+        let entry = self.find(&network.hop()).filter(|entry| entry.settled_by != Some(Settler::Fence))?;
         entry.status = network.status().or(entry.status);
         entry.answered_after = entry.answered_after.or(entry.status.map(|_| actions));
         entry.error = network.error_text.as_ref().map(|reason| cut(reason, MAX_CHARS));
@@ -157,6 +163,12 @@ impl Requests {
             entry.details.response_headers = lines(&response.headers);
             entry.details.is_from_cache = response.from_cache;
         }
+        Some(entry)
+    }
+
+    pub(super) fn has(&self, event: &NetworkEvent) -> bool {
+        let hop = event.hop();
+        self.latest.entries.iter().rev().any(|entry| entry.hop == hop)
     }
 
     fn find(&mut self, hop: &(RequestId, u64)) -> Option<&mut Request> {

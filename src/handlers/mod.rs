@@ -11,6 +11,7 @@ pub mod library;
 mod navigation;
 mod network;
 mod paging;
+pub mod person;
 mod reading;
 pub mod recording;
 mod scripts;

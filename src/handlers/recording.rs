@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::job::Job;
+use crate::bidi::VideoLimits;
 use crate::blocking;
 use crate::command::{RecordOptions, Recording};
 use crate::driver::Call;
-use crate::record::{NO_VIDEO, Saved};
-use crate::wire::{Args, NoticeKind, Outcome, Result};
+use crate::record::Saved;
+use crate::wire::{Args, Error, NoticeKind, Outcome, Result};
 
 pub async fn run(job: &Job, command: Recording, args: &Args) -> Result<Outcome> {
     let Job { call, recorder, workspace, .. } = job;
@@ -21,26 +22,46 @@ pub async fn run(job: &Job, command: Recording, args: &Args) -> Result<Outcome> 
                 None => unused_path(job, &options.name).await?,
             };
             let RecordOptions { name, screenshots, snapshots, .. } = &options;
+            let video = if options.video { "on" } else { "unavailable" };
             let shown = path.display().to_string();
             let text = format!(
-                "Recording {name:?} started (video: unavailable, screenshots: {screenshots}, snapshots: {snapshots}), saving to {shown}"
+                "Recording {name:?} started (video: {video}, screenshots: {screenshots}, snapshots: {snapshots}), saving to {shown}"
             );
-            let has_video_options =
-                video_size.or(video_remote).is_some() || video_width.or(video_height).or(video_fps).is_some();
-            let is_ignored = options.sources || has_video_options;
-            recorder.start(workspace, options, path).await?;
-            if is_ignored {
-                call.notify(NoticeKind::Other, "--sources and the video options have no effect");
+            let has_video_options = video_size.is_some()
+                || video_remote.is_some()
+                || video_width.or(video_height).or(video_fps).is_some();
+            if options.sources || has_video_options && !options.video {
+                call.notify(
+                    NoticeKind::Other,
+                    "--sources has no effect, nor have the video options without --video",
+                );
             }
+            let limits = match video_size.filter(|_| options.video) {
+                Some(size) => {
+                    let sides = size
+                        .split_once(['x', 'X'])
+                        .and_then(|(a, b)| a.trim().parse().ok().zip(b.trim().parse().ok()));
+                    let (width, height) = sides.ok_or_else(|| {
+                        Error::invalid(format!("invalid video size {size:?}: use one such as 1280x720"))
+                    })?;
+                    video_limits(Some(width), Some(height), video_fps)?
+                }
+                None if options.video => video_limits(video_width, video_height, video_fps)?,
+                None => VideoLimits::default(),
+            };
+            recorder.start(workspace, options, limits, path).await?;
             Ok(Outcome::new(text, json!({"path": shown})))
         }
         Recording::Stop { output } => {
             let saved = recorder.stop(output.map(|output| job.path(&output)).transpose()?).await?;
-            let text = format!(
-                "Saved {} ({} steps) — video unavailable: {NO_VIDEO}",
-                saved.path.display(),
-                saved.steps
-            );
+            let (path, steps) = (saved.path.display(), saved.steps);
+            let text = match saved.video {
+                Some(video) => format!(
+                    "Saved {path} ({steps} steps, {:.1}s of video)",
+                    video.duration_ms as f64 / 1000.0
+                ),
+                None => format!("Saved {path} ({steps} steps) — video unavailable: {}", saved.why_no_video()),
+            };
             Ok(report(call, text, saved))
         }
         Recording::StartGroup { name } => {
@@ -64,11 +85,35 @@ pub async fn run(job: &Job, command: Recording, args: &Args) -> Result<Outcome> 
     }
 }
 
+/// A limit of 0 is none, as agents fill in numbers that they do not mean.
+pub(super) fn video_limits(
+    width: Option<f64>,
+    height: Option<f64>,
+    frame_rate: Option<f64>,
+) -> Result<VideoLimits> {
+    let check = |name: &str, given: Option<f64>, least: f64, most: f64| match given.filter(|it| *it != 0.0) {
+        Some(number) if !(least..=most).contains(&number) => {
+            Err(Error::invalid(format!("invalid video {name}: {number} (use {least} to {most})")))
+        }
+        given => Ok(given.map(|number| number as u32)),
+    };
+    Ok(VideoLimits {
+        width: check("width", width, 16.0, 4096.0)?,
+        height: check("height", height, 16.0, 4096.0)?,
+        frame_rate: check("frame rate", frame_rate, 1.0, 60.0)?,
+    })
+}
+
 fn report(call: &Call, text: String, saved: Saved) -> Outcome {
     if let Some(gap) = saved.gap {
         call.notify(NoticeKind::Truncated, format!("the recording is incomplete: {gap}"));
     }
-    Outcome::new(text, json!({"path": saved.path.display().to_string(), "steps": saved.steps}))
+    let mut data = json!({"path": saved.path.display().to_string(), "steps": saved.steps});
+    if let Some(video) = saved.video {
+        data["video"] =
+            json!({"duration_ms": video.duration_ms, "width": video.width, "height": video.height});
+    }
+    Outcome::new(text, data)
 }
 
 /// `NAME-YYYYMMDD-HHMMSS.zip` in UTC, with a number if a recording of the same second is there.

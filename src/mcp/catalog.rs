@@ -157,7 +157,7 @@ fn shows_timeout(spec: &Spec) -> bool {
         Group::Act | Group::Navigate => {
             params(spec).any(|(_, param)| param.required && param.kind != Kind::Number)
         }
-        _ => spec.name == "find",
+        _ => matches!(spec.name, "find" | "handoff"),
     }
 }
 

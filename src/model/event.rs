@@ -48,6 +48,10 @@ pub enum SessionEvent {
     Retracted(NoticeKind),
     /// We are done with a tab that we used for our own ends. Its requests so far were not the user's.
     ScratchDone(ContextId),
+    /// Something that befell the session, for whoever watches. Its agent is told in other ways, or need not be.
+    Milestone(String),
+    /// From now on, or no longer, what the pages do may hold what a person has typed, and is not to be kept.
+    Private(bool),
     /// The browser has gone, and its pages with it.
     BrowserClosed,
     /// The session was made as new.

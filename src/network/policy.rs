@@ -226,7 +226,7 @@ impl Policy for SessionPolicy {
     }
 
     fn observe(&self, event: &Arc<Event>) {
-        self.network.har.observe(event);
+        self.network.har.observe(event, || self.log.views(|views| views.is_private()));
         if let EventData::BeforeRequestSent(sent) = &event.data
             && let NetworkEvent { request, redirect_count: 1.., .. } = &**sent
         {

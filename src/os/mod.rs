@@ -8,6 +8,7 @@ mod macos;
 mod process_info;
 mod ps;
 mod reaping;
+mod tcp_owner;
 
 #[cfg(target_os = "linux")]
 pub use linux::*;
@@ -15,6 +16,7 @@ pub use linux::*;
 pub use macos::*;
 pub use process_info::{Identity, Process, Status, family};
 pub use reaping::Reaping;
+pub use tcp_owner::{has_socket_tables, is_own_connection};
 
 /// The variables that systemd sets for the service alone. No child of the service may inherit them.
 pub const MANAGER_VARIABLES: [&str; 8] = [

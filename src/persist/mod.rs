@@ -18,7 +18,7 @@ mod web_storage;
 
 pub use checkpoint::Checkpoint;
 pub use login::Login;
-pub use snapshot::Snapshot;
+pub use snapshot::{SavedTab, Snapshot};
 pub use store::{ProfileLock, Store};
 pub use tracker::StorageTracker;
 pub use web_storage::report_on_unload;

@@ -54,6 +54,16 @@ impl Store {
         self.dir.join("network")
     }
 
+    /// Holds a recording until it is saved.
+    pub fn recording_dir(&self) -> PathBuf {
+        self.dir.join("recording")
+    }
+
+    /// Holds the files that a person has given to its pages.
+    pub fn uploads_dir(&self) -> PathBuf {
+        self.dir.join("uploads")
+    }
+
     /// Apart from the checkpoint, so that setting a damaged one aside does not open the fence.
     fn fence_file(&self) -> PathBuf {
         self.dir.join("allowed-domains")
@@ -138,6 +148,7 @@ impl Store {
         let _not_in_use_elsewhere = self.lock()?;
         // The fence stays with the login that it guards.
         let _ = std::fs::remove_dir_all(self.network_dir());
+        let _ = std::fs::remove_dir_all(self.uploads_dir());
         let Ok(Some(last)) = self.load() else { return Ok(()) };
         self.save(&last.into_stopped())
     }

@@ -9,13 +9,17 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
 use super::secrets::Secrets;
-use super::writer::{NETWORK, RESOURCES, TRACE, Written};
+use super::video::{Video, VideoSummary};
+use super::writer::{NETWORK, RESOURCES, SEGMENTS, TRACE};
 use crate::files::{self, Readers};
 
 /// What an archive needs besides the files.
 pub struct Chunk {
-    /// What its entries are called, less their endings.
-    pub stem: String,
+    /// Counts the chunks from 0.
+    pub number: usize,
+    /// How much of the trace and of the network file belongs to it.
+    pub lengths: [u64; 2],
+    pub duration_ms: u64,
     /// Lines that end what is still open.
     pub closing: Vec<Value>,
     pub secrets: Secrets,
@@ -30,13 +34,12 @@ pub fn check_destination(path: &Path) -> io::Result<()> {
 }
 
 /// Secrets are masked here, at the end: a page may log a password before it is known to be one.
-pub fn write(path: &Path, written: &Written, Chunk { stem, closing, secrets }: &Chunk) -> io::Result<()> {
-    let spool = written.directory.path();
+pub fn write(path: &Path, spool: &Path, chunk: &Chunk) -> io::Result<Option<VideoSummary>> {
+    let Chunk { number, lengths: [trace_length, network_length], duration_ms, closing, secrets } = chunk;
+    let stem = if *number == 0 { "trace".into() } else { number.to_string() };
     let mut zip = ZipWriter::new(BufWriter::new(files::create(path, Readers::Owner)?));
     let packed = SimpleFileOptions::default().compression_method(CompressionMethod::Deflated);
-    for (name, length, closing) in
-        [(TRACE, written.trace_length, &closing[..]), (NETWORK, written.network_length, &[])]
-    {
+    for (name, length, closing) in [(TRACE, *trace_length, &closing[..]), (NETWORK, *network_length, &[])] {
         zip.start_file(format!("{stem}.{name}"), packed)?;
         for line in BufReader::new(File::open(spool.join(name))?.take(length)).lines() {
             writeln!(zip, "{}", secrets.mask_line(line?))?;
@@ -50,5 +53,10 @@ pub fn write(path: &Path, written: &Written, Chunk { stem, closing, secrets }: &
         zip.start_file(format!("{RESOURCES}/{}", resource.file_name().to_string_lossy()), stored)?;
         io::copy(&mut File::open(resource.path())?, &mut zip)?;
     }
-    zip.finish()?.flush()
+    let video = Video::of_segments(&spool.join(SEGMENTS), *duration_ms);
+    if let Some(video) = &video {
+        zip.start_file("video.mp4", stored)?;
+        video.write(&mut zip)?;
+    }
+    zip.finish()?.flush().map(|()| video.map(|video| video.summary()))
 }

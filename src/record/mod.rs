@@ -3,15 +3,19 @@
 
 mod archive;
 mod events;
+mod film;
 mod har;
 mod pictures;
 mod recorder;
+mod salvage;
 mod secrets;
 mod spool;
 mod step;
 mod step_info;
 mod trace;
+mod video;
 mod writer;
 
-pub use recorder::{NO_VIDEO, Recorder, Saved};
+pub use recorder::{Recorder, Saved};
+pub use salvage::salvage;
 pub use step_info::StepInfo;

@@ -76,7 +76,7 @@ fn brief_call() -> Call {
 
 /// Runs `work` if the frame can be expected to answer.
 async fn attempt<T>(call: &Call, frame: &Frame, work: impl Future<Output = Option<T>>) -> Option<T> {
-    if !frame.is_scriptable() {
+    if !frame.is_scriptable() || frame.is_private() {
         return None;
     }
     timeout_at(call.deadline, frame.unless_dialog(call, work)).await.ok()?.ok()?

@@ -8,20 +8,22 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::archive::{self, Chunk};
 use super::events::EventTracer;
+use super::film::{self, Film};
 use super::pictures;
+use super::salvage::Manifest;
 use super::secrets::Secrets;
 use super::spool::Spool;
-use super::writer::Write;
+use super::video::VideoSummary;
+use super::writer::{Write, Written};
+use crate::bidi::VideoLimits;
 use crate::command::RecordOptions;
-use crate::driver::{Browser, Tab, Workspace};
+use crate::driver::{Tab, Workspace};
 use crate::events::{Cursor, Next};
 use crate::model::SessionEvent;
 use crate::secrets::Vault;
 use crate::sync::Locked;
 use crate::wire::{Code, Error, Result};
 use crate::{blocking, files};
-
-pub const NO_VIDEO: &str = "this release records screenshots and DOM snapshots, but no video";
 
 /// How many events are handed to the writer before it is waited for. The rest stay in the log, which is bounded.
 const EVENTS_AT_ONCE: usize = 200;
@@ -48,6 +50,10 @@ pub(super) struct Recording {
     pub secrets: Secrets,
     cursor: Arc<Cursor>,
     events: EventTracer,
+    /// A person had the browser at the point that `cursor` has reached.
+    is_private: bool,
+    video: Option<VideoLimits>,
+    film: Option<Film>,
     /// Ends the task that follows the event log.
     _following: DropGuard,
 }
@@ -55,9 +61,17 @@ pub(super) struct Recording {
 pub struct Saved {
     pub path: PathBuf,
     pub steps: usize,
-    pub duration_ms: f64,
+    pub duration_ms: u64,
+    pub video: Option<VideoSummary>,
+    wants_video: bool,
     /// What is missing from it, and why.
     pub gap: Option<String>,
+}
+
+impl Saved {
+    pub fn why_no_video(&self) -> &'static str {
+        if self.wants_video { "the browser gave no frames" } else { "the recording was started without it" }
+    }
 }
 
 impl Recorder {
@@ -73,18 +87,30 @@ impl Recorder {
         &self,
         workspace: &Workspace,
         options: RecordOptions,
+        limits: VideoLimits,
         destination: PathBuf,
     ) -> Result<()> {
         self.check(&options)?;
+        let video = options.video.then_some(limits);
+        if let Some(limits) = video {
+            film::check(&workspace.current_tab(), limits).await?;
+        }
         files::on_file("write", &destination, archive::check_destination).await?;
         // What a killed service left behind.
         let _ = tokio::fs::remove_dir_all(&self.directory).await;
         let (tab, title) = (workspace.current_tab(), options.title.as_ref().unwrap_or(&options.name));
         let spool = Spool::new(&self.directory, 0, title, pictures::viewport(&tab).await).await?;
-        let cursor = Arc::new(workspace.log().cursor(|event| matches!(event, SessionEvent::Protocol { .. })));
+        let cursor = Arc::new(
+            workspace
+                .log()
+                .cursor(|event| matches!(event, SessionEvent::Protocol { .. } | SessionEvent::Private(_))),
+        );
         let stopped = CancellationToken::new();
         tokio::spawn(stopped.clone().run_until_cancelled_owned(self.clone().follow(cursor.clone())));
-        *self.active.locked() = Some(Recording {
+        let recording = Recording {
+            is_private: tab.main_frame().is_private(),
+            video,
+            film: None,
             events: EventTracer::new(options.bidi),
             options,
             destination,
@@ -94,19 +120,16 @@ impl Recorder {
             secrets: Secrets::default(),
             cursor,
             _following: stopped.drop_guard(),
-        });
-        self.attach(workspace.browser());
+        };
+        recording.write_manifest();
+        *self.active.locked() = Some(recording);
+        self.attach(workspace);
+        self.flush_video().await;
         self.take_frame(&tab).await;
         Ok(())
     }
 
     fn check(&self, options: &RecordOptions) -> Result<()> {
-        if options.video {
-            return Err(Error::new(
-                Code::Unsupported,
-                format!("video unavailable: {NO_VIDEO}; leave out --video"),
-            ));
-        }
         if !(0.0..=1.0).contains(&options.quality) {
             return Err(Error::invalid(format!("invalid quality value: {} (use 0 to 1)", options.quality)));
         }
@@ -116,13 +139,24 @@ impl Recorder {
         Ok(())
     }
 
-    /// Goes on in `browser` instead of any earlier one, if a recording is on.
-    pub fn attach(&self, browser: &Browser) {
+    /// Goes on in `workspace` instead of any earlier one, if a recording is on.
+    pub fn attach(&self, workspace: &Workspace) {
         let _ = self.with(|recording| {
             if recording.options.snapshots {
-                recording.events.collect_bodies(browser);
+                recording.events.collect_bodies(workspace.browser());
             }
+            let recorder = self.clone();
+            let new_segment = move || recorder.with(|recording| recording.spool.new_segment()).ok();
+            recording.film =
+                recording.video.map(|limits| Film::start(workspace.clone(), limits, new_segment));
         });
+    }
+
+    /// Fetches the frames that the browser holds back. Call it before that is closed.
+    pub async fn flush_video(&self) {
+        if let Ok(Some(flushed)) = self.with(|recording| recording.film.as_ref().map(Film::flush)) {
+            flushed.await;
+        }
     }
 
     async fn follow(self, cursor: Arc<Cursor>) -> Result<()> {
@@ -172,22 +206,28 @@ impl Recorder {
 
     /// Writes the current chunk as it stands; the recording goes on.
     pub async fn save_chunk(&self, path: &Path) -> Result<Saved> {
+        self.flush_video().await;
         self.catch_up().await?;
-        let (written, chunk, steps, duration_ms) =
-            self.with(|Recording { spool, groups, secrets, .. }| {
-                let closing = groups.iter().rev().map(|call| spool.end_of(call)).collect();
-                (
-                    spool.written(),
-                    Chunk { stem: spool.stem(), closing, secrets: secrets.with(&self.vault.mask()) },
-                    spool.steps,
-                    spool.now(),
-                )
+        let (written, chunk, steps, wants_video) =
+            self.with(|Recording { spool, groups, secrets, video, .. }| {
+                let chunk = Chunk {
+                    number: spool.number,
+                    lengths: [0; 2],
+                    duration_ms: spool.now() as u64,
+                    closing: groups.iter().rev().map(|call| spool.end_of(call)).collect(),
+                    secrets: secrets.with(&self.vault.mask()),
+                };
+                (spool.written(), chunk, spool.steps, video.is_some())
             })?;
-        let written = written.await?;
-        let gap = written.gap.clone();
-        files::on_file("write", path, move |path| archive::write(path, &written, &chunk)).await?;
+        let Written { directory, trace_length, network_length, gap } = written.await?;
+        let (duration_ms, chunk) =
+            (chunk.duration_ms, Chunk { lengths: [trace_length, network_length], ..chunk });
+        let video =
+            files::on_file("write", path, move |path| archive::write(path, directory.path(), &chunk)).await?;
         self.with(|recording| recording.spool.saved_steps = steps)?;
-        Ok(Saved { path: path.into(), steps, duration_ms, gap })
+        let gap =
+            gap.or_else(|| (wants_video && video.is_none()).then(|| "the browser gave no video".into()));
+        Ok(Saved { path: path.into(), steps, duration_ms, video, wants_video, gap })
     }
 
     /// Returns how many steps of the previous chunk had not been saved.
@@ -200,8 +240,11 @@ impl Recorder {
         self.catch_up().await?;
         let previous = self.with(|recording| {
             recording.groups.clear();
-            std::mem::replace(&mut recording.spool, next)
+            let previous = std::mem::replace(&mut recording.spool, next);
+            recording.write_manifest();
+            previous
         })?;
+        self.flush_video().await;
         self.take_frame(&tab).await;
         Ok(previous.steps.saturating_sub(previous.saved_steps))
     }
@@ -248,6 +291,16 @@ impl Recording {
         format!("call@{}", self.calls)
     }
 
+    /// Keeps on disk what [`super::salvage`] would need.
+    pub fn write_manifest(&self) {
+        let (destination, number) = (self.destination.clone(), self.spool.number);
+        if let Ok(manifest) =
+            serde_json::to_value(Manifest { destination, number, secrets: self.secrets.to_vec() })
+        {
+            self.spool.write(Write::Manifest(manifest));
+        }
+    }
+
     /// Returns the sequence number from which events may remain, or `None` if none does.
     fn trace_events(&mut self) -> Option<u64> {
         let mut next = 0;
@@ -255,8 +308,12 @@ impl Recording {
             match self.cursor.try_next()? {
                 Next::Entry(entry) => {
                     next = entry.sequence + 1;
-                    if let SessionEvent::Protocol { event, .. } = &entry.event {
-                        self.events.trace(&self.spool, event, entry.at);
+                    match &entry.event {
+                        SessionEvent::Private(is_private) => self.is_private = *is_private,
+                        SessionEvent::Protocol { event, .. } if !self.is_private => {
+                            self.events.trace(&self.spool, event, entry.at)
+                        }
+                        _ => {}
                     }
                 }
                 Next::Missed(_) => {

@@ -41,6 +41,14 @@ impl Secrets {
         }
     }
 
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn to_vec(&self) -> Vec<String> {
+        self.0.values().map(String::from).collect()
+    }
+
     pub fn with(&self, stored: &Mask) -> Self {
         let mut all = self.clone();
         all.0.extend(stored);

@@ -19,13 +19,27 @@ pub struct Spool {
     pub steps: usize,
     pub saved_steps: usize,
     began: Instant,
+    /// It names the segment, so no two may have the same.
+    last_segment_ms: u64,
     writer: mpsc::Sender<Write>,
+}
+
+pub struct Segment {
+    began_ms: u64,
+    writer: mpsc::Sender<Write>,
+}
+
+impl Segment {
+    pub fn append(&self, base64: String) {
+        let _ = self.writer.send(Write::Video { began_ms: self.began_ms, bytes: Bytes::Base64(base64) });
+    }
 }
 
 impl Spool {
     pub async fn new(parent: &Path, number: usize, title: &str, viewport: Value) -> Result<Self> {
         let writer = files::on_file("record in", parent, writer::start).await?;
-        let spool = Self { number, steps: 0, saved_steps: 0, began: Instant::now(), writer };
+        let spool =
+            Self { number, steps: 0, saved_steps: 0, began: Instant::now(), last_segment_ms: 0, writer };
         spool.trace(json!({
             "type": "context-options", "version": 8, "origin": "library",
             "libraryName": "vibium", "libraryVersion": env!("CARGO_PKG_VERSION"),
@@ -50,9 +64,10 @@ impl Spool {
         json!({"type": "after", "callId": call, "endTime": self.now()})
     }
 
-    /// What the entries of its archive are called, less their endings.
-    pub fn stem(&self) -> String {
-        if self.number == 0 { "trace".into() } else { self.number.to_string() }
+    /// The place for a piece of video that begins now.
+    pub fn new_segment(&mut self) -> Segment {
+        self.last_segment_ms = (self.now() as u64).max(self.last_segment_ms + 1);
+        Segment { began_ms: self.last_segment_ms, writer: self.writer.clone() }
     }
 
     pub fn trace(&self, line: Value) {

@@ -73,7 +73,13 @@ impl Recorder {
 impl Drop for Step<'_> {
     fn drop(&mut self) {
         let aim = self.aim.get();
-        let _ = self.recorder.with(|recording| self.write(recording, aim));
+        let _ = self.recorder.with(|recording| {
+            let known = recording.secrets.len();
+            self.write(recording, aim);
+            if recording.secrets.len() > known {
+                recording.write_manifest();
+            }
+        });
     }
 }
 
@@ -117,12 +123,11 @@ impl Step<'_> {
 
     /// Makes the parameters fit to be kept. Returns whether the step typed something secret.
     fn mask(&mut self, recording: &mut Recording, aim: Option<&Aim>, has_failed: bool) -> bool {
-        let StepInfo { params, typed, hidden, .. } = &mut self.info;
+        let mut params = std::mem::take(&mut self.info.params);
         let mut is_masked = false;
         for (key, value) in params.iter_mut() {
             let text = value.as_str().map_or_else(|| value.to_string(), String::from);
-            // Keys that have names, such as Enter, give nothing away.
-            let is_typed = *typed == Some(key) && (key == "text" || has_characters(&text));
+            let is_typed = self.info.types_text(key, &text);
             // Text that reached no field may have been meant for a password's.
             let is_astray = aim.is_none() || has_failed && text.contains('\t');
             let is_secret = aim.is_some_and(|aim| aim.is_secret);
@@ -131,7 +136,7 @@ impl Step<'_> {
                 text.split('\t').filter(|_| is_secret).for_each(|part| recording.secrets.add(part));
                 *value = MASK.into();
                 is_masked = true;
-            } else if hidden.contains(&key.as_str()) {
+            } else if self.info.hidden.contains(&key.as_str()) {
                 *value = MASK.into();
             } else if value.is_string() {
                 if let Some(password) = url::Url::parse(&text).ok().as_ref().and_then(url::Url::password) {
@@ -140,17 +145,9 @@ impl Step<'_> {
                 *value = clipped(&text).into();
             }
         }
+        self.info.params = params;
         is_masked
     }
-}
-
-/// Whether a list of keys, such as `Shift+a Enter`, types a character.
-fn has_characters(keys: &str) -> bool {
-    let is_shortcut = |chord: &str| chord.contains("Control+") || chord.contains("Meta+");
-    keys.split(' ').filter(|chord| !is_shortcut(chord)).any(|chord| {
-        let key = chord.rsplit('+').next().unwrap_or_default();
-        key.chars().count() <= 1 || key.starts_with("Key") || key.starts_with("Digit")
-    })
 }
 
 fn clipped(text: &str) -> String {

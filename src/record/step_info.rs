@@ -1,5 +1,7 @@
 //! What a command or a library's method is called in a trace, and which parts of it are secret.
 
+use serde_json::Value;
+
 use super::trace::capitalized;
 use crate::command::library::{Access, Method, Params};
 use crate::command::{Effect, Group, Spec};
@@ -63,6 +65,15 @@ impl StepInfo {
         }
     }
 
+    /// Whether the parameter `key` holds typed text. Keys that have names, such as Enter, give nothing away.
+    pub(super) fn types_text(&self, key: &str, text: &str) -> bool {
+        self.typed == Some(key) && (key != "key" && key != "keys" || has_characters(text))
+    }
+
+    pub fn may_be_secret(&self, key: &str, value: &Value) -> bool {
+        self.hidden.contains(&key) || self.types_text(key, value.as_str().unwrap_or_default())
+    }
+
     pub fn of_method(method: &Method, params: &Params) -> Self {
         Self {
             method: method.name.into(),
@@ -78,4 +89,13 @@ impl StepInfo {
             shows: method.access != Access::Reads,
         }
     }
+}
+
+/// Whether a list of keys, such as `Shift+a Enter`, types a character.
+fn has_characters(keys: &str) -> bool {
+    let is_shortcut = |chord: &str| chord.contains("Control+") || chord.contains("Meta+");
+    keys.split(' ').filter(|chord| !is_shortcut(chord)).any(|chord| {
+        let key = chord.rsplit('+').next().unwrap_or_default();
+        key.chars().count() <= 1 || key.starts_with("Key") || key.starts_with("Digit")
+    })
 }

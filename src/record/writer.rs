@@ -1,7 +1,7 @@
 //! The files of one chunk. A thread of their own writes them, so the service never waits for the disk.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write as _};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::{Arc, mpsc};
@@ -18,6 +18,8 @@ const MAX_BYTES: u64 = 1 << 30;
 pub const TRACE: &str = "trace";
 pub const NETWORK: &str = "network";
 pub const RESOURCES: &str = "resources";
+pub const SEGMENTS: &str = "video";
+pub const MANIFEST: &str = "manifest.json";
 
 pub enum Write {
     /// A line that is kept however large the chunk is.
@@ -31,6 +33,13 @@ pub enum Write {
         bytes: Bytes,
         line: Option<Value>,
     },
+    /// More of the video's segment that began at this millisecond.
+    Video {
+        began_ms: u64,
+        bytes: Bytes,
+    },
+    /// Replaces the manifest.
+    Manifest(Value),
     /// Something is missing from the chunk, for this reason.
     Gap(String),
     /// Asks what is on disk once all earlier writes are.
@@ -67,6 +76,7 @@ pub fn start(parent: &Path) -> io::Result<mpsc::Sender<Write>> {
     fs::create_dir_all(parent)?;
     let directory = Arc::new(tempfile::tempdir_in(parent)?);
     fs::create_dir(directory.path().join(RESOURCES))?;
+    fs::create_dir(directory.path().join(SEGMENTS))?;
     let lines = |name| File::create(directory.path().join(name)).map(|file| Lines { file, length: 0 });
     let (trace, network) = (lines(TRACE)?, lines(NETWORK)?);
     let mut writer = Writer { directory, trace, network, resource_bytes: 0, is_full: false, gap: None };
@@ -93,9 +103,24 @@ impl Writer {
                 network_length: self.network.length,
                 gap: self.gap.clone(),
             })),
+            Write::Manifest(manifest) => {
+                let path = self.directory.path().join(MANIFEST);
+                crate::paths::write_private(&path, manifest.to_string().as_bytes(), false)
+                    .map_err(io::Error::other)?;
+            }
             _ if !self.has_room() => {}
             Write::Detail(line) => self.trace.append(line)?,
             Write::Network(line) => self.network.append(line)?,
+            Write::Video { began_ms, bytes } => {
+                let (bytes, directory) =
+                    (bytes.into_bytes().unwrap_or_default(), self.directory.path().join(SEGMENTS));
+                self.resource_bytes += bytes.len() as u64;
+                File::options()
+                    .append(true)
+                    .create(true)
+                    .open(directory.join(began_ms.to_string()))?
+                    .write_all(&bytes)?;
+            }
             Write::Resource { name, bytes, line } => {
                 let Some(bytes) = bytes.into_bytes() else { return Ok(()) };
                 self.resource_bytes += bytes.len() as u64;

@@ -9,23 +9,15 @@ mod serve_events;
 mod serve_gate;
 mod serve_session;
 
-use std::sync::Arc;
-
-use futures_util::FutureExt;
-use futures_util::future::BoxFuture;
-
 use crate::service::Stream;
 use crate::session::Session;
 use crate::wire::Request;
 
 /// Talks with the client at the other end of `stream`. The session ends when this does.
-pub fn streams(request: Request, session: Arc<Session>, stream: Stream) -> BoxFuture<'static, ()> {
-    async move {
-        if request.command == "pipe" {
-            pipe::run(&request, &session, stream).await;
-        } else {
-            serve_session::run(&request, &session, stream).await;
-        }
+pub async fn run(request: Request, session: &Session, stream: Stream) {
+    if request.command == "pipe" {
+        pipe::run(&request, session, stream).await;
+    } else {
+        serve_session::run(&request, session, stream).await;
     }
-    .boxed()
 }

@@ -1,16 +1,15 @@
 //! `vibium serve`: a WebSocket on loopback, each connection of which is relayed to a browser that
 //! it leases from the service.
 
-use std::io::{Cursor, Write};
+use std::io::Write;
 use std::net::Ipv4Addr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::{SinkExt, StreamExt};
 use serde_json::json;
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::net::{TcpListener, TcpStream, UnixStream};
-use tokio::signal::unix::{SignalKind, signal};
+use tokio::io::AsyncWriteExt;
+use tokio::net::{TcpListener, TcpStream};
 use tokio::time::{sleep, timeout};
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::Message;
@@ -19,7 +18,7 @@ use super::serve_gate::Gate;
 use crate::bidi::{self, websocket};
 use crate::client::print;
 use crate::paths::Paths;
-use crate::upstream::Upstream;
+use crate::upstream::{ServiceStream, Upstream};
 use crate::wire::{Code, Error, Outcome, Request, Result};
 
 /// A connection that has not said what it wants by then is dropped.
@@ -36,8 +35,7 @@ pub async fn run(paths: Paths, request: Request, port: u16, as_json: bool) -> Re
         )
     };
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(unavailable)?;
-    let mut interrupt = signal(SignalKind::interrupt()).map_err(unavailable)?;
-    let mut terminate = signal(SignalKind::terminate()).map_err(unavailable)?;
+    let mut interrupted = std::pin::pin!(crate::runtime::interrupted()?);
     let gate = Arc::new(Gate::new().map_err(unavailable)?);
     let url = gate.url(listener.local_addr().map_err(unavailable)?);
     let greeting = if as_json { json!({"url": url}).to_string() } else { format!("Listening on {url}") };
@@ -52,8 +50,7 @@ pub async fn run(paths: Paths, request: Request, port: u16, as_json: bool) -> Re
                 // Out of descriptors, most likely, until a connection ends.
                 Err(_) => sleep(Duration::from_millis(100)).await,
             },
-            _ = interrupt.recv() => break,
-            _ = terminate.recv() => break,
+            () = &mut interrupted => break,
         }
     }
     Ok(Outcome::text("Stopped."))
@@ -75,7 +72,7 @@ async fn attend(stream: TcpStream, gate: Arc<Gate>, paths: Paths, request: Reque
         () = hung_up => return None,
     };
     match leased {
-        Ok((service, received)) => relay(socket, early, service, received).await,
+        Ok(service) => relay(socket, early, service).await,
         Err(error) => {
             print::fail(&error.message);
             // The answer to its first command is the one place where a client shows a reason.
@@ -104,21 +101,18 @@ async fn next_command<E>(
     }
 }
 
-/// A stream to a session of the connection's own, and what has already come on it.
-async fn lease(paths: Paths, request: Request) -> Result<(UnixStream, Vec<u8>)> {
+/// A stream to a session of the connection's own.
+async fn lease(paths: Paths, request: Request) -> Result<ServiceStream> {
     let (reply, client) = Upstream::new(paths).exchange(request).await?;
-    let lost = || Error::new(Code::ServiceUnavailable, "the connection to the service was lost");
     reply.notices.iter().for_each(|notice| print::aside(&format!("Notice: {}", notice.message)));
     reply.into_result()?;
-    let (stream, received) = client.into_stream().ok_or_else(lost)?;
-    let stream = stream.set_nonblocking(true).and_then(|()| UnixStream::from_std(stream));
-    Ok((stream.map_err(|_| lost())?, received))
+    ServiceStream::of(client)
 }
 
 /// Until either side ends.
-async fn relay(socket: Socket, early: Vec<String>, mut service: UnixStream, received: Vec<u8>) -> Option<()> {
+async fn relay(socket: Socket, early: Vec<String>, service: ServiceStream) -> Option<()> {
     let (mut to_client, mut from_client) = socket.split();
-    let (from_service, mut to_service) = service.split();
+    let ServiceStream { mut lines, writer: mut to_service } = service;
     let commands = async {
         to_service.write_all(early.concat().as_bytes()).await.ok()?;
         loop {
@@ -126,7 +120,6 @@ async fn relay(socket: Socket, early: Vec<String>, mut service: UnixStream, rece
         }
     };
     let answers = async {
-        let mut lines = BufReader::with_capacity(64 << 10, Cursor::new(received).chain(from_service)).lines();
         while let Ok(Some(line)) = lines.next_line().await {
             to_client.send(Message::text(line)).await.ok()?;
         }

@@ -33,6 +33,10 @@ impl Mask {
         other.0.iter().for_each(|secret| self.add(secret));
     }
 
+    pub fn values(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|secret| &**secret)
+    }
+
     pub fn len(&self) -> usize {
         self.0.len()
     }

@@ -10,7 +10,7 @@ use tokio::sync::mpsc;
 
 use super::handler;
 use super::pool::Lease;
-use super::state::{Service, Stream};
+use super::state::{Service, Stream, Subject};
 use crate::bidi::json;
 use crate::blocking;
 use crate::secrets::{Mask, Vault};
@@ -23,8 +23,21 @@ use crate::wire::{Code, Error, Outcome, Reply, Request, Result};
 const STREAM_BUFFERS: (usize, usize) = (1024, 2);
 
 /// The fields by which a stream's protocol works. They may spell a short secret by chance.
-const STREAM_STRUCTURE: &[&str] =
-    &["id", "type", "method", "context", "realm", "handle", "sharedId", "navigation", "userContext"];
+const STREAM_STRUCTURE: &[&str] = &[
+    "id",
+    "type",
+    "method",
+    "context",
+    "realm",
+    "handle",
+    "sharedId",
+    "navigation",
+    "userContext",
+    "jpeg",
+    "session",
+    "kind",
+    "state",
+];
 
 /// Keeps the count of clients right even if a command panics.
 struct Counted(Arc<Service>);
@@ -57,16 +70,26 @@ async fn converse(service: &Arc<Service>, mut reader: Reader<'_>, mut write: Wri
             Err(error) => return send_reply(&mut write, Err(error).into()).await,
         };
         let (reply, lease) = answer(service, &request, &mut reader, &mut write).await?;
+        let is_stream = request.stream && reply.error.is_none() && !reply.leaving;
         send_reply(&mut write, masked(reply, service.host.vault.mask()).await).await?;
-        if let Some(lease) = lease {
+        if is_stream {
+            let subject =
+                lease.as_ref().map_or(Subject::Service(service.clone()), |it| Subject::Session(it.session()));
             let ((to_session, commands), (client, to_client)) =
                 (mpsc::channel(STREAM_BUFFERS.0), mpsc::channel(STREAM_BUFFERS.1));
-            let speak = (service.streams)(request, lease.session(), Stream { commands, client });
+            let speak = (service.streams)(request, subject, Stream { commands, client });
+            let client_gone = async {
+                read_all(reader, to_session, &service.host.vault).await;
+                // A viewer's last words still count, and then its stream ends by itself.
+                if lease.is_none() {
+                    std::future::pending().await
+                }
+            };
             tokio::select! {
                 _ = async { tokio::join!(speak, write_all(to_client, write, &service.host.vault)) } => {}
-                _ = read_all(reader, to_session, &service.host.vault) => {}
+                () = client_gone => {}
             }
-            lease.end().await;
+            lease?.end().await;
             return None;
         }
     }

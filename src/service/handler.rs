@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::pool::Lease;
 use super::state::Service;
 use super::{admission, offline, report};
-use crate::command::{self, Command, Pooled, Spec};
+use crate::command::{self, Command, Local, Pooled, Spec};
 use crate::session::{Operation, Order, Session, State, Terms};
 use crate::wire::{
     Code, Error, NEWEST_PROTOCOL, Outcome, PROTOCOL, Reply, Request, Result, check_session_name,
@@ -17,7 +17,7 @@ use crate::{blocking, os};
 /// The spare starts this long after a session has opened, so as not to slow that session's reply.
 const SPARE_DELAY: Duration = Duration::from_millis(50);
 
-/// The lease is for a request that turns its connection into a stream.
+/// The lease is for a request that turns its connection into the stream of one session.
 pub async fn answer(service: &Arc<Service>, request: &Request) -> (Reply, Option<Lease>) {
     let (spec, command) = match check(request) {
         Ok(checked) => checked,
@@ -29,6 +29,7 @@ pub async fn answer(service: &Arc<Service>, request: &Request) -> (Reply, Option
         Command::Pooled(command @ (Pooled::Start { .. } | Pooled::DaemonStart { .. })) => {
             in_session(service, request, spec, Command::Pooled(command)).await
         }
+        Command::Local(Local::Watch { .. }) if request.stream => (Reply::default(), None),
         Command::Local(_) if !request.stream => {
             (Err(Error::invalid("this command is the client's own")).into(), None)
         }

@@ -7,7 +7,9 @@ use crate::browser::claim::{self, Claim};
 use crate::os::{self, Identity};
 use crate::paths::{self, Paths};
 use crate::persist::Store;
-use crate::wire::Kind;
+use crate::record;
+use crate::secrets::Vault;
+use crate::wire::{Kind, Notice, NoticeKind};
 
 pub struct Stored {
     pub name: String,
@@ -43,6 +45,20 @@ pub fn stored_sessions_but(paths: &Paths, skip: impl Fn(&str) -> bool) -> Vec<St
         Some(Stored { name, store, owner, kind, stopped, last_awake })
     };
     Store::all(paths).into_iter().filter(|(name, _)| !skip(name)).filter_map(stored).collect()
+}
+
+/// Saves the recordings that were running when a service was killed, and returns what to tell each session. Call it
+/// while no service runs, and before [`Leftovers::sweep`].
+pub async fn salvage_recordings(paths: &Paths) -> Vec<(String, Notice)> {
+    let (vault, mut notices) = (Vault::new(paths), Vec::new());
+    for (name, store) in Store::all(paths) {
+        if !paths::entries(&store.recording_dir()).is_empty() {
+            vault.refresh().await;
+            let message = record::salvage(&store.recording_dir(), &vault.mask());
+            notices.extend(message.map(|message| (name, Notice::new(NoticeKind::Recovery, message))));
+        }
+    }
+    notices
 }
 
 /// What belongs to no session. Meaningful only while no service runs.

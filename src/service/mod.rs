@@ -13,8 +13,8 @@ mod main_loop;
 mod manager;
 pub mod offline;
 mod pool;
-mod report;
+pub mod report;
 pub mod startup;
 mod state;
 
-pub use state::Stream;
+pub use state::{Service, Stream, Subject};

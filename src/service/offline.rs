@@ -1,6 +1,6 @@
 //! Answers the commands that never start a service, when none runs.
 
-use super::leftovers::{Leftovers, stored_sessions};
+use super::leftovers::{Leftovers, salvage_recordings, stored_sessions};
 use super::report;
 use crate::command::Pooled;
 use crate::lock::Lock;
@@ -16,13 +16,15 @@ pub async fn answer(paths: &Paths, session: &str, command: &Pooled) -> Option<Re
     let lock = match command {
         Pooled::Stop {} | Pooled::DaemonStop {} | Pooled::Remove { .. } if paths.lock().exists() => {
             match Lock::try_take(paths) {
-                Ok(lock) => Some(lock?).inspect(|_| _ = Leftovers::find(paths).sweep()),
+                Ok(lock) => Some(lock?),
                 Err(error) => return Some(Err(error)),
             }
         }
         _ => None,
     };
     if lock.is_some() {
+        salvage_recordings(paths).await;
+        Leftovers::find(paths).sweep();
         let _ = tokio::time::timeout(REMOTE_TIME, crate::browser::release_abandoned(paths)).await;
     }
     Some(match command {

@@ -9,19 +9,30 @@ use std::time::{Duration, Instant};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
 
-use super::leftovers::Leftovers;
+use super::leftovers::{Leftovers, salvage_recordings};
 use super::listener::Listener;
 use super::state::{Service, Streams};
 use super::{logging, main_loop, manager};
 use crate::lock::{self, Lock};
+use crate::model::SessionEvent;
 use crate::os;
 use crate::paths::Paths;
 use crate::session::Host;
 use crate::settings::Settings;
-use crate::wire::{Code, Error, Outcome, Reply, Result, frame};
+use crate::wire::{Code, Error, Notice, Outcome, Reply, Result, frame};
 
 /// How long a service that is on its way out may hold the lock.
 const HANDOVER: Duration = Duration::from_secs(30);
+
+struct Prepared<F> {
+    host: Arc<Host>,
+    listener: Listener,
+    /// To be held until the last browser is gone.
+    lock: Arc<Lock>,
+    stop: F,
+    /// What each session has to be told of its recording.
+    salvaged: Vec<(String, Notice)>,
+}
 
 /// Serves until it is told to stop. A `forked` service tells its starter on standard output, with
 /// one reply, that some service now answers or why none does.
@@ -36,7 +47,7 @@ pub async fn run(forked: bool, streams: Streams) -> Result<()> {
             let _ = (nix::unistd::dup2_stdout(&null), nix::unistd::dup2_stderr(&null));
         });
     }
-    let (host, listener, _lock, stop) = match prepared {
+    let Prepared { host, listener, lock: _lock, stop, salvaged } = match prepared {
         Ok(Some(prepared)) => prepared,
         Ok(None) if forked => return Ok(()),
         Ok(None) => {
@@ -59,6 +70,14 @@ pub async fn run(forked: bool, streams: Streams) -> Result<()> {
     };
     drop(waiting);
     let service = Service::new(host, listener.path().into(), !forked, streams);
+    for (name, notice) in salvaged {
+        tracing::info!(session = name, "{}", notice.message);
+        service
+            .pool
+            .find(&name)
+            .await
+            .inspect(|session| session.log.append(SessionEvent::SessionNotice(notice)));
+    }
     tracing::info!("vibiumd v{} listens on {}", crate::VERSION, listener.path().display());
     manager::ready();
     main_loop::run(service, listener, stop).await;
@@ -70,11 +89,11 @@ fn tell(starter: &mut impl Write, result: Result<()>) {
     let _ = frame::encode(&reply).map(|line| starter.write_all(&line).and_then(|()| starter.flush()));
 }
 
-/// `None` if another service runs. The lock is to be held until the last browser is gone.
+/// `None` if another service runs.
 async fn prepare(
     forked: bool,
     inherited: Option<UnixListener>,
-) -> Result<Option<(Arc<Host>, Listener, Arc<Lock>, impl Future<Output = ()>)>> {
+) -> Result<Option<Prepared<impl Future<Output = ()>>>> {
     let paths = Paths::from_env()?;
     let settings = Settings::load(&paths)?;
     let managed = !forked && (inherited.is_some() || manager::is_present());
@@ -90,10 +109,11 @@ async fn prepare(
     if let Ok((soft, hard)) = getrlimit(Resource::RLIMIT_NOFILE) {
         let _ = setrlimit(Resource::RLIMIT_NOFILE, soft.max(hard.min(8192)), hard);
     }
+    let salvaged = salvage_recordings(&host.paths).await;
     host.metrics.reaped.inc_by(Leftovers::find(&host.paths).sweep() as u64);
     tokio::spawn(crate::browser::release_abandoned(&host.paths));
     let listener = Listener::new(inherited, host.paths.socket(), lock.clone())?;
-    Ok(Some((host, listener, lock, stop)))
+    Ok(Some(Prepared { host, listener, lock, stop, salvaged }))
 }
 
 /// A `managed` service takes over from one that runs outside the manager, whose sessions it resumes.

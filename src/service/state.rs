@@ -19,8 +19,15 @@ use crate::wire::Request;
 const FIRST_CLIENT: Duration = Duration::from_secs(5);
 
 /// Speaks a front end's own protocol on a connection whose request asked for a stream.
-/// The session is leased to it, and ends when it returns or the client goes.
-pub type Streams = fn(Request, Arc<Session>, Stream) -> BoxFuture<'static, ()>;
+pub type Streams = fn(Request, Subject, Stream) -> BoxFuture<'static, ()>;
+
+/// What a stream is about.
+pub enum Subject {
+    /// It is leased to the stream, and ends with that.
+    Session(Arc<Session>),
+    /// A viewer's stream is about all sessions.
+    Service(Arc<Service>),
+}
 
 /// The JSON lines of such a connection. Both ways are bounded.
 pub struct Stream {
@@ -62,8 +69,10 @@ impl Service {
     }
 
     pub fn is_needed(&self) -> bool {
+        // Being watched keeps no service running.
+        let viewers = self.host.viewers.borrow().connected;
         let awaits_client =
-            self.clients.borrow().map_or(self.started.elapsed() < FIRST_CLIENT, |clients| clients > 0);
+            self.clients.borrow().map_or(self.started.elapsed() < FIRST_CLIENT, |clients| clients > viewers);
         awaits_client || self.stays.load(Ordering::Relaxed) || !self.pool.sessions().is_empty()
     }
 }

@@ -3,25 +3,39 @@
 
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use serde_json::Value;
 use tokio::sync::RwLockWriteGuard;
 use tokio::time::{Instant, timeout};
 
 use super::batch;
 use super::handle::Session;
+use super::narration::Narration;
 use super::operation::Operation;
 use super::readiness::Need;
 use super::status::Order;
 use super::step::ChangeMarker;
+use super::takeover;
 use super::usage::{Claim, InFlight};
 use crate::command::library::{Access, Method, MethodKind, Params, TabMethod};
-use crate::command::{Command, Effect, PageCommand, Spec, Whole};
+use crate::command::{Command, Effect, Group, PageCommand, People, Spec, Whole};
 use crate::driver::{Call, OnDialog};
 use crate::events::Reader;
 use crate::handlers::{Job, library};
 use crate::persist::StorageTracker;
 use crate::record::StepInfo;
 use crate::wire::{Args, Code, Error, Outcome, Reply, Request, Result};
+
+/// The commands of a BiDi client that wait for a person. Scripts cannot: a client's own upkeep is made of them.
+const BIDI_ACTIONS: [&str; 7] = [
+    "input.performActions",
+    "input.setFiles",
+    "browsingContext.activate",
+    "browsingContext.close",
+    "browsingContext.navigate",
+    "browsingContext.reload",
+    "browsingContext.traverseHistory",
+];
 
 impl Session {
     /// Wakes the session if need be. Dropping the future cancels the operation.
@@ -63,12 +77,41 @@ impl Session {
         } else if spec.effect == Effect::Changes {
             in_flight.claim(Claim::Changes);
         }
-        if let Command::Whole(Whole::Batch { steps }) = command {
-            return Box::pin(batch::run(self, request, in_flight, steps)).await;
-        }
+        let work = self.in_turn(request, in_flight, spec, command).boxed().map(Ok);
+        // Whoever only waits or lists may go on beside a person.
+        let reply = if spec.queued || spec.group == Group::Act {
+            self.takeover.agent(request.timeout(), work).await
+        } else {
+            work.await
+        };
+        reply.unwrap_or_else(|error| Err(error).into())
+    }
+
+    async fn in_turn(
+        &self,
+        request: &Request,
+        in_flight: &InFlight<'_>,
+        spec: &Spec,
+        command: Command,
+    ) -> Reply {
         let is_observer = matches!(command, Command::Page(PageCommand::Activity(_)));
         let call = Call::new(request.timeout(), OnDialog::Fail).for_page(request.page.clone());
-        let result = self.step(request, &call, spec, command, &request.args).await;
+        let result = match command {
+            Command::Whole(Whole::Batch { steps }) => {
+                return Box::pin(batch::run(self, request, in_flight, steps)).await;
+            }
+            Command::People(command) => {
+                let narration = self.narrate(spec, &request.args);
+                let result = match command {
+                    People::Handoff { message } => Box::pin(self.hand_off(request, message)).await,
+                    People::Show {} => Box::pin(self.move_window(request, true)).await,
+                    People::Hide {} => Box::pin(self.move_window(request, false)).await,
+                };
+                narration.end(&call, &result);
+                result
+            }
+            command => self.step(request, &call, spec, command, &request.args).await,
+        };
         let reader = if is_observer { Reader::Observer } else { Reader::Agent };
         Reply::new(result, self.notices(in_flight, reader, Some(&call)))
     }
@@ -78,6 +121,9 @@ impl Session {
         let expired = async {
             self.ready(&request.launch, request.timeout(), Need::Tabs).await?;
             tokio::time::sleep(request.timeout()).await;
+            if self.is_taken_over() {
+                return Err(takeover::timed_out(request.timeout()));
+            }
             let waited = humantime::format_duration(request.timeout());
             let message = format!("timeout after {waited} waiting for an earlier command of this session");
             Err(Error::new(Code::Timeout, message))
@@ -102,7 +148,13 @@ impl Session {
         let _marker = (method.access != Access::Reads).then(|| ChangeMarker(&self.log));
         let work = async {
             match method.kind {
-                MethodKind::InTab(kind) => self.in_tab(&storage, &call, job, method, kind, params).await,
+                MethodKind::InTab(kind) if method.access == Access::Reads => {
+                    self.in_tab(&storage, &call, job, method, kind, params).await
+                }
+                MethodKind::InTab(kind) => {
+                    let action = self.in_tab(&storage, &call, job, method, kind, params).boxed();
+                    self.takeover.agent(patience, action).await
+                }
                 MethodKind::Context(kind) => Box::pin(library::in_user_context(job(), kind, params)).await,
                 MethodKind::Recording(kind) => {
                     // It goes with the session at the latest.
@@ -140,13 +192,23 @@ impl Session {
             Box::pin(library::in_tab(job(), frame, kind, params)).await.map(|data| Outcome::new("", data))
         };
         let info = || Some(StepInfo::of_method(method, params));
-        Ok(self.recorder.step(info, || tab.clone(), &call.aim, work).await?.data.unwrap_or_default())
+        let secrecy = StepInfo::of_method(method, &Params(Args::new()));
+        let narration = Narration::begin(&self.log, method.name, &params.0, &secrecy);
+        let result = self.recorder.step(info, || tab.clone(), &call.aim, work).await;
+        narration.end(call, &result);
+        Ok(result?.data.unwrap_or_default())
     }
 
     async fn bidi(&self, request: &Request, method: &str, params: Value, keeps_a_tab: bool) -> Result<Value> {
         let storage = self.ready(&request.launch, request.timeout(), Need::Browser).await?;
         let _marker = ChangeMarker(&self.log);
-        self.while_running(&storage, storage.workspace().pass_through(method, params, keeps_a_tab)).await
+        let work =
+            self.while_running(&storage, storage.workspace().pass_through(method, params, keeps_a_tab));
+        if BIDI_ACTIONS.contains(&method) {
+            self.takeover.agent(request.timeout(), work).await
+        } else {
+            work.await
+        }
     }
 
     async fn accept_insecure_certs(&self, request: &Request) -> Result<Value> {

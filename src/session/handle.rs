@@ -12,7 +12,8 @@ use super::checkpointer::Checkpointer;
 use super::host::Host;
 use super::lifecycle::{Change, Lifecycle, State};
 use super::queue::Queue;
-use super::status::{Order, Status};
+use super::status::{Handoff, Order, Status};
+use super::takeover::Takeover;
 use super::usage::Usage;
 use crate::browser::Pids;
 use crate::events::EventLog;
@@ -52,6 +53,8 @@ pub struct Session {
     pub(super) queue: Queue,
     pub(super) checkpointer: Checkpointer,
     pub(super) usage: Usage,
+    pub(super) takeover: Takeover,
+    pub(super) handoff: watch::Sender<Option<Handoff>>,
     /// The sessions that have joined this one.
     pub(super) guests: Mutex<Vec<Weak<Session>>>,
     /// Any has, ever.
@@ -89,7 +92,7 @@ impl Session {
                 store.clone(),
                 log.clone(),
             ),
-            recorder: Recorder::new(store.dir().join("recording"), host.vault.clone()),
+            recorder: Recorder::new(store.recording_dir(), host.vault.clone()),
             network: Network::new(store.network_dir(), host.vault.clone()),
             terms,
             store,
@@ -98,6 +101,8 @@ impl Session {
             status: watch::Sender::default(),
             queue: Queue::default(),
             usage: Usage::new(last_awake),
+            takeover: Takeover::default(),
+            handoff: watch::Sender::default(),
             guests: Mutex::default(),
             was_joined: AtomicBool::new(false),
             task_ended: CancellationToken::new(),
@@ -135,6 +140,10 @@ impl Session {
     pub fn keeps_awake(&self) -> bool {
         let is_attached = self.terms.kind.attached && self.state() == State::Ready;
         is_attached || self.terms.is_leased || self.recorder.is_recording() || self.has_guests_awake()
+    }
+
+    pub fn is_taken_over(&self) -> bool {
+        self.takeover.is_on()
     }
 
     pub fn summary(&self) -> Summary {

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 
 use super::seats::SharedBrowsers;
@@ -24,10 +25,19 @@ pub struct Host {
     pub vault: Vault,
     pub slots: Slots,
     pub shared_browsers: SharedBrowsers,
+    pub viewers: watch::Sender<Viewers>,
     pub(super) spare: Spare,
     starter: Starter,
     settings: Mutex<Arc<Settings>>,
     last_launch: Mutex<Option<Launch>>,
+}
+
+/// The pages in which people watch the sessions.
+#[derive(Default)]
+pub struct Viewers {
+    pub connected: usize,
+    /// Those of them that are not hidden.
+    pub looking: usize,
 }
 
 /// How the latest attempt to launch a browser went.
@@ -60,6 +70,7 @@ impl Host {
             metrics: Metrics::new(),
             slots,
             shared_browsers: SharedBrowsers::default(),
+            viewers: watch::Sender::default(),
             spare: Spare::default(),
             starter,
             settings: Mutex::new(Arc::new(settings)),

@@ -5,11 +5,14 @@ mod checkpointer;
 mod execute;
 mod family;
 mod handle;
+mod handoff;
 mod host;
 mod lifecycle;
 mod liveness;
 mod lodging;
+mod narration;
 mod operation;
+mod person;
 pub mod progress;
 mod queue;
 mod readiness;
@@ -23,13 +26,19 @@ mod status;
 mod step;
 mod strikes;
 mod supervisor;
+mod takeover;
 #[cfg(test)]
 mod tests;
 mod usage;
 mod warming;
+mod watching;
+mod window;
 
 pub use handle::{Session, Terms};
 pub use host::Host;
 pub use lifecycle::State;
 pub use operation::Operation;
 pub use status::Order;
+pub use watching::{SessionCamera, TabWatcher};
+
+pub use crate::handlers::person::{Input, Person};

@@ -2,18 +2,24 @@
 
 use tokio::sync::mpsc::UnboundedSender;
 
+use crate::wire::Progress;
+
 tokio::task_local! {
     /// A command runs on its client's connection task.
-    static LISTENER: UnboundedSender<String>;
+    static LISTENER: UnboundedSender<Progress>;
 }
 
 pub fn reported_to<T>(
-    listener: UnboundedSender<String>,
+    listener: UnboundedSender<Progress>,
     command: impl Future<Output = T>,
 ) -> impl Future<Output = T> {
     LISTENER.scope(listener, command)
 }
 
 pub(super) fn tell(message: impl Into<String>) {
-    let _ = LISTENER.try_with(|listener| listener.send(message.into()));
+    send(Progress::Message(message.into()));
+}
+
+pub(super) fn send(progress: Progress) {
+    let _ = LISTENER.try_with(|listener| listener.send(progress));
 }

@@ -7,7 +7,7 @@ use tokio::time::{Instant, sleep_until};
 use super::handle::Session;
 use super::lifecycle::Lifecycle;
 use super::progress;
-use super::status::{Order, Status};
+use super::status::{Order, Status, Window};
 use crate::persist::StorageTracker;
 use crate::wire::{Code, Error, LaunchRequest, Result};
 
@@ -101,7 +101,10 @@ impl Session {
             Order::End | Order::Remove => return Some(Err(ended())),
         }
         let lifecycle = &status.lifecycle;
-        if let Some(running) = lifecycle.options()?.conflict(launch) {
+        // An agent's standing `--headless` is not at odds with what `show` has done since.
+        let is_moved = status.window != Window::AsLaunched;
+        let any_window = is_moved.then(|| LaunchRequest { headless: None, ..launch.clone() });
+        if let Some(running) = lifecycle.options()?.conflict(any_window.as_ref().unwrap_or(launch)) {
             return Some(Err(self.conflict(&running)));
         }
         let (storage, pids) = (lifecycle.work()?, lifecycle.browser()?.pids);

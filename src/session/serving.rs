@@ -160,6 +160,7 @@ impl Session {
             let tab = storage.workspace().crashed_tab().await;
             tracing::warn!(session = self.name, "a tab crashed; loading it again");
             self.host.metrics.crashes.get_or_create(&[("kind", "tab")]).inc();
+            self.log.append(SessionEvent::Milestone("a tab crashed".into()));
             self.change(Change::TabCrashed);
             strikes.retain(|tab, _| storage.workspace().model().has(tab));
             let strikes = strikes.entry(tab.id().clone()).or_default();

@@ -1,5 +1,9 @@
 //! What a session's task and its commands tell one another.
 
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
 use super::lifecycle::Lifecycle;
 use crate::persist::StorageTracker;
 use crate::wire::{Error, LaunchRequest};
@@ -20,6 +24,28 @@ pub enum Order {
     Remove,
 }
 
+/// What `show` and `hide` have made of the session's browser.
+#[derive(Default, PartialEq)]
+pub enum Window {
+    #[default]
+    AsLaunched,
+    /// The next browser is to have a window, on the display that this environment names.
+    Wanted(BTreeMap<String, String>),
+    Shown,
+    Hidden,
+}
+
+/// A question to a person.
+#[derive(Clone, Serialize)]
+pub struct Handoff {
+    /// When it was asked for, which also tells it from a later one.
+    pub since: f64,
+    pub until: f64,
+    pub message: String,
+    #[serde(skip)]
+    pub is_done: Option<bool>,
+}
+
 #[derive(Default)]
 pub struct Status {
     /// Written by the session's task. The tracker leads to the workspace that it tracks.
@@ -36,6 +62,7 @@ pub struct Status {
     pub waiters: usize,
     /// What those commands and earlier ones asked of the launch.
     pub launch: LaunchRequest,
+    pub window: Window,
 }
 
 impl Status {

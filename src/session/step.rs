@@ -3,6 +3,7 @@
 use tokio::time::Instant;
 
 use super::handle::Session;
+use super::narration::Narration;
 use super::readiness::{Need, ended};
 use super::status::Order;
 use super::usage::InFlight;
@@ -31,6 +32,24 @@ pub fn not_a_step(spec: &Spec) -> Error {
 impl Session {
     /// The time of `call` starts anew once there is a browser.
     pub(super) async fn step(
+        &self,
+        request: &Request,
+        call: &Call,
+        spec: &Spec,
+        command: Command,
+        args: &Args,
+    ) -> Result<Outcome> {
+        let narration = self.narrate(spec, args);
+        let result = self.recorded_step(request, call, spec, command, args).await;
+        narration.end(call, &result);
+        result
+    }
+
+    pub(super) fn narrate(&self, spec: &Spec, args: &Args) -> Narration<'_> {
+        Narration::begin(&self.log, spec.name, args, &StepInfo::of_command(spec, &Args::new()))
+    }
+
+    async fn recorded_step(
         &self,
         request: &Request,
         call: &Call,

@@ -9,7 +9,7 @@ use super::handle::{Session, Terms};
 use super::host::Host;
 use super::lifecycle::{Change, State};
 use super::lodging::{Lodging, Loss, Opened};
-use super::status::Order;
+use super::status::{Order, Window};
 use super::strikes::Strikes;
 use crate::browser::{Options, Profile};
 use crate::model::SessionEvent;
@@ -160,6 +160,16 @@ impl Supervisor {
             status.launch =
                 LaunchRequest { allowed_domains: None, allowed_at_most: Vec::new(), ..request.clone() }
         });
+        session.status.send_modify(|status| {
+            status.window = match std::mem::take(&mut status.window) {
+                Window::Wanted(env) => {
+                    (request.headless, request.env) = (Some(false), env);
+                    Window::Shown
+                }
+                Window::Shown => Window::Hidden,
+                same => same,
+            }
+        });
         // A session's fence can only ever narrow.
         let stored = session.checkpointer.on_disk(Store::fence).await?;
         request.allowed_at_most.extend(stored.iter().chain(&session.terms.inherited_fence).cloned());
@@ -214,7 +224,7 @@ impl Supervisor {
             session.log.append(SessionEvent::SessionNotice(warning));
         }
         session.change(Change::Launched(status));
-        session.recorder.attach(browser);
+        session.recorder.attach(workspace);
         let loss = tokio::select! {
             biased;
             loss = self.lodging.lost(&session, browser) => Some(loss),
@@ -244,6 +254,7 @@ impl Supervisor {
             Some(Loss::Withdrawn) => "the browser crashed".into(),
         };
         tracing::warn!(session = session.name, "{cause}; restarting it");
+        session.log.append(SessionEvent::Milestone(cause.clone()));
         self.strikes.crashed(session.usage.successes());
         session.change(Change::BrowserLost);
         let remedy = if options.remote().is_some() { "connected anew" } else { "restarted" };
@@ -252,7 +263,9 @@ impl Supervisor {
 
     fn closed_by_hand(&self) -> Option<String> {
         tracing::info!(session = self.session.name, "the last window was closed");
-        self.session.order(Order::End);
+        // Whoever closes a window that was only lent to them does not mean to end the agent's session.
+        let is_shown = self.session.status.borrow().window == Window::Shown;
+        self.session.order(if is_shown { Order::Sleep } else { Order::End });
         None
     }
 
@@ -289,6 +302,7 @@ impl Supervisor {
     /// Closes the browser, with a last checkpoint if the session is to come back.
     async fn wind_down(&mut self, result: Result<()>) {
         let session = self.session.clone();
+        session.recorder.flush_video().await;
         session.dismiss_guests().await;
         self.leave_attached().await;
         let grace = self.checkpoint_for_the_last_time().await;
@@ -300,6 +314,9 @@ impl Supervisor {
         self.lock = None;
         self.is_new &= !session.checkpointer.unload().await;
         session.usage.note_browser_closed();
+        let how =
+            result.as_ref().map_or_else(|error| error.message.clone(), |()| "the browser was closed".into());
+        session.log.append(SessionEvent::Milestone(how));
         tracing::info!(session = session.name, "browser closed");
         session.status.send_modify(|status| {
             let has_failed = result

@@ -13,7 +13,7 @@ use crate::client::manager::{self, Manager, SERVICE_UNIT, systemctl};
 use crate::lock::{self, Lock};
 use crate::os::Reaping;
 use crate::paths::Paths;
-use crate::service::leftovers::Leftovers;
+use crate::service::leftovers::{Leftovers, salvage_recordings};
 use crate::settings::Settings;
 use crate::wire::{Cause, LaunchRequest, Outcome, Request, Result};
 
@@ -45,7 +45,7 @@ pub async fn run(paths: &Paths, request: Request, fix: bool) -> Result<Outcome> 
     verdicts.extend([
         ("socket", socket(paths)),
         ("units", units(paths)),
-        ("leftovers", leftovers(paths, fix)?),
+        ("leftovers", leftovers(paths, fix).await?),
     ]);
     let finding = |(check, verdict)| match verdict {
         Verdict::Ok(detail) => Finding { check, status: "ok", detail },
@@ -200,11 +200,14 @@ fn units(paths: &Paths) -> Verdict {
 
 /// Looks for leftovers while holding the service's lock, so that no service can own what is found. If a
 /// service runs, there are none, since it sweeps as it starts.
-fn leftovers(paths: &Paths, fix: bool) -> Result<Verdict> {
+async fn leftovers(paths: &Paths, fix: bool) -> Result<Verdict> {
     let lock = if paths.lock().exists() { Lock::try_take(paths)? } else { None };
     let Some(_lock) = lock else {
         return Ok(Verdict::Ok("none".into()));
     };
+    if fix {
+        salvage_recordings(paths).await;
+    }
     let found = Leftovers::find(paths);
     Ok(match found.count() {
         (0, 0) => Verdict::Ok("none".into()),

@@ -20,6 +20,7 @@ use crate::paths::{Paths, env};
 use crate::runtime::block_on;
 use crate::sdk::serve;
 use crate::upstream::without_starting;
+use crate::watch;
 use crate::wire::{Error, Reply, Result};
 
 /// The entry of `vibiumd run`. `words` is the command line that the client was given.
@@ -41,6 +42,11 @@ fn run(program: &'static str, invocation: Invocation) -> Result<Reply> {
     let (command, request) = invocation.into_request()?;
     let outcome = match command {
         Command::Pooled(command) => return without_starting(&paths, &request, &command),
+        Command::People(_) => return block_on(watch::hand_off_on_terminal(paths, request)),
+        Command::Local(Local::Watch { name, no_open, port }) => {
+            let first = name.or_else(|| names_session.then(|| request.session.clone()));
+            block_on(watch::run(paths, request, first, port, !no_open, as_json))
+        }
         Command::Local(Local::ServiceStop {}) => service_verbs::stop(&paths),
         Command::Local(Local::ServiceRestart {}) => service_verbs::restart(&paths, request),
         Command::Local(Local::ServiceLogs { lines, follow }) => service_verbs::logs(&paths, lines, follow),

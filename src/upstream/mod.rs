@@ -1,6 +1,7 @@
 //! Connections to the service for the async front ends: one for each call in flight, kept for the next.
 
 mod offline;
+mod stream;
 
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
@@ -9,11 +10,12 @@ use std::sync::{Arc, Mutex};
 use tokio::sync::mpsc;
 
 pub use self::offline::without_starting;
+pub use self::stream::ServiceStream;
 use crate::client::connect::Client;
 use crate::command::Pooled;
 use crate::paths::Paths;
 use crate::sync::Locked;
-use crate::wire::{Code, Error, Reply, Request, Result};
+use crate::wire::{Code, Error, Progress, Reply, Request, Result};
 
 pub struct Upstream {
     paths: Paths,
@@ -43,7 +45,7 @@ impl Upstream {
     }
 
     /// Dropping the future cancels the command. `progress` gets what the service tells while that waits.
-    pub async fn ask(&self, request: Request, progress: mpsc::UnboundedSender<String>) -> Result<Reply> {
+    pub async fn ask(&self, request: Request, progress: mpsc::UnboundedSender<Progress>) -> Result<Reply> {
         let mut client = self.client();
         client.on_progress = Box::new(move |message| _ = progress.send(message));
         let (reply, client) = Self::send(client, request).await?;
@@ -76,6 +78,13 @@ impl Upstream {
         let paths = self.paths.clone();
         on_thread(move || without_starting(&paths, &request, &command)).await?
     }
+}
+
+/// The stream that `request` asks for, or `None` if no service runs. It starts none.
+pub async fn stream_if_running(paths: Paths, request: Request) -> Result<Option<ServiceStream>> {
+    let mut client = Client::new(paths);
+    let (reply, client) = on_thread(move || (client.ask_if_running(&request), client)).await?;
+    reply?.map(|reply| reply.into_result().and_then(|_| ServiceStream::of(client))).transpose()
 }
 
 pub fn cancelled() -> Error {

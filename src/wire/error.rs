@@ -47,6 +47,10 @@ pub enum Code {
     Unsupported,
     /// The session's allowed domains forbid it, or a secret's origin does.
     NotAllowed,
+    /// A person has the browser.
+    TakenOver,
+    /// The person who was asked has refused.
+    Cancelled,
     /// A file could not be read or written.
     Io,
     BrowserError,

@@ -69,6 +69,12 @@ impl LaunchRequest {
             .chain(["PATH", "VIBIUM_CACHE_DIR"])
     }
 
+    /// Whether its client could show a window.
+    pub fn has_display(&self) -> bool {
+        cfg!(target_os = "macos")
+            || ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|key| self.env.contains_key(*key))
+    }
+
     pub fn is_firefox(&self) -> bool {
         self.engine.as_deref() == Some("firefox")
     }

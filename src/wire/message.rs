@@ -155,7 +155,17 @@ pub struct Reply {
     pub leaving: bool,
     /// What the person has to know while the command waits. Such a line is not the reply, which follows.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub progress: Option<String>,
+    pub progress: Option<Progress>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Progress {
+    Message(String),
+    /// Nobody would see a handoff, so its client is to start a view.
+    Unwatched {
+        unwatched: bool,
+    },
 }
 
 impl Reply {

@@ -11,6 +11,6 @@ pub use error::{Cause, Code, Error, Result};
 pub use kind::Kind;
 pub use launch::LaunchRequest;
 pub use message::{
-    Args, Image, NEWEST_PROTOCOL, Outcome, PROTOCOL, Reply, Request, Step, check_session_name,
+    Args, Image, NEWEST_PROTOCOL, Outcome, PROTOCOL, Progress, Reply, Request, Step, check_session_name,
 };
 pub use notice::{Notice, NoticeKind};

@@ -29,6 +29,8 @@ pub enum NoticeKind {
     Blocked,
     /// A server or proxy asked for a login, and got none that it takes.
     Authentication,
+    /// A person has used the browser.
+    Takeover,
     /// Also stands for any kind of a later release.
     #[serde(other)]
     Other,

@@ -154,10 +154,6 @@ fn a_recording_goes_on_until_its_session_ends(endpoint: Endpoint) {
         assert_contains(&home.fails(&["record", "stop"]), "no recording in progress");
     });
 
-    home.case("video is unsupported", || {
-        assert_eq!(home.json(&["record", "start", "--video"])["code"], "unsupported");
-    });
-
     home.case("a path that cannot be written is refused at the start", || {
         assert_contains(&home.fails(&["record", "start", "-o", "config.toml/x.zip"]), "cannot write");
     });

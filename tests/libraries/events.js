@@ -70,6 +70,10 @@ test("events", async (t) => {
     assert.ok(steps > 0 && path.endsWith("walk.zip") && readFileSync(path).includes("1.trace"));
     await recording.start({ path: null });
     assert.ok((await recording.stop()).bytes.includes("trace.trace"));
+    await recording.start({ path: null, video: { width: 320, height: 320 } });
+    await page.evaluate("new Promise((resolve) => setTimeout(resolve, 500))");
+    const { bytes, videos } = await recording.stop();
+    assert.deepEqual([bytes.includes("video.mp4"), videos[0].width], [true, 320]);
     await assert.rejects(recording.stop(), /not started|no recording/);
   });
 });

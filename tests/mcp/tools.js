@@ -160,5 +160,8 @@ test("one real call of each tool", async (t) => {
   }
   assert.equal(readFileSync("downloads/note.txt", "utf8"), "saved");
   const { tools } = await client.listTools();
+  assert.match(await fails("browser_handoff", { message: "Help" }), /nobody is watching/);
+  assert.match(await fails("browser_show"), /there is no display/);
+  assert.match(await ok("browser_hide"), /headless/);
   assert.deepEqual(tools.map((tool) => tool.name).filter((name) => !called.includes(name)), []);
 });

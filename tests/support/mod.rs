@@ -11,6 +11,7 @@ pub mod processes;
 mod scripts;
 mod site;
 mod stage;
+mod viewer;
 pub mod webdriver;
 
 use std::time::{Duration, Instant};
@@ -24,6 +25,7 @@ pub use inspect::http;
 pub use site::{Request, Response, Site};
 pub use stage::{as_root, assert_checks_pass, stage};
 pub use test_macros::test_on;
+pub use viewer::{Viewer, Watch};
 
 /// How long a wait may take. It is generous, since it only ends a test that has already failed.
 pub const WAIT_LIMIT: Duration = Duration::from_secs(60);

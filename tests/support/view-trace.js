@@ -1,15 +1,10 @@
 // Opens /trace.zip of a test's web server in Playwright's trace viewer, and prints what it shows.
 // Usage: node view-trace.js ORIGIN STEP, where STEP is the step whose snapshot is wanted.
 
-import { execFileSync } from "node:child_process";
-import { chromium } from "playwright-core";
+import { launchChromium } from "./chromium.js";
 
 const [origin, step] = process.argv.slice(2);
-const find = "command -v chromium || command -v chromium-browser || command -v google-chrome";
-const browser = await chromium.launch({
-  executablePath: execFileSync("sh", ["-c", find], { encoding: "utf8" }).trim(),
-  args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
-});
+const browser = await launchChromium();
 try {
   const page = await browser.newPage({ viewport: { width: 1400, height: 1000 } });
   page.setDefaultTimeout(60_000);

@@ -1,9 +1,12 @@
 //! Chrome's `goog:cdp` module, and the DevTools commands that we send through it.
 
-use serde::Serialize;
+use std::marker::PhantomData;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use super::command::{Command, Empty};
-use super::ids::{ContextId, DevToolsSessionId, ObjectHandle, RequestId, UserContextId};
+use super::ids::{ContextId, DevToolsSessionId, ObjectHandle, RequestId, StreamId, UserContextId};
 use super::macros::{commands, received};
 use super::storage::PartitionKey;
 
@@ -12,7 +15,16 @@ commands! {
 }
 
 received! {
-    EventListenersReply { pub result: EventListeners }
+    Attached { pub session_id: DevToolsSessionId }
+    StreamHandle { pub stream: StreamId }
+    /// In base64.
+    StreamChunk { pub data: String }
+
+    ScreencastEvent { pub session: DevToolsSessionId, pub params: ScreencastFrame }
+    /// `data` is a picture in base64, and `session_id` what acknowledges it.
+    ScreencastFrame { pub data: String, pub metadata: ScreencastMetadata, pub session_id: u64 }
+    /// The viewport, in CSS pixels.
+    ScreencastMetadata { pub device_width: f64, pub device_height: f64 }
 
     EventListeners { pub listeners: Vec<EventListener> }
 
@@ -55,13 +67,25 @@ impl Command for SendCommand {
     type Reply = Empty;
 }
 
-/// A [`SendCommand`] of [`DevTools::GetEventListeners`], whose reply is read.
+/// A [`SendCommand`] whose result is read as a `T`.
 #[derive(Serialize)]
-pub struct ListEventListeners(pub SendCommand);
+#[serde(transparent)]
+pub struct Ask<T>(SendCommand, #[serde(skip)] PhantomData<fn() -> T>);
 
-impl Command for ListEventListeners {
+#[derive(Deserialize)]
+pub struct Answer<T> {
+    pub result: T,
+}
+
+impl<T> Ask<T> {
+    pub fn new(command: DevTools, session: Option<DevToolsSessionId>) -> Self {
+        Self(SendCommand { command, session }, PhantomData)
+    }
+}
+
+impl<T: DeserializeOwned> Command for Ask<T> {
     const METHOD: &str = SendCommand::METHOD;
-    type Reply = EventListenersReply;
+    type Reply = Answer<T>;
 }
 
 /// Chrome calls a user context a browser context, and knows it by the same id.
@@ -84,6 +108,12 @@ pub enum DevTools {
     GetEventListeners { object_id: ObjectHandle, depth: i32, pierce: bool },
     #[serde(rename = "Emulation.setEmulatedMedia")]
     SetEmulatedMedia { media: String, features: Vec<MediaFeature> },
+    #[serde(rename = "Input.insertText")]
+    InsertText { text: String },
+    #[serde(rename = "IO.close")]
+    CloseStream { handle: StreamId },
+    #[serde(rename = "IO.read")]
+    ReadStream { handle: StreamId },
     #[serde(rename = "Network.clearBrowserCache")]
     ClearBrowserCache {},
     #[serde(rename = "Network.clearBrowserCookies")]
@@ -92,6 +122,21 @@ pub enum DevTools {
     DeleteCookies { name: String, domain: String, path: String, partition_key: Option<PartitionKey> },
     #[serde(rename = "Page.resetNavigationHistory")]
     ResetNavigationHistory {},
+    #[serde(rename = "Page.screencastFrameAck")]
+    ScreencastFrameAck { session_id: u64 },
+    #[serde(rename = "Page.startScreencast")]
+    StartScreencast {
+        format: &'static str,
+        quality: u8,
+        max_width: u32,
+        max_height: u32,
+        max_frames_in_flight: u8,
+        send_last_frame: bool,
+    },
+    #[serde(rename = "Page.startScreenRecording")]
+    StartScreenRecording { max_width: Option<u32>, max_height: Option<u32>, frame_rate: Option<u32> },
+    #[serde(rename = "Page.stopScreenRecording")]
+    StopScreenRecording {},
     #[serde(rename = "Page.setDocumentContent")]
     SetDocumentContent { frame_id: ContextId, html: String },
     #[serde(rename = "Runtime.disable")]
@@ -104,6 +149,10 @@ pub enum DevTools {
     SetIgnoreCertificateErrors { ignore: bool },
     #[serde(rename = "Storage.clearDataForOrigin")]
     ClearDataForOrigin { origin: &'static str, storage_types: &'static str },
+    #[serde(rename = "Target.attachToTarget")]
+    AttachToTarget { target_id: ContextId, flatten: bool },
+    #[serde(rename = "Target.detachFromTarget")]
+    DetachFromTarget { session_id: DevToolsSessionId },
 }
 
 #[derive(Serialize)]

@@ -41,6 +41,8 @@ ids! {
     SharedId,
     /// A session of Chrome's own protocol, which has one for each renderer.
     DevToolsSessionId,
+    /// Bytes that Chrome holds for us to read.
+    StreamId,
 }
 
 impl UserContextId {

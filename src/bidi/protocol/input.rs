@@ -21,7 +21,7 @@ commands! {
 
 received! {
     /// One that `showOpenFilePicker` opens has no element.
-    FileDialog { pub context: ContextId, pub element: Option<RemoteValue> }
+    FileDialog { pub context: ContextId, pub element: Option<RemoteValue>, pub multiple: bool }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -52,6 +52,11 @@ pub enum KeyAction {
 #[derive(Clone, Copy, Debug, Serialize)]
 #[serde(tag = "pointerType", rename_all = "camelCase")]
 pub enum PointerType {
+    Mouse {
+        /// Asks the bridge to take two quick clicks for a double click even if they come in separate commands.
+        #[serde(rename = "vibium:keepsClicks")]
+        keeps_clicks: bool,
+    },
     Touch,
 }
 

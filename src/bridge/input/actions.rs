@@ -31,9 +31,15 @@ pub struct Source {
 #[serde(rename_all = "camelCase")]
 struct PointerParameters {
     pointer_type: Option<String>,
+    #[serde(default, rename = "vibium:keepsClicks")]
+    keeps_clicks: bool,
 }
 
 impl Source {
+    pub fn keeps_clicks(&self) -> bool {
+        self.parameters.as_ref().is_some_and(|it| it.keeps_clicks)
+    }
+
     /// The kind of the source. Its actions are checked too, so that a faulty sequence does nothing at all.
     pub fn device(&self) -> Result<Device> {
         let pointer_type = self.parameters.as_ref().and_then(|it| it.pointer_type.as_deref());

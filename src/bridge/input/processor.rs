@@ -35,8 +35,10 @@ pub async fn perform_actions(
         }
     }
     focus::before_input(bridge).await;
-    // Two commands are two gestures, however soon one follows the other.
-    input.pointers.values_mut().for_each(Pointer::forget_clicks);
+    // Two commands are two gestures, however soon one follows the other, unless they pass on a person's.
+    if !actions.iter().any(Source::keeps_clicks) {
+        input.pointers.values_mut().for_each(Pointer::forget_clicks);
+    }
     let mut player = Player::new(bridge, context, tab_session, input);
     let outcome = player.play(&actions).await;
     player.finish(outcome).await

@@ -33,7 +33,7 @@ const NAMED: &[(&[&str], char)] = &[
 ];
 
 /// The key called `name`: a single character, or a name such as `Enter`, `F5` or `KeyA`.
-fn key(name: &str) -> Result<char> {
+pub(super) fn key(name: &str) -> Result<char> {
     let single = |text: &str| text.parse::<char>().ok();
     let lower = name.to_lowercase();
     let function = lower.strip_prefix('f').and_then(|number| number.parse::<u32>().ok());

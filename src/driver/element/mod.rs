@@ -9,6 +9,7 @@ mod entry;
 mod fill;
 mod frames;
 mod goal;
+mod hand;
 mod handle;
 mod inspect;
 mod keyboard;
@@ -31,6 +32,7 @@ mod wait;
 
 pub use action::Action;
 pub use frames::FrameInfo;
+pub use hand::{Dropdown, Gesture, Hand};
 pub use handle::Element;
 pub use keyboard::{Keys, modifiers};
 pub use locator::Locator;

@@ -73,11 +73,16 @@ pub async fn aim(attempt: &Attempt<'_>, target: &Element, kind: &str) -> Result<
             return Err(Error::new(Code::NotActionable, "a secret goes only into a field that holds text"));
         }
     }
+    let mut in_tab = None;
     if !matches!(kind, "focus" | "caret") {
-        target.frame.reach(call, aimed.point).await?;
+        in_tab = Some(target.frame.reach(call, aimed.point).await?);
     }
     let has_place = target.frame.is_main() && aimed.point != Point { x: 0.0, y: 0.0 };
-    call.aim.set(Aim { place: has_place.then_some((aimed.point, aimed.bounds)), is_secret: aimed.secret });
+    call.aim.set(Aim {
+        place: has_place.then_some((aimed.point, aimed.bounds)),
+        in_tab,
+        is_secret: aimed.secret,
+    });
     attempt.begin().await?;
     Ok(aimed)
 }

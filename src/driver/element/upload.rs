@@ -10,11 +10,8 @@ use super::locator::Node;
 use super::pointer::{self, aim};
 use super::report::Report;
 use super::wait::WIDGET_PATIENCE;
-use crate::bidi::protocol::ids::SubscriptionId;
 use crate::bidi::protocol::input::{SetFiles, SharedReference};
 use crate::bidi::protocol::script::RemoteValue;
-use crate::bidi::protocol::session::{Subscribe, Unsubscribe};
-use crate::bidi::{Connection, EventData};
 use crate::files::on_file;
 use crate::wire::{Code, Error, Result};
 
@@ -82,39 +79,15 @@ fn check_readable(path: &Path) -> std::io::Result<bool> {
     std::fs::File::open(path).map(|_| false)
 }
 
-/// While this lives, a page's request for files is an event and shows no dialog.
-struct FileDialogs<'a> {
-    bidi: &'a Connection,
-    subscription: SubscriptionId,
-}
-
-impl Drop for FileDialogs<'_> {
-    fn drop(&mut self) {
-        drop(self.bidi.send(Unsubscribe { subscriptions: vec![self.subscription.clone()] }));
-    }
-}
-
 /// Clicks a button to see which input it opens. Without one, gives the click's report.
 async fn click_for_input(attempt: &Attempt<'_>, button: &Element) -> Result<Result<FileInput, Report>> {
-    let bidi = attempt.frame().shared.bidi();
-    let (opened, mut dialogs) = tokio::sync::mpsc::unbounded_channel();
-    let shared = attempt.frame().shared.clone();
-    let _listening = bidi.listen(move |event| {
-        // Another session in the same browser may be uploading too.
-        if let EventData::FileDialogOpened(dialog) = &event.data
-            && shared.model().has(&dialog.context)
-        {
-            let _ = opened.send(dialog.element.clone());
-        }
-    });
     // Where the event is unknown, inputs in the document are still found.
-    let subscribed = bidi.send(Subscribe { events: vec!["input.fileDialogOpened"] }).await;
-    let _dialogs = subscribed.map(|answer| FileDialogs { bidi, subscription: answer.subscription });
+    let mut dialogs = attempt.frame().catch_file_dialogs().await;
     pointer::click_at(attempt, aim(attempt, button, "upload").await?.point, 1).await?;
     let document = attempt.frame().document();
     let in_page = document.poll_for::<Option<Node>>(attempt.call, "askedInput", json!({}), WIDGET_PATIENCE);
     let input = tokio::select! {
-        Some(node) = dialogs.recv() => Some(FileInput::Detached(node.ok_or_else(|| {
+        Some(dialog) = dialogs.next() => Some(FileInput::Detached(dialog.element.ok_or_else(|| {
             let message = "the page asks for files with showOpenFilePicker, which only a person can answer";
             Error::new(Code::Unsupported, message)
         })?)),

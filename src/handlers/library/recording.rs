@@ -10,7 +10,8 @@ use crate::command::RecordOptions;
 use crate::command::library::{Params, RecordingMethod};
 use crate::files;
 use crate::handlers::job::Job;
-use crate::record::{NO_VIDEO, Saved};
+use crate::handlers::recording::video_limits;
+use crate::record::Saved;
 use crate::wire::Result;
 
 /// A ZIP that is wanted as bytes passes through `scratch`.
@@ -23,17 +24,25 @@ pub async fn run(job: &Job, method: RecordingMethod, params: &Params, scratch: &
             if params.json("video").is_object() {
                 options.insert("video".into(), true.into());
             }
+            let video = params.json("video");
+            let limits =
+                video_limits(video["width"].as_f64(), video["height"].as_f64(), video["frameRate"].as_f64())?;
             recorder
-                .start(workspace, RecordOptions::parse(&options)?, path.unwrap_or(scratch.into()))
+                .start(workspace, RecordOptions::parse(&options)?, limits, path.unwrap_or(scratch.into()))
                 .await?;
         }
         RecordingMethod::Stop => {
-            let mut result = deliver(recorder.stop(path).await?, scratch).await?;
-            result["videoUnavailable"] = NO_VIDEO.into();
+            let saved = recorder.stop(path).await?;
+            let why_not = saved.video.is_none().then(|| saved.why_no_video());
+            let mut result = deliver(job, saved, scratch).await?;
+            if let Some(why_not) = why_not {
+                result["videoUnavailable"] = why_not.into();
+            }
             return Ok(result);
         }
         RecordingMethod::StopChunk => {
-            return deliver(recorder.save_chunk(path.as_deref().unwrap_or(scratch)).await?, scratch).await;
+            return deliver(job, recorder.save_chunk(path.as_deref().unwrap_or(scratch)).await?, scratch)
+                .await;
         }
         RecordingMethod::StartChunk => {
             recorder.start_chunk(workspace, params.optional("title")?.or(params.optional("name")?)).await?;
@@ -44,8 +53,16 @@ pub async fn run(job: &Job, method: RecordingMethod, params: &Params, scratch: &
     Ok(json!({}))
 }
 
-async fn deliver(Saved { path, steps, duration_ms, .. }: Saved, scratch: &Path) -> Result<Value> {
-    let mut result = json!({"steps": steps, "durationMs": duration_ms as u64});
+async fn deliver(
+    job: &Job,
+    Saved { path, steps, duration_ms, video, .. }: Saved,
+    scratch: &Path,
+) -> Result<Value> {
+    let mut result = json!({"steps": steps, "durationMs": duration_ms});
+    if let Some(video) = video {
+        let context = job.frame.tab().id().clone();
+        result["videos"] = json!([{"context": context, "durationMs": video.duration_ms, "width": video.width, "height": video.height}]);
+    }
     if path == scratch {
         let take = |path: &Path| {
             let bytes = std::fs::read(path)?;

@@ -96,7 +96,8 @@ impl Recording {
         self.state.send_modify(|state| state.lost += std::mem::take(&mut state.open).len());
     }
 
-    pub fn observe(&self, event: &Arc<Event>) {
+    /// A request that begins while `is_private` is left out.
+    pub fn observe(&self, event: &Arc<Event>, is_private: impl Fn() -> bool) {
         let Some(request) = event.network().filter(|it| self.is_on() && it.request.url.starts_with("http"))
         else {
             return;
@@ -107,6 +108,7 @@ impl Recording {
             {
                 state.lost += 1
             }
+            EventData::BeforeRequestSent(_) if is_private() => {}
             EventData::BeforeRequestSent(_) => state.open.push_back(event.clone()),
             EventData::ResponseCompleted(_) | EventData::FetchError(_) => {
                 let at = state
@@ -116,7 +118,7 @@ impl Recording {
                 // chromedriver may report only the end of the hop that follows a redirect.
                 let first = at
                     .and_then(|at| state.open.remove(at))
-                    .or_else(|| (request.redirect_count > 0).then(|| event.clone()));
+                    .or_else(|| (request.redirect_count > 0 && !is_private()).then(|| event.clone()));
                 state.ended.extend(first.map(|first| (first, event.clone())));
             }
             _ => {}

@@ -1,0 +1,115 @@
+//! Pictures and videos of a tab, for people. Taking them changes nothing in the page.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use tokio::time::sleep;
+
+use super::tab::Tab;
+use crate::bidi::protocol::browsing_context::{CaptureScreenshot, ImageFormat};
+use crate::bidi::{ScreenRecording, Screencast, VideoLimits, json};
+use crate::injected::GLANCE;
+use crate::model::Model;
+use crate::wire::Result;
+
+/// The pause between screenshots that show the same, where the browser sends no pictures by itself.
+const POLL_PAUSE: Duration = Duration::from_millis(300);
+
+/// A screenshot that a navigation overtakes is never answered.
+const SCREENSHOT_PATIENCE: Duration = Duration::from_secs(3);
+
+#[derive(Serialize)]
+pub struct Picture {
+    /// In base64.
+    pub jpeg: String,
+    /// Of the viewport that it shows, in CSS pixels.
+    pub width: f64,
+    pub height: f64,
+}
+
+#[derive(Default, Deserialize)]
+pub struct Glance {
+    pub title: String,
+    width: f64,
+    height: f64,
+}
+
+pub struct Camera {
+    tab: Tab,
+    cast: Option<Screencast>,
+    /// The picture that was given last.
+    last: String,
+}
+
+impl Tab {
+    /// Unlike [`super::Frame::title`], it waits for nothing and installs nothing.
+    pub async fn glance(&self) -> Result<Glance> {
+        let text =
+            self.main_frame().call_function(GLANCE, Vec::new()).await?.into_string().unwrap_or_default();
+        Ok(json::parse(text.as_bytes()).and_then(serde_json::from_value).unwrap_or_default())
+    }
+
+    /// `max_side` bounds the pictures' pixels, where the browser can scale them.
+    pub async fn camera(&self, max_side: u32) -> Result<Camera> {
+        let cast = self.shared.bidi().quirks().screencast(&self.id, max_side).await?;
+        Ok(Camera { tab: self.clone(), cast, last: String::new() })
+    }
+
+    /// Where `limits` has no size, the viewport's is kept, up to full HD.
+    pub async fn record_screen(&self, limits: VideoLimits) -> Result<ScreenRecording> {
+        let limits = VideoLimits {
+            width: limits.width.or(Some(1920)),
+            height: limits.height.or(Some(1080)),
+            ..limits
+        };
+        Ok(self.shared.bidi().quirks().record_screen(&self.id, limits).await?)
+    }
+
+    /// Returns once another tab is current, or this one has crashed anew or lost its browser.
+    pub fn superseded(&self) -> impl Future<Output = ()> + use<> {
+        let tab = self.clone();
+        let crashes =
+            move |model: &Model, tab: &Tab| model.tab(&tab.id).map(|it| (it.crashes, it.is_crashed));
+        let before = crashes(&self.shared.model(), self);
+        async move {
+            let is_over = |model: &Model| *model.current_tab() != tab.id || crashes(model, &tab) != before;
+            tokio::select! {
+                () = tab.shared.wait_until(is_over) => {}
+                () = tab.shared.browser.disconnected() => {}
+            }
+        }
+    }
+}
+
+impl Camera {
+    /// Waits until the tab looks different from the last picture.
+    pub async fn next(&mut self) -> Result<Picture> {
+        loop {
+            let picture = match &mut self.cast {
+                Some(cast) => {
+                    let frame = cast.next().await?;
+                    let (width, height) = (frame.metadata.device_width, frame.metadata.device_height);
+                    Some(Picture { jpeg: frame.data, width, height })
+                }
+                None => tokio::time::timeout(SCREENSHOT_PATIENCE, self.screenshot()).await.ok().flatten(),
+            };
+            if let Some(picture) = picture.filter(|picture| picture.jpeg != self.last) {
+                self.last.clone_from(&picture.jpeg);
+                return Ok(picture);
+            }
+            if self.cast.is_none() {
+                sleep(POLL_PAUSE).await;
+            }
+        }
+    }
+
+    async fn screenshot(&self) -> Option<Picture> {
+        if !self.tab.main_frame().is_scriptable() {
+            return None;
+        }
+        let Glance { width, height, .. } = self.tab.glance().await.ok()?;
+        let format = Some(ImageFormat::Jpeg { quality: 0.7 });
+        let command = CaptureScreenshot { context: self.tab.id.clone(), origin: None, clip: None, format };
+        Some(Picture { jpeg: self.tab.shared.bidi().send(command).await.ok()?.data, width, height })
+    }
+}

@@ -1,0 +1,180 @@
+//! A person's mouse and keyboard, passed on event by event. Nothing is aimed, awaited or checked.
+
+use futures_util::future::join_all;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::keyboard::{self, ESCAPE, is_typable, one_line_ending};
+use super::mouse::wheel_at;
+use crate::bidi::json;
+use crate::bidi::protocol::input::{KeyAction, PerformActions, PointerAction, PointerType, Source};
+use crate::bidi::protocol::script::LocalValue;
+use crate::driver::frame::Frame;
+use crate::driver::tab::Tab;
+use crate::injected::DROPDOWN;
+use crate::model::Point;
+use crate::wire::Result;
+
+#[derive(Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Gesture {
+    Move {
+        at: Point,
+    },
+    Button {
+        at: Point,
+        button: usize,
+        down: bool,
+    },
+    Wheel {
+        at: Point,
+        by: Point,
+    },
+    /// `key` is as a page's `KeyboardEvent` has it.
+    Key {
+        key: String,
+        down: bool,
+    },
+    /// From the clipboard or an input method.
+    Text {
+        text: String,
+    },
+}
+
+impl Gesture {
+    /// Whether it may have opened a list, or sent a form.
+    pub fn may_commit(&self) -> bool {
+        match self {
+            Self::Button { down, .. } => !down,
+            Self::Key { key, down } => {
+                !down && matches!(key.as_str(), " " | "Enter" | "ArrowDown" | "ArrowUp" | "F4")
+            }
+            _ => false,
+        }
+    }
+}
+
+/// What a person holds down in one tab. It is all let go on drop.
+pub struct Hand {
+    pub tab: Tab,
+    modifiers: Vec<char>,
+    keys: Vec<char>,
+    buttons: Vec<usize>,
+}
+
+/// The list of a `<select>`, which a picture of the page does not show.
+pub struct Dropdown {
+    frame: Frame,
+    pub options: Value,
+}
+
+impl Hand {
+    pub fn new(tab: Tab) -> Self {
+        Self { tab, modifiers: Vec::new(), keys: Vec::new(), buttons: Vec::new() }
+    }
+
+    /// `modifiers` names the keys that are to be down meanwhile, such as `Control+Shift`.
+    pub async fn make(&mut self, gesture: Gesture, modifiers: &str) -> Result<()> {
+        self.hold(keyboard::modifiers(modifiers)?).await?;
+        let move_to = |at: Point| PointerAction::Move { x: at.x.max(0.0) as i64, y: at.y.max(0.0) as i64 };
+        let source = match gesture {
+            Gesture::Move { at } => pointer(vec![move_to(at)]),
+            Gesture::Button { at, button, down } => {
+                note(&mut self.buttons, button, down);
+                let change = if down { PointerAction::Down { button } } else { PointerAction::Up { button } };
+                pointer(vec![move_to(at), change])
+            }
+            Gesture::Wheel { at, by } => wheel_at(at, by.x as i64, by.y as i64),
+            Gesture::Key { key, down } => {
+                // WebDriver has no such keys as Caps Lock.
+                let Ok(key) = keyboard::key(&key) else { return Ok(()) };
+                note(&mut self.keys, key, down);
+                keys([if down { KeyAction::KeyDown(key) } else { KeyAction::KeyUp(key) }])
+            }
+            Gesture::Text { text } => {
+                let text = one_line_ending(&text);
+                if self.tab.shared.bidi().quirks().insert_text(&self.tab.id, &text).await? {
+                    return Ok(());
+                }
+                // Enter would send the form.
+                let typed = text.chars().map(|c| if c == '\n' { ' ' } else { c }).filter(|c| is_typable(*c));
+                keys(typed.flat_map(|c| [KeyAction::KeyDown(c), KeyAction::KeyUp(c)]))
+            }
+        };
+        self.perform(source).await
+    }
+
+    async fn hold(&mut self, wanted: Vec<char>) -> Result<()> {
+        let before = std::mem::replace(&mut self.modifiers, wanted.clone());
+        if before == wanted {
+            return Ok(());
+        }
+        let released = before.iter().filter(|key| !wanted.contains(key)).map(|key| KeyAction::KeyUp(*key));
+        let pressed = wanted.iter().filter(|key| !before.contains(key)).map(|key| KeyAction::KeyDown(*key));
+        self.perform(keys(released.chain(pressed))).await
+    }
+
+    /// Sends at once.
+    fn perform(&self, source: Source) -> impl Future<Output = Result<()>> + use<> {
+        let answer = self
+            .tab
+            .shared
+            .bidi()
+            .send(PerformActions { context: self.tab.id.clone(), actions: vec![source] });
+        async { Ok(answer.await.map(drop)?) }
+    }
+
+    /// Closes the list that is open in any frame, and gives it.
+    pub async fn take_dropdown(&self) -> Option<Dropdown> {
+        let mut frames = self.tab.main_frame().subtree();
+        frames.retain(Frame::is_scriptable);
+        let open = join_all(frames.into_iter().map(Dropdown::open_in)).await.into_iter().flatten().next()?;
+        self.perform(keys([KeyAction::KeyDown(ESCAPE), KeyAction::KeyUp(ESCAPE)])).await.ok()?;
+        Some(open)
+    }
+}
+
+impl Drop for Hand {
+    fn drop(&mut self) {
+        let held: Vec<_> =
+            self.keys.iter().chain(&self.modifiers).map(|key| KeyAction::KeyUp(*key)).collect();
+        if !held.is_empty() {
+            drop(self.perform(keys(held)));
+        }
+        if !self.buttons.is_empty() {
+            drop(
+                self.perform(pointer(
+                    self.buttons.iter().map(|&button| PointerAction::Up { button }).collect(),
+                )),
+            );
+        }
+    }
+}
+
+impl Dropdown {
+    async fn open_in(frame: Frame) -> Option<Self> {
+        let text = frame.call_function(DROPDOWN, Vec::new()).await.ok()?.into_string()?;
+        Some(Self { frame, options: json::parse(text.as_bytes()).ok()? })
+    }
+
+    pub async fn choose(self, index: usize) -> Result<()> {
+        self.frame.call_function(DROPDOWN, vec![LocalValue::String(index.to_string())]).await.map(drop)
+    }
+}
+
+fn note<T: PartialEq>(held: &mut Vec<T>, item: T, is_down: bool) {
+    held.retain(|each| *each != item);
+    held.extend(is_down.then_some(item));
+}
+
+fn keys(actions: impl IntoIterator<Item = KeyAction>) -> Source {
+    Source::Key { id: "person-keyboard".into(), actions: actions.into_iter().collect() }
+}
+
+fn pointer(actions: Vec<PointerAction>) -> Source {
+    Source::Pointer {
+        id: "person-mouse".into(),
+        parameters: Some(PointerType::Mouse { keeps_clicks: true }),
+        actions,
+    }
+}
