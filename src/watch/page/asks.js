@@ -21,6 +21,7 @@ export function showAsks(sessions, { onHelp, onAnswer }) {
     setTexts(element, { ".name": ask.name, ".message": ask.message, ".left": timeLeft(ask.until) });
     const help = find(".help", HTMLElement, element);
     help.hidden = Boolean(ask.holder);
+    find(".done", HTMLElement, element).classList.toggle("primary", help.hidden);
     help.onclick = () => onHelp(ask.name);
     for (const done of [true, false]) {
       find(done ? ".done" : ".cancel", HTMLElement, element).onclick = () => {
