@@ -2,7 +2,7 @@
 
 use std::fs::{File, OpenOptions, Permissions};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use crate::wire::{Error, Result};
@@ -30,21 +30,44 @@ pub async fn on_file<T: Send + 'static>(
 
 pub async fn save(path: &Path, bytes: Vec<u8>, readers: Readers) -> Result<()> {
     on_file("write", path, move |path| {
-        if path == Path::new("/dev/null") { Ok(()) } else { create(path, readers)?.write_all(&bytes) }
+        if path == Path::new("/dev/null") {
+            Ok(())
+        } else {
+            replace(path, readers, |file| file.write_all(&bytes))
+        }
     })
     .await
 }
 
-/// Opens an empty file, making its directories.
-pub fn create(path: &Path, readers: Readers) -> io::Result<File> {
+/// Has `fill` write a file, which then takes the place of any at `path` in one step. If anything fails, that one stays as
+/// it was. It makes the directories, and writes through a symbolic link.
+pub fn replace<T>(
+    path: &Path,
+    readers: Readers,
+    fill: impl FnOnce(&mut File) -> io::Result<T>,
+) -> io::Result<T> {
     refuse_special(path)?;
-    path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-    let mode = if readers == Readers::Owner { 0o600 } else { 0o666 };
-    let file = OpenOptions::new().write(true).create(true).truncate(true).mode(mode).open(path)?;
-    if readers == Readers::Owner {
-        file.set_permissions(Permissions::from_mode(mode))?;
+    // This refuses a file that is read-only, and a loop of links.
+    let old = match OpenOptions::new().write(true).open(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        opened => Some(opened?.metadata()?.permissions()),
+    };
+    // Unlike `canonicalize`, this follows a link to a file that is not there yet.
+    let mut path = path.to_owned();
+    while let Ok(target) = path.read_link() {
+        path.pop();
+        path.push(target);
     }
-    Ok(file)
+    let directory = path.parent().unwrap_or(&path);
+    std::fs::create_dir_all(directory)?;
+    let mode = Permissions::from_mode(if readers == Readers::Owner { 0o600 } else { 0o666 });
+    let mut draft = tempfile::Builder::new().prefix(".vibium-").permissions(mode).tempfile_in(directory)?;
+    if let Some(old) = old.filter(|_| readers == Readers::Usual) {
+        draft.as_file().set_permissions(old)?;
+    }
+    let filled = fill(draft.as_file_mut())?;
+    draft.persist(&path)?;
+    Ok(filled)
 }
 
 pub async fn read_text(path: &Path) -> Result<String> {
@@ -70,5 +93,39 @@ pub fn refuse_special(path: &Path) -> io::Result<()> {
             Err(io::Error::other("it is not a regular file"))
         }
         _ => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_write_that_fails_leaves_the_old_file_and_nothing_else() {
+        let dir = tempfile::tempdir().unwrap();
+        let path = dir.path().join("shot.png");
+        std::fs::write(&path, "old").unwrap();
+        let fail =
+            |file: &mut File| file.write_all(b"half").and(Err::<(), _>(io::ErrorKind::StorageFull.into()));
+        assert!(replace(&path, Readers::Usual, fail).is_err());
+        assert_eq!(
+            (std::fs::read_to_string(&path).unwrap(), crate::paths::entries(dir.path())),
+            ("old".into(), vec![path])
+        );
+    }
+
+    #[test]
+    fn a_link_stays_a_link_and_its_file_keeps_its_mode_unless_it_is_to_be_private() {
+        let dir = tempfile::tempdir().unwrap();
+        let (link, file) = (dir.path().join("link"), dir.path().join("file"));
+        std::os::unix::fs::symlink("file", &link).unwrap();
+        let write = |readers| {
+            replace(&link, readers, |file| file.write_all(b"new")).unwrap();
+            file.metadata().unwrap().permissions().mode() & 0o777
+        };
+        write(Readers::Usual);
+        std::fs::set_permissions(&file, Permissions::from_mode(0o640)).unwrap();
+        assert_eq!([write(Readers::Usual), write(Readers::Owner)], [0o640, 0o600]);
+        assert!(link.is_symlink());
     }
 }

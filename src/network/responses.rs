@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::unix::fs::FileExt;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -45,7 +46,12 @@ pub struct Responses {
 impl Responses {
     pub fn create(stem: &Path) -> io::Result<Self> {
         Ok(Self {
-            bodies: files::create(&stem.with_extension("bodies"), Readers::Owner)?,
+            bodies: File::options()
+                .write(true)
+                .create(true)
+                .truncate(true)
+                .mode(0o600)
+                .open(stem.with_extension("bodies"))?,
             length: 0,
             all: Vec::new(),
         })
@@ -62,8 +68,9 @@ impl Responses {
     }
 
     pub fn finish(self, stem: &Path) -> io::Result<Vec<Recorded>> {
-        files::create(&stem.with_extension("json"), Readers::Owner)?
-            .write_all(&serde_json::to_vec(&self.all)?)?;
+        files::replace(&stem.with_extension("json"), Readers::Owner, |file| {
+            file.write_all(&serde_json::to_vec(&self.all)?)
+        })?;
         Ok(self.all)
     }
 

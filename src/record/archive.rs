@@ -35,9 +35,13 @@ pub fn check_destination(path: &Path) -> io::Result<()> {
 
 /// Secrets are masked here, at the end: a page may log a password before it is known to be one.
 pub fn write(path: &Path, spool: &Path, chunk: &Chunk) -> io::Result<Option<VideoSummary>> {
+    files::replace(path, Readers::Owner, |file| pack(file, spool, chunk))
+}
+
+fn pack(file: &mut File, spool: &Path, chunk: &Chunk) -> io::Result<Option<VideoSummary>> {
     let Chunk { number, lengths: [trace_length, network_length], duration_ms, closing, secrets } = chunk;
     let stem = if *number == 0 { "trace".into() } else { number.to_string() };
-    let mut zip = ZipWriter::new(BufWriter::new(files::create(path, Readers::Owner)?));
+    let mut zip = ZipWriter::new(BufWriter::new(file));
     let packed = SimpleFileOptions::default().compression_method(CompressionMethod::Deflated);
     for (name, length, closing) in [(TRACE, *trace_length, &closing[..]), (NETWORK, *network_length, &[])] {
         zip.start_file(format!("{stem}.{name}"), packed)?;

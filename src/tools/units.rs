@@ -1,11 +1,13 @@
 //! `service install` and `service uninstall`.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
 use super::service_verbs;
 use crate::client::manager::{Manager, SERVICE_UNIT, SOCKET_UNIT, systemctl};
+use crate::files::{Readers, replace};
 use crate::paths::{Paths, make_private};
 use crate::settings::Settings;
 use crate::wire::{Code, Error, Outcome, Result};
@@ -60,8 +62,7 @@ pub fn install(paths: &Paths) -> Result<Outcome> {
     make_private(socket.parent().unwrap_or(&socket))?;
     let mut written = Vec::new();
     for (file, text) in files(&manager, &program, &socket) {
-        let write = std::fs::create_dir_all(file.parent().unwrap_or(&file))
-            .and_then(|()| std::fs::write(&file, text));
+        let write = replace(&file, Readers::Usual, |file| file.write_all(text.as_bytes()));
         write.map_err(|reason| Error::io("write", &file, reason))?;
         written.push(file.display().to_string());
     }

@@ -21,7 +21,9 @@ pub async fn save(job: &Job, params: &Params) -> Result<Value> {
         files::refuse_special(path).and_then(|()| File::open(path)).map(Some)
     };
     if let Some(mut download) = files::on_file("read", &source, open_unless_target).await? {
-        let copy = move |path: &Path| std::io::copy(&mut download, &mut files::create(path, Readers::Usual)?);
+        let copy = move |path: &Path| {
+            files::replace(path, Readers::Usual, |file| std::io::copy(&mut download, file))
+        };
         files::on_file("write", &target, copy).await?;
     }
     Ok(json!({}))

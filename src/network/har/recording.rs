@@ -215,9 +215,12 @@ fn put_body(content: &mut Value, body: Bytes, mask: &Mask, encoding: &str) {
 }
 
 fn export(lines: &Path, path: &Path, mask: &Mask, reveals: bool) -> io::Result<Saved> {
+    files::replace(path, Readers::Owner, |file| write_entries(lines, file, mask, reveals))
+}
+
+fn write_entries(lines: &Path, file: &mut File, mask: &Mask, reveals: bool) -> io::Result<Saved> {
     let mut saved = Saved { entries: 0, left_out: 0, without_body: 0 };
-    let (lines, mut output) =
-        (BufReader::new(File::open(lines)?), BufWriter::new(files::create(path, Readers::Owner)?));
+    let (lines, mut output) = (BufReader::new(File::open(lines)?), BufWriter::new(file));
     write!(
         output,
         r#"{{"log":{{"version":"1.2","creator":{},"entries":["#,
