@@ -242,6 +242,12 @@ impl Tab {
         Ok(frame.arrived(call))
     }
 
+    /// Whether the network or the fence has kept `url` from it. A load also fails when the page shows a dialog or moves on.
+    pub fn has_failed_to_load(&self, url: &str) -> bool {
+        self.shared.check_fence(url).is_err()
+            || self.main_frame().navigation().is_some_and(|it| it.failure.is_some())
+    }
+
     /// Loads a page that the tab is to have again, with no notice. It is always by GET, so that a page
     /// that was reached by POST is not posted twice. `is_there` says that a stand-in has the address.
     pub async fn load_again(&self, url: &str, is_there: bool) -> Result<()> {

@@ -25,6 +25,15 @@ const PART_TIME: Duration = Duration::from_secs(5);
 /// The same for storage of which the browser has no copy. After a crash, dozens of light sessions restore at once.
 const ONLY_COPY_TIME: Duration = Duration::from_secs(30);
 
+/// What could not be put back.
+#[derive(Default)]
+pub struct Missed {
+    /// Those whose storage it was.
+    pub origins: BTreeSet<String>,
+    /// The addresses of tabs that failed to load. One that is only slow is not among them.
+    pub tabs: Vec<String>,
+}
+
 /// Puts storage back, and remembers the origins for which it could not.
 struct Attempts {
     patience: Duration,
@@ -50,14 +59,16 @@ enum Unshown<'a> {
 
 impl StorageTracker {
     /// Fails only if the browser goes away: one cookie or page that cannot be restored does not cost the rest.
-    /// `is_only_copy` says that the browser has no profile which holds the same. Returns the origins whose storage
-    /// could not be put back.
-    pub async fn restore(&self, snapshot: &Snapshot, is_only_copy: bool) -> Result<BTreeSet<String>> {
+    /// `is_only_copy` says that the browser has no profile which holds the same.
+    pub async fn restore(&self, snapshot: &Snapshot, is_only_copy: bool) -> Result<Missed> {
         let first = self.workspace.current_tab();
         let mut missed = self.restore_from(first.clone(), snapshot, is_only_copy).await?;
         for saved in &snapshot.isolated {
             let tab = self.workspace.open_isolated_tab().await?;
-            missed.extend(Box::pin(self.for_tab(&tab).restore_from(tab, saved, true)).await?);
+            let Missed { origins, tabs } =
+                Box::pin(self.for_tab(&tab).restore_from(tab, saved, true)).await?;
+            missed.origins.extend(origins);
+            missed.tabs.extend(tabs);
         }
         if let Some((order, current)) = &snapshot.arrangement {
             if snapshot.tabs.is_empty() {
@@ -72,12 +83,7 @@ impl StorageTracker {
     }
 
     /// `first` is a blank tab of the user context that this tracks.
-    async fn restore_from(
-        &self,
-        first: Tab,
-        snapshot: &Snapshot,
-        is_only_copy: bool,
-    ) -> Result<BTreeSet<String>> {
+    async fn restore_from(&self, first: Tab, snapshot: &Snapshot, is_only_copy: bool) -> Result<Missed> {
         let patience = if is_only_copy { ONLY_COPY_TIME } else { PART_TIME };
         let mut attempts = Attempts { patience, missed: BTreeSet::new() };
         let user_context = self.user_context();
@@ -119,13 +125,20 @@ impl StorageTracker {
         }
         tabs.get(snapshot.current).unwrap_or(&tabs[0]).activate().await?;
         let loads = tabs.iter().zip(&snapshot.tabs).zip(stand_ins);
-        let loads =
-            loads.map(|((tab, saved), has_stand_in)| best_effort(tab.load_again(&saved.url, has_stand_in)));
-        join_all(loads).await.into_iter().try_for_each(|loaded| loaded.map(drop))?;
+        let loads = loads
+            .map(|((tab, saved), has_stand_in)| timeout(PART_TIME, tab.load_again(&saved.url, has_stand_in)));
+        let mut failed = Vec::new();
+        for ((tab, saved), loaded) in tabs.iter().zip(&snapshot.tabs).zip(join_all(loads).await) {
+            match loaded {
+                Ok(Err(error)) if error.code == Code::Crashed => return Err(error),
+                Ok(Err(_)) if tab.has_failed_to_load(&saved.url) => failed.push(saved.url.clone()),
+                _ => {}
+            }
+        }
         if let Some(scratch) = scratch {
             best_effort(scratch.clear_history()).await?;
         }
-        Ok(attempts.missed)
+        Ok(Missed { origins: attempts.missed, tabs: failed })
     }
 
     /// Loads a crashed tab again at `url`. Its session storage is still with the browser.

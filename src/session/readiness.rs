@@ -54,7 +54,9 @@ impl Session {
         self.status.send_modify(|status| {
             let is_first = status.lifecycle.options().is_none() && status.waiters == 0;
             if is_first || matches!(status.order, Order::Sleep | Order::Wipe) {
-                status.launch = launch.clone().over(&status.launch);
+                let was_launched = !status.launch.env.is_empty();
+                let merge = if was_launched { LaunchRequest::resuming } else { LaunchRequest::over };
+                status.launch = merge(launch.clone(), &status.launch);
             }
             status.waiters += 1;
         });

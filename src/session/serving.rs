@@ -12,6 +12,7 @@ use super::strikes::Strikes;
 use crate::bidi::ContextId;
 use crate::driver::Workspace;
 use crate::model::SessionEvent;
+use crate::model::urls::brief;
 use crate::persist::{Snapshot, StorageTracker};
 use crate::wire::{NoticeKind, Result};
 
@@ -21,8 +22,7 @@ const CHECKPOINT_DELAY: Duration = Duration::from_millis(200);
 /// A page can change its storage and cookies with no event to show it.
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(15);
 
-const RESTORED: &str = "cookies, storage and tabs were restored (pages are loaded afresh, never posted again), \
-    but not form contents, history, script state, refs or the chosen frame";
+const NOT_RESTORED: &str = "form contents, history, script state, refs or the chosen frame";
 
 impl Session {
     /// Restores the checkpoint, lets commands in, and keeps the checkpoint and the tabs alive. `cause` is
@@ -30,14 +30,23 @@ impl Session {
     pub(super) async fn serve(&self, storage: &StorageTracker, strikes: &mut Strikes, cause: Option<&str>) {
         let workspace = storage.workspace();
         let serve = async {
-            if let Err(error) = self.restore(storage, strikes).await {
-                tracing::warn!(session = self.name, code = ?error.code, "the checkpoint could not be restored");
-                // The caller takes this for a crash, and tries another browser.
-                workspace.browser().disconnect();
-                return std::future::pending().await;
-            }
+            let failed_tabs = match self.restore(storage, strikes).await {
+                Ok(failed_tabs) => failed_tabs,
+                Err(error) => {
+                    tracing::warn!(session = self.name, code = ?error.code, "the checkpoint could not be restored");
+                    // The caller takes this for a crash, and tries another browser.
+                    workspace.browser().disconnect();
+                    return std::future::pending().await;
+                }
+            };
             if let Some(cause) = cause {
-                self.announce_restore(cause, strikes);
+                self.announce_restore(cause, strikes, failed_tabs.is_empty());
+            }
+            for url in failed_tabs {
+                self.notify(
+                    NoticeKind::Checkpoint,
+                    format!("the tab at {} could not be loaded again; `reload` tries anew", brief(&url)),
+                );
             }
             strikes.recovered(self.usage.successes());
             self.open_to_commands(Change::Restored(storage.clone()));
@@ -55,7 +64,8 @@ impl Session {
         }
     }
 
-    async fn restore(&self, storage: &StorageTracker, strikes: &Strikes) -> Result<()> {
+    /// Returns the addresses of the tabs that could not be loaded.
+    async fn restore(&self, storage: &StorageTracker, strikes: &Strikes) -> Result<Vec<String>> {
         let reach = self.status.borrow().lifecycle.options().map(|options| options.reach().clone());
         self.network.govern(storage.workspace(), &reach.ok_or(crate::bidi::Error::Closed)?).await?;
         let last = self.checkpointer.lock().await;
@@ -73,19 +83,19 @@ impl Session {
             drop(last);
         }
         if snapshot == Snapshot::default() || self.status.borrow().is_borrowed() {
-            return Ok(());
+            return Ok(Vec::new());
         }
         let missed = Box::pin(storage.restore(&snapshot, is_only_copy)).await?;
-        for origin in missed.iter().filter(|_| is_only_copy) {
+        for origin in missed.origins.iter().filter(|_| is_only_copy) {
             self.notify(
                 NoticeKind::Checkpoint,
                 format!("the storage of {origin} could not be restored; its login may be gone"),
             );
         }
-        Ok(())
+        Ok(missed.tabs)
     }
 
-    fn announce_restore(&self, cause: &str, strikes: &mut Strikes) {
+    fn announce_restore(&self, cause: &str, strikes: &mut Strikes, has_all_tabs: bool) {
         let message = if self.attached().is_some() {
             "the session has attached anew, in a new tab; `pages --all` lists the others, and `page claim` takes one back".into()
         } else if self.status.borrow().is_borrowed() {
@@ -96,8 +106,12 @@ impl Session {
             "the browser crashed again and again on its pages, so it was restarted with one blank tab; \
              cookies and storage were kept"
                 .into()
+        } else if has_all_tabs {
+            format!(
+                "{cause}; cookies, storage and tabs were restored (pages are loaded afresh, never posted again), but not {NOT_RESTORED}"
+            )
         } else {
-            format!("{cause}; {RESTORED}")
+            format!("{cause}; cookies and storage were restored, but not every tab, nor {NOT_RESTORED}")
         };
         self.notify(NoticeKind::Recovery, message);
     }

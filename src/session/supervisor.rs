@@ -163,7 +163,8 @@ impl Supervisor {
         session.status.send_modify(|status| {
             status.window = match std::mem::take(&mut status.window) {
                 Window::Wanted(env) => {
-                    (request.headless, request.env) = (Some(false), env);
+                    request =
+                        LaunchRequest { headless: Some(false), env, ..request.clone() }.resuming(&request);
                     Window::Shown
                 }
                 Window::Shown => Window::Hidden,
@@ -189,7 +190,8 @@ impl Supervisor {
     /// A session that wakes may change its options, but not its engine or the machine that gets its cookies.
     fn resume(&self, stored: &Checkpoint, asked: LaunchRequest) -> Result<LaunchRequest> {
         let settings = &self.session.host.settings().launch;
-        let request = asked.over(&stored.launch);
+        let request =
+            if stored.stopped { asked.over(&stored.launch) } else { asked.resuming(&stored.launch) };
         let (before, now) = (stored.launch.clone().over(settings), request.clone().over(settings));
         if before.engine != now.engine && self.session.store.persistent {
             let (name, engine) = (&self.session.name, before.engine.unwrap_or_default());

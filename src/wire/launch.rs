@@ -58,15 +58,34 @@ impl LaunchRequest {
     pub const NO_ATTACH: &str = "off";
     pub const DISPLAY_VARIABLES: [&str; 4] = ["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_SESSION_TYPE"];
 
+    /// The variables that shape what pages reach and see. Those of a session's first launch stay with it.
+    const SESSION_VARIABLES: [&str; 12] = [
+        "http_proxy",
+        "https_proxy",
+        "all_proxy",
+        "no_proxy",
+        "HTTP_PROXY",
+        "HTTPS_PROXY",
+        "ALL_PROXY",
+        "NO_PROXY",
+        "LANG",
+        "LANGUAGE",
+        "LC_ALL",
+        "TZ",
+    ];
+
     /// The variables that [`Self::env`] carries.
     pub fn variables() -> impl Iterator<Item = &'static str> {
-        let proxy = ["http_proxy", "https_proxy", "all_proxy", "no_proxy"];
-        let upper = ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"];
-        let locale = ["LANG", "LANGUAGE", "LC_ALL", "TZ"];
-        [Self::DISPLAY_VARIABLES, proxy, upper, locale]
-            .into_iter()
-            .flatten()
-            .chain(["PATH", "VIBIUM_CACHE_DIR"])
+        Self::DISPLAY_VARIABLES.into_iter().chain(Self::SESSION_VARIABLES).chain(["PATH", "VIBIUM_CACHE_DIR"])
+    }
+
+    /// [`Self::over`], for a session that was launched as `earlier`. Only the display and the search path are this client's.
+    pub fn resuming(self, earlier: &Self) -> Self {
+        let mut resumed = self.over(earlier);
+        resumed.env.retain(|name, _| !Self::SESSION_VARIABLES.contains(&name.as_str()));
+        let kept = earlier.env.iter().filter(|(name, _)| Self::SESSION_VARIABLES.contains(&name.as_str()));
+        resumed.env.extend(kept.map(|(name, value)| (name.clone(), value.clone())));
+        resumed
     }
 
     /// Whether its client could show a window.

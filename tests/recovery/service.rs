@@ -2,7 +2,9 @@
 
 use super::{browser_processes, recovery_notice};
 use crate::support::processes::{Process, SIGKILL, SIGSTOP, SIGTERM, signal};
-use crate::support::{Endpoint, Home, Site, assert_contains, each, eventually, login, test_on};
+use crate::support::{
+    Endpoint, Home, Response, Running, Site, assert_contains, each, eventually, login, test_on,
+};
 
 #[test_on(bridge, chromedriver, firefox)]
 fn a_killed_service_leaves_nothing_and_the_next_command_brings_the_session_back(endpoint: Endpoint) {
@@ -61,4 +63,38 @@ fn a_killed_client_cancels_its_command(endpoint: Endpoint) {
     let add = "document.body.innerHTML = '<button onclick=\"this.remove()\">Late</button>'; new Promise((done) => setTimeout(done, 500))";
     home.ok(&["eval", add, "--timeout", "10s"]);
     assert_eq!(home.ok(&["count", "button"]), "1");
+}
+
+#[test]
+fn a_session_keeps_its_proxy_and_time_zone_whichever_shell_wakes_it() {
+    let (home, proxy) =
+        (Home::new(), Site::with(|request| Some(Response::html(format!("<p>proxied {}", request.path)))));
+    let mut first = home.command(&["go", "http://shop.example.test/cart"]);
+    first.env("http_proxy", proxy.url("")).env("TZ", "Asia/Tokyo");
+    assert_eq!(Running::start(&mut first).wait().code, 0);
+    let seen = || {
+        home.ok(&[
+            "eval",
+            "`${document.body.innerText} in ${Intl.DateTimeFormat().resolvedOptions().timeZone}`",
+        ])
+    };
+    let expected = "proxied http://shop.example.test/cart in Asia/Tokyo";
+
+    home.case("after sleep", || {
+        home.ok(&["title", "--idle-timeout", "200"]);
+        eventually("it sleeps", || home.session("default")["state"] == "asleep");
+        home.ok(&["title", "--idle-timeout", "0"]);
+        assert_eq!(seen(), expected);
+    });
+    home.case("after a restart of the service", || {
+        home.ok(&["service", "stop"]);
+        assert_eq!(seen(), expected);
+    });
+    home.case("a tab that fails to load is not reported as restored", || {
+        home.ok(&["service", "stop"]);
+        drop(proxy);
+        let told = home.run(&["url"]).stderr;
+        assert_contains(&told, "but not every tab");
+        assert_contains(&told, "the tab at http://shop.example.test/cart could not be loaded again");
+    });
 }
