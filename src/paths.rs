@@ -157,7 +157,20 @@ pub fn write_private(path: &Path, contents: &[u8], durable: bool) -> Result<()> 
         }
         std::fs::rename(&draft, path)
     };
-    write().map_err(|reason| Error::io("write", path, reason))
+    write()
+        .inspect_err(|_| _ = std::fs::remove_file(&draft))
+        .map_err(|reason| Error::io("write", path, reason))
+}
+
+/// Whether the disk that holds `dir` has too little room left for a browser to save its profile.
+pub fn is_disk_full(dir: &Path) -> bool {
+    const LEAST_BYTES: u64 = 1 << 20;
+    // The types of these differ between systems. Some file systems report no size at all.
+    #[allow(clippy::unnecessary_cast)]
+    nix::sys::statvfs::statvfs(dir).is_ok_and(|disk| {
+        disk.blocks() > 0
+            && (disk.blocks_available() as u64).saturating_mul(disk.fragment_size() as u64) < LEAST_BYTES
+    })
 }
 
 /// The entries of a directory that may not exist, in order.

@@ -1,5 +1,6 @@
 //! A session's directory: its checkpoint, and the way to its profile. Every method here blocks on the disk.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -122,6 +123,7 @@ impl Store {
     /// The error says why the checkpoint cannot be used.
     pub fn load(&self) -> Result<Option<Checkpoint>, String> {
         match std::fs::read(self.file()) {
+            Ok(bytes) if bytes.is_empty() => Err("the disk had no room for it".into()),
             Ok(bytes) => Checkpoint::decode(&bytes).map(Some),
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
             Err(error) => Err(error.to_string()),
@@ -135,9 +137,24 @@ impl Store {
     }
 
     pub fn save(&self, checkpoint: &Checkpoint) -> Result<()> {
-        self.make()?;
+        let bytes = frame::encode(checkpoint)?;
         // Only a persistent session has to survive a power cut.
-        paths::write_private(&self.file(), &frame::encode(checkpoint)?, self.persistent)
+        let replaced = self.make().and_then(|()| paths::write_private(&self.file(), &bytes, self.persistent));
+        // The old one must not stay: it may hold a login that has been ended. Its room may be enough for the new.
+        replaced.or_else(|error| {
+            let mut file = std::fs::File::options()
+                .write(true)
+                .truncate(true)
+                .open(self.file())
+                .map_err(|_| error.clone())?;
+            file.write_all(&bytes).inspect_err(|_| _ = file.set_len(0)).map_err(|_| error)
+        })
+    }
+
+    /// Whether [`Self::save`] had to give up the old checkpoint without room for the new. The profile is then as
+    /// likely to be out of date.
+    pub fn is_void(&self) -> bool {
+        self.file().metadata().is_ok_and(|file| file.len() == 0)
     }
 
     /// What `stop` does. A persistent session keeps its profile, and its login with it.

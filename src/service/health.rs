@@ -22,6 +22,7 @@ use super::report;
 use super::state::Service;
 use crate::session::State;
 use crate::wire::{Kind, LaunchRequest};
+use crate::{blocking, paths};
 
 const REQUEST_TIME: Duration = Duration::from_secs(5);
 const MAX_REQUEST: usize = 16 << 10;
@@ -155,7 +156,7 @@ fn response(code: StatusCode, content_type: &'static str, body: String) -> Respo
 
 /// Why the service is not ready.
 pub async fn obstacle(service: &Service) -> Option<&'static str> {
-    let host = &service.host;
+    let (host, state) = (&service.host, service.host.paths.state().to_owned());
     let summaries: Vec<_> = service.pool.sessions().iter().map(|session| session.summary()).collect();
     let cannot_launch = match host.last_launch() {
         Some(launch) if launch.failure.is_none() => false,
@@ -166,6 +167,8 @@ pub async fn obstacle(service: &Service) -> Option<&'static str> {
         Some("a session's browser is frozen")
     } else if summaries.iter().any(|it| it.is_failing) {
         Some("a session is failing to recover")
+    } else if blocking::run(move || paths::is_disk_full(&state)).await {
+        Some("the disk that holds the sessions is full")
     } else {
         cannot_launch.then_some("a browser cannot be launched; `vibium doctor` says why")
     }

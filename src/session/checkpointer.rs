@@ -54,7 +54,7 @@ impl Checkpointer {
         Self { session: session.into(), owner, kind, store, log, last: Arc::default() }
     }
 
-    /// Gives a new session a checkpoint to begin with. Nothing can hold the lock yet.
+    /// Gives a session that has no checkpoint one to begin with. Nothing may hold the lock.
     pub fn seed(&self, launch: LaunchRequest, snapshot: Snapshot) {
         let mut seed = Checkpoint::new(self.owner.clone(), self.kind.clone(), launch, snapshot);
         // As with a persistent session that was stopped, starting from it is no recovery to tell of.

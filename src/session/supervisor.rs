@@ -150,7 +150,11 @@ impl Supervisor {
         if session.store.persistent {
             self.lock = Some(session.checkpointer.on_disk(Store::lock).await?);
         }
+        let is_void = session.checkpointer.on_disk(Store::is_void).await;
         let checkpoint = session.checkpointer.load().await;
+        if is_void && checkpoint.is_none() {
+            self.distrust_profile().await;
+        }
         let mut request = session.status.borrow().launch.clone();
         // A joined session has no say in its browser.
         if let Some(checkpoint) = checkpoint.as_ref().filter(|_| session.terms.joined.is_none()) {
@@ -287,6 +291,15 @@ impl Supervisor {
             "the browser could not start on its profile and got a new one, without IndexedDB or cache";
         self.session.notify(NoticeKind::Checkpoint, message);
         Ok(())
+    }
+
+    /// A profile that the user keeps loses only its cookies, which a restore deletes first.
+    async fn distrust_profile(&self) {
+        if self.session.keeps_profile() {
+            self.session.checkpointer.seed(LaunchRequest::default(), Snapshot::default().with_blank_tabs());
+        } else {
+            self.remove_profile().await;
+        }
     }
 
     async fn remove_profile(&self) {
