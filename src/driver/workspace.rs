@@ -21,6 +21,7 @@ use crate::bidi::protocol::Command;
 use crate::bidi::protocol::attached::ClaimTab;
 use crate::bidi::protocol::browser::{CreateUserContext, RemoveUserContext};
 use crate::bidi::protocol::browsing_context::{Close, GetTree, Navigate};
+use crate::bidi::protocol::emulation::SetScriptingEnabled;
 use crate::bidi::protocol::goog::SendCommand;
 use crate::bidi::protocol::network::AddIntercept;
 use crate::bidi::{ContextId, UserContextId};
@@ -28,6 +29,9 @@ use crate::events::EventLog;
 use crate::model::{Emulation, Model, SessionEvent};
 use crate::sync::Locked;
 use crate::wire::{Code, Error, Notice, NoticeKind, Result};
+
+/// A page that takes longer to stop its scripts is stuck in one.
+const STOP_PATIENCE: Duration = Duration::from_millis(400);
 
 #[derive(Clone)]
 pub struct Workspace {
@@ -294,6 +298,13 @@ impl Workspace {
         Ok(result)
     }
 
+    /// Keeps the tabs' scripts from running again, even as their pages close. Returns whether that is sure.
+    pub async fn stop_scripts(&self) -> bool {
+        let contexts = self.tabs().iter().map(|tab| tab.id().clone()).collect();
+        let stopped = self.shared.bidi().send(SetScriptingEnabled { enabled: false, contexts });
+        matches!(tokio::time::timeout(STOP_PATIENCE, stopped).await, Ok(Ok(_)))
+    }
+
     /// Leaves one blank tab, and nothing that a site has stored or the user has set. This is several
     /// times faster than starting another browser. Returns false if the browser may still hold an
     /// HTTP login, which only its end makes it forget.
@@ -306,10 +317,11 @@ impl Workspace {
         tokio::try_join!(
             emulator.change(|emulation| *emulation = Emulation::default()),
             tab.restore_window(),
-            user_context.delete_cookies(None),
             user_context.set_passkeys(None),
             async { Ok(quirks.clear_site_data(tab.id()).await?) },
         )?;
+        // Only now, since a service worker could have been given another until it was cleared.
+        user_context.delete_cookies(None).await?;
         // These scripts have already run in the blank document.
         if old.clock.is_some() || !old.init_scripts.is_empty() {
             tab = self.replace_all_tabs().await?;

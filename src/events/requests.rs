@@ -166,6 +166,15 @@ impl Requests {
         Some(entry)
     }
 
+    /// Whether a beacon or a `keepalive` fetch may still be on its way. Those outlive their page, and the browser
+    /// reports them as any other request that the page has left behind.
+    pub fn has_unanswered_fetch(&self) -> bool {
+        let is_loose = |it: &Request| {
+            it.status.is_none() && it.settled_by.is_none() && matches!(it.kind, "fetch" | "other")
+        };
+        self.latest.entries.iter().any(|it| is_loose(it) && !it.url.ends_with("/favicon.ico"))
+    }
+
     pub(super) fn has(&self, event: &NetworkEvent) -> bool {
         let hop = event.hop();
         self.latest.entries.iter().rev().any(|entry| entry.hop == hop)

@@ -10,11 +10,31 @@ use crate::handlers::Job;
 use crate::model::SessionEvent;
 use crate::persist::Snapshot;
 use crate::wire::{Code, Error, Outcome, Result};
+use crate::{blocking, paths};
 
 const DONE: &str = "Session reset";
 
 impl Session {
     pub(super) async fn reset(&self, job: &Job) -> Result<Outcome> {
+        self.check_resettable()?;
+        if job.workspace.can_reset() && !self.has_had_guests() && self.halt_pages(job).await {
+            self.while_running(&job.storage, self.reset_in_place(job)).await
+        } else {
+            self.reset_by_relaunch(job).await
+        }
+    }
+
+    /// Stops the pages' scripts, and returns whether nothing that they have begun can outlast them.
+    async fn halt_pages(&self, job: &Job) -> bool {
+        let directory = self.store.dir().to_owned();
+        // On a full disk, the browser would forget only in its memory.
+        let is_disk_full = blocking::run(move || paths::is_disk_full(&directory));
+        job.workspace.stop_scripts().await
+            && !self.log.views(|views| views.requests.has_unanswered_fetch())
+            && !is_disk_full.await
+    }
+
+    async fn reset_in_place(&self, job: &Job) -> Result<Outcome> {
         let reset = async {
             let _locked = self.empty_checkpoint(job).await?;
             job.workspace.reset().await
@@ -28,7 +48,7 @@ impl Session {
     }
 
     /// For a workspace that cannot forget: closes it, deletes its profile, and opens another.
-    pub(super) async fn reset_by_relaunch(&self, job: &Job) -> Result<Outcome> {
+    async fn reset_by_relaunch(&self, job: &Job) -> Result<Outcome> {
         let locked = self.empty_checkpoint(job).await?;
         self.wipe();
         drop(locked);
@@ -44,7 +64,7 @@ impl Session {
         self.order(Order::Wipe);
     }
 
-    async fn empty_checkpoint(&self, job: &Job) -> Result<LastGuard> {
+    fn check_resettable(&self) -> Result<()> {
         if self.status.borrow().is_borrowed() {
             let message = "this session only attached to its browser, so `reset` would wipe the owner's cookies and tabs";
             return Err(Error::new(Code::InvalidState, message));
@@ -59,6 +79,10 @@ impl Session {
             );
             return Err(Error::new(Code::InvalidState, message));
         }
+        Ok(())
+    }
+
+    async fn empty_checkpoint(&self, job: &Job) -> Result<LastGuard> {
         self.network.clear().await?;
         job.workspace.update_interception().await?;
         self.reset_guests().await;

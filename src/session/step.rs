@@ -73,11 +73,6 @@ impl Session {
     }
 
     async fn carry_out(&self, job: &Job, spec: &Spec, command: Command, args: &Args) -> Result<Outcome> {
-        if matches!(command, Command::Whole(Whole::Reset {}))
-            && (!job.workspace.can_reset() || self.has_had_guests())
-        {
-            return Box::pin(self.reset_by_relaunch(job)).await;
-        }
         // `wait response` looks back as far as this.
         if spec.effect == Effect::Changes
             && (matches!(spec.group, Group::Navigate | Group::Act | Group::Pages) || spec.name == "eval")
@@ -85,6 +80,10 @@ impl Session {
             self.log.views(|views| views.requests.actions += 1);
         }
         let _marker = (spec.effect == Effect::Changes).then(|| ChangeMarker(&self.log));
+        // It may replace its own browser.
+        if let Command::Whole(Whole::Reset {}) = command {
+            return Box::pin(self.reset(job)).await;
+        }
         let work = async {
             match command {
                 Command::Page(command) if spec.queued && job.page.is_some() => {
@@ -92,7 +91,6 @@ impl Session {
                 }
                 Command::Page(command) => handlers::run(job, spec, command, args).await,
                 Command::Record(command) => Box::pin(handlers::recording::run(job, command, args)).await,
-                Command::Whole(Whole::Reset {}) => Box::pin(self.reset(job)).await,
                 _ => Err(not_a_step(spec)),
             }
         };

@@ -1,7 +1,9 @@
 //! What a checkpoint holds, and what happens when it is behind or damaged.
 
 use crate::support::processes::{SIGKILL, signal};
-use crate::support::{Browser, Endpoint, Home, Site, each, eventually, login, test_on};
+use crate::support::{
+    Browser, Endpoint, Home, Site, as_root, assert_checks_pass, each, eventually, login, stage, test_on,
+};
 
 #[test_on(bridge, chromedriver, firefox)]
 fn storage_that_no_checkpoint_could_read_is_not_rolled_back(endpoint: Endpoint) {
@@ -152,4 +154,12 @@ fn a_damaged_checkpoint_is_set_aside(endpoint: Endpoint) {
         "{reply}"
     );
     assert!(home.state("sessions/default/checkpoint.damaged").exists());
+}
+
+#[test]
+fn a_full_disk_brings_back_no_login_that_was_ended() {
+    let (stage, site) = (stage(&["tests/recovery/full-disk.sh"]), login::site());
+    assert_checks_pass(
+        as_root("unshare").arg("--mount").arg(stage.path().join("full-disk.sh")).arg(site.url("")),
+    );
 }

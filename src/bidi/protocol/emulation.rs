@@ -30,6 +30,8 @@ commands! {
         pub scope: Scope,
     } -> Empty;
 
+    "emulation.setScriptingEnabled" => SetScriptingEnabled { pub enabled: bool, pub contexts: Vec<ContextId> } -> Empty;
+
     "emulation.setTimezoneOverride" => SetTimezoneOverride {
         #[serialize_always]
         pub timezone: Option<String>,

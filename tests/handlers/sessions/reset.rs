@@ -1,8 +1,12 @@
 //! `reset`.
 
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+
 use serde_json::json;
 
-use crate::support::{Endpoint, Home, Response, Site, assert_contains, test_on};
+use crate::support::{Browser, Endpoint, Home, Response, Site, assert_contains, eventually, test_on};
 
 /// Its page embeds another site, whose storage and cookie are therefore partitioned.
 fn embedding_site() -> Site {
@@ -92,4 +96,41 @@ fn reset_ends_an_http_login(endpoint: Endpoint) {
     assert_contains(&sent(), "Basic");
     home.ok(&["reset"]);
     assert_eq!(sent(), "");
+}
+
+#[test_on(bridge, chromedriver)]
+fn what_the_open_pages_began_does_not_log_in_again(endpoint: Endpoint) {
+    let (is_reset, answered) = (Arc::new(AtomicBool::new(false)), Arc::new(AtomicUsize::new(0)));
+    let (may_answer, count) = (is_reset.clone(), answered.clone());
+    let browser = Browser::with(endpoint, move |request| match request.path.as_str() {
+        "/late" => {
+            eventually("the session is reset", || may_answer.load(SeqCst));
+            count.fetch_add(1, SeqCst);
+            Some(Response::html("").header("Set-Cookie", "user=ann"))
+        }
+        "/poll" => Some(Response::html("").header("Set-Cookie", "user=ann")),
+        "/poll.js" => Some(Response::new("text/javascript", "setInterval(() => fetch('/poll'), 5)")),
+        _ => None,
+    });
+    let cases = [
+        ("a beacon as the page closes", "onpagehide = () => navigator.sendBeacon('/late')"),
+        ("a request that is on its way", "fetch('/late', { keepalive: true })"),
+        ("a page that polls", "setInterval(() => fetch('/poll', { keepalive: true }), 5)"),
+        ("a service worker that polls", "await navigator.serviceWorker.register('/poll.js')"),
+    ];
+    for (name, script) in cases {
+        browser.case(name, || {
+            is_reset.store(false, SeqCst);
+            browser.show("<p>Old");
+            browser.eval(&format!("{script}; 0"));
+            browser.ok(&["reset"]);
+            is_reset.store(true, SeqCst);
+            browser.show("<p>New");
+            eventually("the server has answered", || {
+                answered.load(SeqCst) == browser.site.requests("/late").len()
+            });
+            browser.open(&browser.serve("<p>Later"));
+            assert_eq!(browser.eval("document.cookie"), "");
+        });
+    }
 }
