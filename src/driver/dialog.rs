@@ -74,6 +74,14 @@ impl Tab {
         })
     }
 
+    /// Whether it shows yet another dialog, so that answering would not free it for a navigation.
+    pub fn keeps_opening_dialogs(&self) -> bool {
+        self.shared.model().tab(&self.id).is_some_and(|tab| {
+            tab.closed_dialogs > 0
+                && tab.dialogs.last().is_some_and(|it| it.0.kind != PromptType::BeforeUnload)
+        })
+    }
+
     fn no_dialog(&self) -> Error {
         let elsewhere = self.shared.model().tab_with_dialog();
         let advice =

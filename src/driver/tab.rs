@@ -176,7 +176,7 @@ impl Tab {
     }
 
     /// Puts a blank tab in its place, under the same index.
-    pub(super) async fn replace(&self) -> Result<Self> {
+    pub async fn replace(&self) -> Result<Self> {
         let new = Self::open(&self.shared, self.isolation().as_ref()).await?;
         self.shared.update(|model| model.replace_tab(&self.id, &new.id));
         self.close().await?;

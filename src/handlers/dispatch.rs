@@ -7,10 +7,13 @@ use super::job::Job;
 use super::{
     actions, activity, capture, emulation, navigation, network, reading, scripts, storage, tabs, waits,
 };
-use crate::command::{LEADING_URL, PageCommand, PageWaits, Spec, WithDiff, WithMap};
+use crate::command::{LEADING_URL, Navigation, PageCommand, PageWaits, Spec, WithDiff, WithMap};
 use crate::wire::{Args, Code, NoticeKind, Outcome, Result};
 
 pub async fn run(job: &Job, spec: &Spec, command: PageCommand, args: &Args) -> Result<Outcome> {
+    let leaves = matches!(command, PageCommand::Navigation(Navigation::Go { .. } | Navigation::Reload {}));
+    let escaped = if leaves { Box::pin(navigation::escape_dialogs(job)).await? } else { None };
+    let mut job = escaped.as_ref().map_or(job, |(job, _)| job);
     if !spec.despite_dialog {
         job.frame.refuse_if_dialog()?;
     }
@@ -18,7 +21,6 @@ pub async fn run(job: &Job, spec: &Spec, command: PageCommand, args: &Args) -> R
     if let PageCommand::PageWaits(sleep @ PageWaits::Sleep { .. }) = command {
         return waits::wait(job, sleep).await;
     }
-    let mut job = job;
     let opened;
     if let Some(url) = args.get(LEADING_URL).and_then(|url| url.as_str()).filter(|_| spec.leading_url) {
         job.guard(Box::pin(navigation::go(job, &job.frame, url))).await?;
@@ -28,7 +30,12 @@ pub async fn run(job: &Job, spec: &Spec, command: PageCommand, args: &Args) -> R
     let with_map = spec.offers_map && WithMap::parse(args)?.map;
     let with_diff = spec.offers_diff && WithDiff::parse(args)?.diff;
     let baseline = if with_diff { Some(Box::pin(Baseline::take(job)).await) } else { None };
-    let outcome = job.guard(handle(job, command, args)).await?;
+    let outcome = match (command, &escaped) {
+        (PageCommand::Navigation(Navigation::Reload {}), Some((_, url))) => {
+            job.guard(Box::pin(navigation::reload_at(job, url))).await?
+        }
+        (command, _) => job.guard(handle(job, command, args)).await?,
+    };
     if !with_map && !with_diff {
         return Ok(outcome);
     }

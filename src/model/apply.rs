@@ -7,7 +7,7 @@ use super::event::{Move, SessionEvent};
 use super::navigation::{Navigation, Phase};
 use super::tree::{Model, TabState};
 use super::urls::{brief, origin_of};
-use crate::bidi::protocol::browsing_context::NavigationInfo;
+use crate::bidi::protocol::browsing_context::{NavigationInfo, PromptType};
 use crate::bidi::protocol::network::NetworkEvent;
 use crate::bidi::{ContextId, Event, EventData, NavigationId, brings_error_page, is_error_page};
 use crate::wire::{Error, NoticeKind};
@@ -152,6 +152,7 @@ impl Model {
             tab.moves += 1;
             if is_new_document && !is_frame {
                 tab.dialogs.retain(|dialog| dialog.0.context == *id);
+                tab.closed_dialogs = 0;
             }
         }
         self.events.push(SessionEvent::Moved(Move {
@@ -213,7 +214,8 @@ impl Model {
 
     /// A dialog that has outlived its frame is reported under its tab.
     fn dialog_closed(&mut self, context: &ContextId) {
-        let Some(TabState { dialogs, .. }) = self.tab_of_mut(context) else { return };
+        let Some(TabState { dialogs, closed_dialogs, .. }) = self.tab_of_mut(context) else { return };
+        *closed_dialogs += u64::from(dialogs.iter().any(|dialog| dialog.0.kind != PromptType::BeforeUnload));
         match dialogs.iter().position(|dialog| dialog.0.context == *context) {
             Some(index) => drop(dialogs.remove(index)),
             None => dialogs.clear(),

@@ -40,6 +40,8 @@ pub struct TabState {
     pub user_context: UserContextId,
     /// Oldest first. Frames of different sites can each open one; the last is in front.
     pub dialogs: Vec<Dialog>,
+    /// How many dialogs of its present document have been closed.
+    pub closed_dialogs: u64,
     /// Its renderer is dead, and it has not been loaded again yet.
     pub is_crashed: bool,
     pub crashes: u64,

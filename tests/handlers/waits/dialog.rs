@@ -1,6 +1,6 @@
 //! `dialog accept` and `dialog dismiss`.
 
-use crate::support::{Browser, Endpoint, Home, Site, assert_contains, eventually, test_on};
+use crate::support::{Browser, Endpoint, Home, Site, assert_contains, each, eventually, test_on};
 
 #[test_on(bridge, chromedriver, firefox)]
 fn dialogs_are_answered(endpoint: Endpoint) {
@@ -42,5 +42,23 @@ fn a_dialog_whose_frame_is_removed_does_not_hold_the_page(endpoint: Endpoint) {
     eventually("the page is free", || {
         browser.run(&["dialog", "accept"]);
         browser.run(&["text", "h1", "--timeout", "1000"]).stdout == "Top"
+    });
+}
+
+#[test_on(bridge, chromedriver, firefox)]
+fn go_and_reload_leave_a_page_that_alerts_in_a_loop(endpoint: Endpoint) {
+    let browser = Browser::on(endpoint);
+    let (trap, other) =
+        (browser.serve("<title>Trap</title>"), browser.site.url(&browser.serve("<title>Other</title>")));
+    each([(&["go", &other][..], "Other"), (&["reload"], "Trap")], |(command, title)| {
+        browser.open(&trap);
+        let await_dialog = || eventually("it alerts", || browser.json(&["title"])["code"] == "dialog_open");
+        browser.run(&["eval", "void setTimeout(() => { for (let n = 0; ; n++) alert(n) })"]);
+        await_dialog();
+        assert_eq!(browser.json(command)["code"], "dialog_open");
+        browser.ok(&["dialog", "accept"]);
+        await_dialog();
+        assert_contains(&browser.notices(command), "kept opening dialogs");
+        assert_eq!((browser.ok(&["title"]), browser.ok(&["pages"]).lines().count()), (title.into(), 1));
     });
 }
