@@ -5,18 +5,19 @@ use std::sync::Arc;
 use serde_json::Value;
 use tokio::io::AsyncWriteExt;
 use tokio::net::UnixStream;
-use tokio::net::unix::{ReadHalf, WriteHalf};
+use tokio::net::unix::WriteHalf;
 use tokio::sync::mpsc;
 
 use super::handler;
 use super::pool::Lease;
+use super::reader::Reader;
 use super::state::{Service, Stream, Subject};
 use crate::bidi::json;
 use crate::blocking;
 use crate::secrets::{Mask, Vault};
 use crate::session::progress;
 use crate::sync::Locked;
-use crate::wire::frame::{self, Lines, MAX_REQUEST};
+use crate::wire::frame;
 use crate::wire::{Code, Error, Outcome, Reply, Request, Result};
 
 /// How many lines of a stream may wait on their way in, and on their way out. Those going out can be large.
@@ -51,7 +52,7 @@ impl Drop for Counted {
 pub async fn serve(service: Arc<Service>, mut stream: UnixStream) {
     let counted = Counted(service.clone());
     let (read, write) = stream.split();
-    converse(&service, Reader { read, lines: Lines::default() }, write).await;
+    converse(&service, Reader::new(read, &service.unfinished_bytes), write).await;
     drop(counted);
     if !service.is_needed() {
         *service.last_connection.locked() = Some(stream);
@@ -178,44 +179,5 @@ async fn read_all(mut reader: Reader<'_>, messages: mpsc::Sender<Value>, vault: 
         let message = json::parse_aside(reader.line().await.ok()??).await.unwrap_or_default();
         vault.refresh().await;
         let _ = messages.send(message).await;
-    }
-}
-
-struct Reader<'a> {
-    read: ReadHalf<'a>,
-    lines: Lines,
-}
-
-impl Reader<'_> {
-    /// `None` at the end of the stream.
-    async fn line(&mut self) -> Result<Option<Vec<u8>>> {
-        loop {
-            if let Some(line) = self.lines.next(MAX_REQUEST)? {
-                return Ok(Some(line));
-            }
-            if !self.fill().await {
-                return Ok(None);
-            }
-        }
-    }
-
-    /// Returns when the client has gone. What it sends meanwhile is kept for later.
-    async fn hung_up(&mut self) {
-        while self.lines.buffered() <= MAX_REQUEST && self.fill().await {}
-    }
-
-    async fn fill(&mut self) -> bool {
-        while self.read.readable().await.is_ok() {
-            let mut chunk = [0; 32 << 10];
-            match self.read.try_read(&mut chunk) {
-                Err(error) if error.kind() == std::io::ErrorKind::WouldBlock => {}
-                Ok(0) | Err(_) => break,
-                Ok(length) => {
-                    self.lines.push(&chunk[..length]);
-                    return true;
-                }
-            }
-        }
-        false
     }
 }

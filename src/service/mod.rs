@@ -13,6 +13,7 @@ mod main_loop;
 mod manager;
 pub mod offline;
 mod pool;
+mod reader;
 pub mod report;
 pub mod startup;
 mod state;

@@ -1,7 +1,7 @@
 //! What the service's tasks share.
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -46,6 +46,8 @@ pub struct Service {
     pub stays: AtomicBool,
     /// How many are connected, or `None` before the first.
     pub clients: watch::Sender<Option<usize>>,
+    /// How much of their requests has arrived but is not whole yet.
+    pub unfinished_bytes: AtomicUsize,
     /// Kept so that it closes only as the service exits.
     pub last_connection: Mutex<Option<tokio::net::UnixStream>>,
     pub health: watch::Sender<HealthAddress>,
@@ -62,6 +64,7 @@ impl Service {
             socket,
             stays: stays.into(),
             clients: watch::Sender::new(None),
+            unfinished_bytes: AtomicUsize::new(0),
             last_connection: Mutex::default(),
             health: watch::Sender::default(),
             stopping: CancellationToken::new(),

@@ -43,6 +43,24 @@ fn bad_requests_harm_nobody() {
 }
 
 #[test]
+fn unfinished_requests_have_a_limit_together_which_spares_small_ones() {
+    let home = Home::new();
+    home.ok(&["service", "start"]);
+    let unfinished = vec![b' '; 60 << 20];
+    let hold = |()| {
+        let mut stream = UnixStream::connect(home.path("run/vibium.sock")).unwrap();
+        stream.write_all(&unfinished).map(|()| stream).unwrap()
+    };
+    let held = [(), ()].map(hold);
+    let request =
+        [&unfinished[..], br#"{"protocol": 1, "session": "default", "command": "sessions"}"#, b"\n"].concat();
+    assert_contains(&exchange(&home, &request)["error"].to_string(), "128 MiB");
+    home.ok(&["sessions"]);
+    drop(held);
+    eventually("there is room again", || exchange(&home, &request)["error"].is_null());
+}
+
+#[test]
 fn what_a_newer_client_asks_is_never_ignored() {
     let home = Home::new();
     home.ok(&["service", "start"]);
