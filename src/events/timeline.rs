@@ -21,6 +21,8 @@ pub struct Timeline {
     items: VecDeque<Item>,
     /// Counts the changes.
     revision: u64,
+    /// How many commands have ever begun.
+    pub commands: u64,
 }
 
 #[derive(Clone, Serialize)]
@@ -69,6 +71,7 @@ impl Timeline {
     /// Returns the item's id.
     pub fn add(&mut self, kind: ItemKind, text: &str) -> u64 {
         self.revision += 1;
+        self.commands += u64::from(kind == ItemKind::Command);
         let (revision, text) = (self.revision, cut(text, MAX_CHARS));
         let is_repeat = |last: &&mut Item| kind.is_of_page() && last.kind == kind && last.text == text;
         if let Some(last) = self.items.back_mut().filter(is_repeat) {

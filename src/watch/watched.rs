@@ -5,10 +5,14 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use tokio::sync::{Notify, mpsc};
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep_until};
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::session::{Session, SessionCamera, TabWatcher};
+
+/// The least time between two pictures while commands come faster than pictures. Nobody can follow those by eye,
+/// and the browser's time is better spent on them.
+const RUSH_INTERVAL: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Size {
@@ -93,12 +97,17 @@ async fn send_pictures(
 ) -> Option<()> {
     let (max_side, interval) = size.limits();
     let mut camera = SessionCamera::new(session.clone(), max_side);
+    let commands = || session.log.views(|views| views.timeline.commands);
     loop {
+        let commands_before = commands();
         let picture = camera.next().await;
-        let pause = sleep(interval);
+        let taken = Instant::now();
         let mut message = json!({"type": "picture", "session": session.name, "width": picture.width, "height": picture.height});
         message["jpeg"] = picture.jpeg.into();
         page.send(message).await.ok()?;
-        tokio::join!(seen.notified(), pause);
+        tokio::join!(seen.notified(), sleep_until(taken + interval));
+        if commands() > commands_before + 1 {
+            sleep_until(taken + RUSH_INTERVAL).await;
+        }
     }
 }
