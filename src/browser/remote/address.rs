@@ -67,6 +67,10 @@ impl Address {
         self.url == other.url
     }
 
+    pub fn is_browserstack(&self) -> bool {
+        self.url.domain().is_some_and(|domain| domain.ends_with(".browserstack.com"))
+    }
+
     pub fn is_loopback(&self) -> bool {
         match self.url.host() {
             Some(Host::Ipv4(address)) => address.is_loopback(),

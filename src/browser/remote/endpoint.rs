@@ -29,9 +29,11 @@ impl Endpoint {
         let is_configured = launch.connect_url == settings.launch.connect_url;
         let extra = Some(&settings.remote.capabilities)
             .filter(|_| is_configured || settings.launch.connect_url.is_none());
+        let address = Address::parse(url, &asked.headers_over(&settings.launch))?;
+        let extra = with_provider_options(&address, extra.cloned().unwrap_or_default());
         Ok(Some(Self {
-            address: Address::parse(url, &asked.headers_over(&settings.launch))?,
-            capabilities: capabilities(&launch, asked.engine.is_some(), extra.cloned().unwrap_or_default()),
+            address,
+            capabilities: capabilities(&launch, asked.engine.is_some(), extra),
             headless: launch.headless.unwrap_or(true),
             engine: launch.engine,
             queue_timeout: settings.remote.queue_timeout,
@@ -52,6 +54,16 @@ impl Endpoint {
     }
 }
 
+/// BrowserStack speaks BiDi only when its own option asks for that too.
+fn with_provider_options(address: &Address, mut extra: Map<String, Value>) -> Map<String, Value> {
+    if address.is_browserstack()
+        && let Value::Object(options) = extra.entry("bstack:options").or_insert(json!({}))
+    {
+        options.entry("seleniumBidi").or_insert(json!(true));
+    }
+    extra
+}
+
 /// Chrome if the server has it and else any browser, unless one is asked for by name.
 fn capabilities(launch: &LaunchRequest, engine_is_named: bool, extra: Map<String, Value>) -> Value {
     // This machine's display says nothing about that one's.
@@ -68,4 +80,24 @@ fn capabilities(launch: &LaunchRequest, engine_is_named: bool, extra: Map<String
     let choices =
         if always["browserName"].is_null() { json!([{"browserName": "chrome"}, {}]) } else { json!([{}]) };
     json!({"alwaysMatch": always, "firstMatch": choices})
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn browserstack_alone_is_asked_for_bidi_and_the_users_options_stay() {
+        let sent = |url: &str, extra: Value| {
+            let address = Address::parse(url, &[]).unwrap();
+            Value::from(with_provider_options(&address, serde_json::from_value(extra).unwrap()))
+        };
+        let hub = "https://ann:key@hub-cloud.browserstack.com/wd/hub";
+        assert_eq!(sent(hub, json!({})), json!({"bstack:options": {"seleniumBidi": true}}));
+        assert_eq!(
+            sent(hub, json!({"bstack:options": {"os": "Windows"}})),
+            json!({"bstack:options": {"os": "Windows", "seleniumBidi": true}})
+        );
+        assert_eq!(sent("https://grid.example/browserstack.com", json!({})), json!({}));
+    }
 }
