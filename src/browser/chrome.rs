@@ -51,6 +51,8 @@ const START_UP_FLAGS: [&str; 4] = ["--app=", "--kiosk", "--start-fullscreen", "-
 const DISABLE_FEATURES: &str = "--disable-features=";
 const DISABLED_FEATURES: &str = concat!(
     "Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,PasswordLeakDetection,NetworkTimeServiceQuerying,",
+    // On a Mac, a copy of the whole application, which stays behind when Chrome is killed.
+    "MacAppCodeSignClone,",
     // Parts of Chrome's own window, which it would draw in a further renderer, even when headless.
     "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,InitialWebUI,WebUIReloadButton",
 );

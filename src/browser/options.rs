@@ -214,7 +214,10 @@ impl Local {
             .filter_map(|(key, value)| Some((key.into_string().ok()?, value.into_string().ok()?)));
         let mut env: BTreeMap<_, _> =
             own.filter(|(key, _)| is_inherited(key)).chain(self.env.clone()).collect();
-        env.insert("TMPDIR".into(), claim.scratch.display().to_string());
+        // Chrome on a Mac reads only the second.
+        for key in ["TMPDIR", "MAC_CHROMIUM_TMPDIR"] {
+            env.insert(key.into(), claim.scratch.display().to_string());
+        }
         env.insert("BREAKPAD_DUMP_LOCATION".into(), claim.crash_dir().display().to_string());
         // With a session bus, Chromium moves itself into a systemd scope, out of the service's cgroup.
         env.insert("DBUS_SESSION_BUS_ADDRESS".into(), "disabled:".into());
