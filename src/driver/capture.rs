@@ -12,7 +12,7 @@ use crate::bidi::protocol::browsing_context::{
     Activate, CaptureScreenshot, Captured, Clip, ClipOrigin, ImageFormat, Print,
 };
 use crate::model::{Area, Model, Phase, Point};
-use crate::wire::{Code, Error, Result};
+use crate::wire::{Code, Error, Image, Result};
 
 /// A browser may paint no frames for a hidden tab; after this long, it is brought to the front.
 const HIDDEN_PATIENCE: Duration = Duration::from_secs(1);
@@ -108,6 +108,18 @@ impl Tab {
         let metrics = self.metrics(call).await?;
         let region = self.region_showing(bounds.in_page(metrics.viewport), metrics)?;
         self.screenshot(call, Shot { region, jpeg_quality: None }).await
+    }
+
+    /// Redraws `png`, in base64, at a size in pixels and in at most `most` bytes of base64.
+    pub async fn shrink(
+        &self,
+        call: &Call,
+        png: &str,
+        (width, height): (f64, f64),
+        most: usize,
+    ) -> Result<Image> {
+        let args = json!({"png": png, "width": width, "height": height, "most": most});
+        self.main_frame().script(call, "shrink", args).await
     }
 
     pub async fn pdf(&self, call: &Call) -> Result<String> {

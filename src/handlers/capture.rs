@@ -14,8 +14,12 @@ use crate::files::{self, Readers};
 use crate::model::Area;
 use crate::wire::{Args, Code, Error, Image, NoticeKind, Outcome, Result};
 
-/// Models refuse an image with a longer side.
-const MAX_INLINE_SIDE: f64 = 8000.0;
+/// Models refuse an image with a longer side once a conversation holds many, and one with a longer base64.
+const MAX_INLINE_SIDE: f64 = 2000.0;
+const MAX_INLINE_BYTES: usize = 5_000_000;
+
+/// More of a page than this could not be read after scaling.
+const MAX_SCALED_SIDE: f64 = 8000.0;
 
 pub async fn run(job: &Job, command: Capture, args: &Args) -> Result<Outcome> {
     match command {
@@ -24,14 +28,12 @@ pub async fn run(job: &Job, command: Capture, args: &Args) -> Result<Outcome> {
             let is_jpeg = path
                 .extension()
                 .is_some_and(|end| end.eq_ignore_ascii_case("jpg") || end.eq_ignore_ascii_case("jpeg"));
-            let image =
-                screenshot(job, &Framing::parse(args)?, is_jpeg.then_some(0.9), f64::INFINITY).await?;
+            let image = screenshot(job, &Framing::parse(args)?, is_jpeg.then_some(0.9)).await?;
             let saved = save(&path, image).await?;
             Ok(Outcome::new(format!("Screenshot saved to {}", path.display()), saved))
         }
         Capture::ScreenshotTool { filename: None } => {
-            let base64 = screenshot(job, &Framing::parse(args)?, None, MAX_INLINE_SIDE).await?;
-            Ok(Outcome { image: Some(Image { mime: "image/png".into(), base64 }), ..Outcome::default() })
+            Ok(Outcome { image: Some(inline(job, &Framing::parse(args)?).await?), ..Outcome::default() })
         }
         Capture::Pdf { output: name } | Capture::PdfTool { filename: Some(name) } => {
             let path = job.path(&name)?;
@@ -56,13 +58,41 @@ async fn pdf(job: &Job) -> Result<String> {
     job.frame.tab().pdf(&job.call).await.map_err(|error| error.context("failed to print PDF"))
 }
 
-/// A screenshot in base64, cut off at `max_side` device pixels.
-pub async fn screenshot(
-    job: &Job,
-    framing: &Framing,
-    jpeg_quality: Option<f64>,
-    max_side: f64,
-) -> Result<String> {
+/// In base64.
+pub async fn screenshot(job: &Job, framing: &Framing, jpeg_quality: Option<f64>) -> Result<String> {
+    Ok(take(job, framing, jpeg_quality, f64::INFINITY).await?.base64)
+}
+
+/// A screenshot that a model accepts.
+async fn inline(job: &Job, framing: &Framing) -> Result<Image> {
+    let Taken { base64, area, ratio } = take(job, framing, None, MAX_SCALED_SIDE).await?;
+    let scale = ratio.min(MAX_INLINE_SIDE / area.width.max(area.height));
+    let [width, height] = [area.width, area.height].map(|side| (side * scale).round().max(1.0));
+    if scale != 1.0 {
+        let message = format!(
+            "the image is {width}x{height} for {:.0}x{:.0} CSS pixels; multiply its coordinates by {:.3}",
+            area.width,
+            area.height,
+            scale.recip()
+        );
+        job.call.notify(NoticeKind::Other, message);
+    }
+    if scale == ratio && base64.len() <= MAX_INLINE_BYTES {
+        return Ok(Image { mime: "image/png".into(), base64 });
+    }
+    job.frame.tab().shrink(&job.call, &base64, (width, height), MAX_INLINE_BYTES).await
+}
+
+struct Taken {
+    base64: String,
+    /// The part of the page that it shows.
+    area: Area,
+    /// Its pixels to a CSS pixel.
+    ratio: f64,
+}
+
+/// A screenshot, cut off at `max_side` device pixels.
+async fn take(job: &Job, framing: &Framing, jpeg_quality: Option<f64>, max_side: f64) -> Result<Taken> {
     let (call, tab) = (&job.call, job.frame.tab());
     let work = async {
         tab.main_frame().usable(call).await?;
@@ -72,7 +102,9 @@ pub async fn screenshot(
         let (area, metrics) = choose_area(job, framing, max_side).await?;
         let image =
             tab.screenshot(call, Shot { region: tab.region_showing(area, metrics)?, jpeg_quality }).await?;
-        if framing.annotate { tab.main_frame().annotate(call, &image, area).await } else { Ok(image) }
+        let base64 =
+            if framing.annotate { tab.main_frame().annotate(call, &image, area).await? } else { image };
+        Ok(Taken { base64, area, ratio: metrics.ratio })
     };
     work.await.map_err(|error: Error| error.context("failed to take screenshot"))
 }

@@ -104,7 +104,7 @@ fn a_capture_shows_what_was_asked_for(endpoint: Endpoint) {
         assert_contains(&home.fails(&["screenshot", "-o", "new"]), "it is a directory");
     });
 
-    home.case("the image for the MCP server is cut at 8000 pixels", || {
+    home.case("the image for the MCP server is cut at 8000 pixels and scaled to 2000", || {
         home.ok(&["viewport", "200", "300", "--dpr", "2"]);
         let socket = home.json(&["service", "status"])["data"]["socket"].as_str().unwrap().to_owned();
         let mut stream = UnixStream::connect(socket).unwrap();
@@ -114,9 +114,10 @@ fn a_capture_shows_what_was_asked_for(endpoint: Endpoint) {
             serde_json::from_str(&BufReader::new(&stream).lines().next().unwrap().unwrap()).unwrap();
         assert_eq!(
             size(&BASE64_STANDARD.decode(reply["outcome"]["image"]["base64"].as_str().unwrap()).unwrap()).1,
-            8000
+            2000
         );
         assert_eq!(reply["notices"][0]["kind"], "truncated");
+        assert_contains(reply["notices"][1]["message"].as_str().unwrap(), "x4000 CSS pixels; multiply its coordinates by 2.000");
     });
 }
 

@@ -66,8 +66,19 @@ test("what an agent gets back", async (t) => {
     await show('<div style="height: 9000px">tall</div>');
     const [image, notice] = (await call("browser_screenshot", { fullPage: true })).content;
     assert.deepEqual([image.type, image.mimeType], ["image", "image/png"]);
-    assert.equal(Buffer.from(image.data, "base64").readUInt32BE(20), 8000);
-    assert.match(notice.text, /filename/);
+    assert.equal(Buffer.from(image.data, "base64").readUInt32BE(20), 2000);
+    assert.match(notice.text, /filename[^]*multiply its coordinates by 4.000/);
+  });
+
+  await t.test("a page of noise gives an image of under 5 MB", async () => {
+    await show(`<canvas width=1200 height=1900></canvas><script>
+      const pen = document.querySelector("canvas").getContext("2d"), noise = pen.createImageData(1200, 1900);
+      noise.data.forEach((_, index) => (noise.data[index] = index % 4 === 3 ? 255 : Math.random() * 256));
+      pen.putImageData(noise, 0, 0);
+    </script>`);
+    const [image, ...notices] = (await call("browser_screenshot", { fullPage: true })).content;
+    assert.deepEqual([image.mimeType, image.data.slice(0, 4), notices], ["image/jpeg", "/9j/", []]);
+    assert.ok(image.data.length <= 5_000_000);
   });
 
   await t.test("a screenshot stays in its directory", async () => {

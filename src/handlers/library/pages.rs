@@ -81,8 +81,6 @@ async fn screenshot(job: &Job, params: &Params) -> Result<String> {
             tab.screenshot(&job.call, Shot { region: Region::OfPage(clip), jpeg_quality: None }).await
         }
         Some(clip) => tab.screenshot_of(&job.call, clip).await,
-        None => {
-            capture::screenshot(job, &Framing { full_page, ..Framing::default() }, None, f64::INFINITY).await
-        }
+        None => capture::screenshot(job, &Framing { full_page, ..Framing::default() }, None).await,
     }
 }

@@ -45,7 +45,7 @@ import { readAsMarkdown } from "./queries/markdown.js";
 import { countElements, isLocatorVisible, pageHtml, readElement } from "./queries/read.js";
 import { snapshot } from "./queries/snapshot.js";
 import { waitForState, waitForText } from "./queries/wait.js";
-import { annotate, holdResizes, pageMetrics, releaseResizes } from "./screenshot.js";
+import { annotate, holdResizes, pageMetrics, releaseResizes, shrink } from "./screenshot.js";
 import { addTag, describeElements, dispatchOnElement, waitAndRead } from "./sdk.js";
 
 /**
@@ -57,6 +57,7 @@ export const api = {
   addTag,
   aim: prepareAction,
   annotate,
+  shrink,
   askedInput: waitForOpenedFileInput,
   caretHolder: pinCaretHolder,
   changedOutside,

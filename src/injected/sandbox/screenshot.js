@@ -1,8 +1,11 @@
-// Measures the page for a screenshot, hides the screenshot from the page, and draws refs on it.
+// Measures the page for a screenshot, hides the screenshot from the page, draws refs on it and shrinks it.
 
 import { RESIZES_HELD_UNTIL } from "../standalone/guard-resizes.js";
 import { CommandError } from "./errors.js";
 import { nextFrame } from "./waiting.js";
+
+/** `createElement` makes no canvas in an SVG or XML document. */
+const HTML_NAMESPACE = "http://www.w3.org/1999/xhtml";
 
 /**
  * The viewport, and where it is on the whole page, in CSS pixels from the page's top left corner. A page
@@ -48,14 +51,7 @@ export async function releaseResizes() {
  * is the part of the document that the picture shows.
  */
 export async function annotate({ png, area, marks }) {
-  const picture = await createImageBitmap(
-    new Blob([Uint8Array.from(atob(png), (char) => char.charCodeAt(0))]),
-  );
-  const canvas = document.createElement("canvas");
-  Object.assign(canvas, { width: picture.width, height: picture.height });
-  const pen = canvas.getContext("2d");
-  if (!pen) throw new CommandError("unsupported", "the screenshot is too large to draw on");
-  pen.drawImage(picture, 0, 0);
+  const pen = await drawn(png);
   pen.scale(devicePixelRatio, devicePixelRatio);
   const { viewport } = pageMetrics();
   pen.translate(viewport.x - area.x, viewport.y - area.y);
@@ -68,5 +64,33 @@ export async function annotate({ png, area, marks }) {
     pen.fillStyle = "#ffffff";
     pen.fillText(label, box.x + 2, top + 11);
   }
-  return canvas.toDataURL("image/png").split(",")[1];
+  return pen.canvas.toDataURL("image/png").split(",")[1];
+}
+
+/**
+ * A screenshot at this size, and as a JPEG if a PNG's base64 would be longer than `most`.
+ * @param {{png: string, width: number, height: number, most: number}} args
+ */
+export async function shrink({ png, width, height, most }) {
+  const { canvas } = await drawn(png, { resizeWidth: width, resizeHeight: height, resizeQuality: "high" });
+  for (const mime of ["image/png", "image/jpeg"]) {
+    const base64 = canvas.toDataURL(mime, 0.75).split(",")[1];
+    if (base64.length <= most) return { mime, base64 };
+  }
+  throw new CommandError("unsupported", "the image is too large for a model; give a filename to save it");
+}
+
+/**
+ * Draws a screenshot on a canvas that is in no document.
+ * @param {string} png In base64.
+ * @param {ImageBitmapOptions} [options]
+ */
+async function drawn(png, options) {
+  const bytes = Uint8Array.from(atob(png), (char) => char.charCodeAt(0));
+  const picture = await createImageBitmap(new Blob([bytes]), options);
+  const canvas = /** @type {HTMLCanvasElement} */ (document.createElementNS(HTML_NAMESPACE, "canvas"));
+  const pen = Object.assign(canvas, { width: picture.width, height: picture.height }).getContext("2d");
+  if (!pen) throw new CommandError("unsupported", "the screenshot is too large to draw on");
+  pen.drawImage(picture, 0, 0);
+  return pen;
 }
