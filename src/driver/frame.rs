@@ -97,6 +97,13 @@ impl Frame {
         self.can_answer() && self.awaited_url().is_none()
     }
 
+    /// Gives a check of whether a person has had the browser at any time from now until then.
+    pub fn privacy_check(&self) -> impl Fn() -> bool + use<> {
+        let shared = self.shared.clone();
+        let handbacks = shared.log.views(|views| views.handbacks());
+        move || shared.log.views(|views| views.was_private_since(handbacks))
+    }
+
     /// Whether a person has the browser, so that nothing it shows is to be kept.
     pub fn is_private(&self) -> bool {
         self.shared.log.views(|views| views.is_private())

@@ -26,6 +26,8 @@ pub struct Views {
     pub sockets: Sockets,
     pub timeline: Timeline,
     is_private: bool,
+    /// How many times that has ended.
+    handbacks: u64,
     agent: Inbox,
     observer: Inbox,
 }
@@ -36,7 +38,10 @@ impl Views {
         self.observer.apply(event);
         match event {
             SessionEvent::Protocol { event, tab } => self.apply_protocol(event, tab.as_ref()),
-            SessionEvent::Private(is_private) => self.is_private = *is_private,
+            SessionEvent::Private(is_private) => {
+                self.is_private = *is_private;
+                self.handbacks += u64::from(!is_private);
+            }
             SessionEvent::Milestone(text) => _ = self.timeline.add(ItemKind::Session, text),
             SessionEvent::SessionNotice(notice) => _ = self.timeline.add(ItemKind::Session, &notice.message),
             SessionEvent::PageNotice(notice) if !self.is_private => {
@@ -81,6 +86,15 @@ impl Views {
     /// Whether what the pages do now may hold what a person has typed.
     pub fn is_private(&self) -> bool {
         self.is_private
+    }
+
+    pub fn handbacks(&self) -> u64 {
+        self.handbacks
+    }
+
+    /// Whether a person has had the browser at any time since there were that many `handbacks`.
+    pub fn was_private_since(&self, handbacks: u64) -> bool {
+        self.is_private || self.handbacks != handbacks
     }
 
     /// What `reader` has not been told yet. An observer is not told what the agent has already read.

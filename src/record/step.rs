@@ -59,8 +59,14 @@ impl Recorder {
             before,
             after: Vec::new(),
         };
+        let was_private = first_tab.main_frame().privacy_check();
         let result = work.await;
-        let answer = result.as_ref().map(|outcome| clipped(&outcome.text)).map_err(Error::clone);
+        let answer = match &result {
+            // A wait goes on beside a person, and may quote what they have typed.
+            Ok(_) if was_private() => Ok(MASK.into()),
+            Err(error) if was_private() => Err(Error::new(error.code, MASK)),
+            result => result.as_ref().map(|outcome| clipped(&outcome.text)).map_err(Error::clone),
+        };
         step.ended = Some((Instant::now(), answer));
         if shows || result.is_err() {
             let tab = tab();

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::driver::Call;
 use crate::events::{End, EventLog, ItemKind};
@@ -21,6 +21,7 @@ pub struct Narration<'a> {
     id: u64,
     began: Instant,
     hides_result: bool,
+    handbacks: u64,
     end: End,
 }
 
@@ -38,25 +39,30 @@ impl<'a> Narration<'a> {
             };
             text = format!("{text} {word}");
         }
-        let id = log.views(|views| views.timeline.add(ItemKind::Command, &text));
+        let (id, handbacks) =
+            log.views(|views| (views.timeline.add(ItemKind::Command, &text), views.handbacks()));
         let number = |key| args.get(key).and_then(|it| it.as_f64().or_else(|| it.as_str()?.parse().ok()));
         let point =
             number("x").zip(number("y")).filter(|_| name.ends_with("click")).map(|(x, y)| Point { x, y });
         let end = End { ok: false, text: "cancelled".into(), ms: 0, point };
         let hides_result =
             info.hides_result || args.iter().any(|(key, value)| info.may_be_secret(key, value));
-        Self { log, id, began: Instant::now(), hides_result, end }
+        Self { log, id, began: Instant::now(), hides_result, handbacks, end }
     }
 
     pub fn end(mut self, call: &Call, result: &Result<Outcome>) {
         self.end.ok = result.is_ok();
         self.end.point = call.aim.get().and_then(|aim| aim.in_tab).or(self.end.point);
+        // An answer, an error and a notice may each quote what was typed, by the agent or by a person.
+        let is_private = self.log.views(|views| views.was_private_since(self.handbacks));
+        let is_hidden = self.hides_result || is_private;
         self.end.text = match result {
-            Ok(_) if self.hides_result => String::new(),
+            Ok(_) if is_hidden => String::new(),
+            Err(error) if is_hidden => json!(error.code).as_str().unwrap_or_default().replace('_', " "),
             Ok(outcome) => cut(&outcome.text, MAX_CHARS),
             Err(error) => cut(&error.message, MAX_CHARS),
         };
-        for notice in call.notices() {
+        for notice in call.notices().into_iter().filter(|_| !is_hidden) {
             self.log.views(|views| views.timeline.add(ItemKind::Notice, &notice.message));
         }
     }

@@ -22,7 +22,8 @@ fn what_the_person_types_is_neither_logged_nor_recorded() {
     viewer.take_over("default");
     viewer.gesture(json!({"kind": "text", "text": "opensesame"}));
     // A wait goes on beside the person, and would be recorded with the page as it then is.
-    browser.ok(&["wait", "fn", "document.forms[0].code.value.length === 10"]);
+    assert_contains(&browser.ok(&["wait", "fn", "document.forms[0].code.value"]), "opensesame");
+    browser.fails(&["wait", "fn", "(() => { throw document.forms[0].code.value })()", "--timeout", "500"]);
     viewer.press("Enter");
     browser.ok(&["wait", "url", "/home"]);
     viewer.send(json!({"type": "release"}));
@@ -98,4 +99,15 @@ fn a_key_that_is_down_is_let_go_with_the_browser() {
     viewer.send(json!({"type": "release"}));
     browser.ok(&["press", "a"]);
     assert_eq!(browser.take_log(), "Shift,a");
+}
+
+#[test]
+fn the_timeline_does_not_quote_the_text_of_a_fill_that_failed() {
+    let browser = Browser::on(Endpoint::Bridge);
+    browser.show("<input oninput=\"value = 'x'\">");
+    assert_contains(&browser.fails(&["fill", "input", "opensesame"]), "opensesame");
+    let watch = Watch::start(&browser);
+    let mut viewer = Viewer::connect(&watch.url);
+    viewer.open("default");
+    assert_eq!(viewer.await_item(&["fill input"])["end"]["text"], "no effect");
 }
