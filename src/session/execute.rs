@@ -17,6 +17,7 @@ use super::status::Order;
 use super::step::ChangeMarker;
 use super::takeover;
 use super::usage::{Claim, InFlight};
+use crate::bidi::{self, ErrorCode};
 use crate::command::library::{Access, Method, MethodKind, Params, TabMethod};
 use crate::command::{Command, Effect, Group, PageCommand, People, Spec, Whole};
 use crate::driver::{Call, OnDialog};
@@ -148,13 +149,7 @@ impl Session {
         let _marker = (method.access != Access::Reads).then(|| ChangeMarker(&self.log));
         let work = async {
             match method.kind {
-                MethodKind::InTab(kind) if method.access == Access::Reads => {
-                    self.in_tab(&storage, &call, job, method, kind, params).await
-                }
-                MethodKind::InTab(kind) => {
-                    let action = self.in_tab(&storage, &call, job, method, kind, params).boxed();
-                    self.takeover.agent(patience, action).await
-                }
+                MethodKind::InTab(kind) => self.in_tab(&storage, &call, job, method, kind, params).await,
                 MethodKind::Context(kind) => Box::pin(library::in_user_context(job(), kind, params)).await,
                 MethodKind::Recording(kind) => {
                     // It goes with the session at the latest.
@@ -166,7 +161,15 @@ impl Session {
                 MethodKind::Stop => Ok(Value::Null),
             }
         };
-        self.while_running(&storage, work).await
+        let work = self.while_running(&storage, work).boxed();
+        // A request that a client holds must go on, or the person's page would hang.
+        if matches!(method.access, Access::Reads | Access::Waits)
+            || matches!(method.kind, MethodKind::Route(_))
+        {
+            work.await
+        } else {
+            self.takeover.agent(patience, work).await
+        }
     }
 
     async fn in_tab(
@@ -200,6 +203,11 @@ impl Session {
     }
 
     async fn bidi(&self, request: &Request, method: &str, params: Value, keeps_a_tab: bool) -> Result<Value> {
+        // Clients dismiss a dialog by themselves, and take this error to mean that somebody else was faster.
+        if method == "browsingContext.handleUserPrompt" && self.is_taken_over() {
+            let message = "no such alert for this client: a person has the browser, and answers its dialogs";
+            return Err(bidi::Error::remote(ErrorCode::NoSuchAlert, message).into());
+        }
         let storage = self.ready(&request.launch, request.timeout(), Need::Browser).await?;
         let _marker = ChangeMarker(&self.log);
         let work =

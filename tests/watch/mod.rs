@@ -18,3 +18,8 @@ fn the_page_shows_the_sessions() {
 fn a_person_takes_over_in_the_page(endpoint: Endpoint) {
     Home::on(endpoint).assert_script_passes("watch/takeover.js", &Site::new());
 }
+
+#[test]
+fn a_person_takes_over_from_a_library() {
+    Home::new().assert_script_passes("watch/library.js", &Site::new());
+}

@@ -8,6 +8,8 @@ use crate::wire::Args;
 pub enum Access {
     /// Neither changes the page nor waits for it to change.
     Reads,
+    /// Waits for the page to change.
+    Waits,
     Changes,
     /// Uses a tab's mouse or keyboard, which two methods cannot do at once.
     Input,

@@ -1,6 +1,6 @@
 //! Every method, defined once.
 
-use super::kinds::Access::{self, Changes, Input, Reads};
+use super::kinds::Access::{self, Changes, Input, Reads, Waits};
 use super::kinds::Answer::{self, Dropped, Under, Whole};
 use super::kinds::{
     ActionMethod, ContextMethod, ElementMethod, MethodKind, PageMethod, RecordingMethod, RouteMethod,
@@ -61,9 +61,9 @@ static METHODS: &[Method] = &[
     command("page.a11yTree", Changes, "a11y-tree", Under("tree")),
     command("page.pdf", Changes, "pdf data", Under("data")),
     command("page.scroll", Changes, "scroll", Dropped),
-    command("page.wait", Changes, "sleep", Dropped),
-    command("page.waitForURL", Changes, "wait url", Under("url")),
-    command("page.waitForFunction", Changes, "wait fn", Under("value")),
+    command("page.wait", Waits, "sleep", Dropped),
+    command("page.waitForURL", Waits, "wait url", Under("url")),
+    command("page.waitForFunction", Waits, "wait fn", Under("value")),
     command("page.setViewport", Changes, "viewport set", Dropped),
     command("page.setWindow", Changes, "window set", Dropped),
     command("page.window", Reads, "window get", Whole),
@@ -121,7 +121,7 @@ static METHODS: &[Method] = &[
     element("element.scrollIntoView", Input, ElementMethod::ScrollIntoView),
     element("element.highlight", Input, ElementMethod::Highlight),
     element("element.dispatchEvent", Input, ElementMethod::DispatchEvent),
-    element("element.waitFor", Changes, ElementMethod::WaitFor),
+    element("element.waitFor", Waits, ElementMethod::WaitFor),
     page("page.frames", Reads, PageMethod::Frames),
     page("page.frame", Reads, PageMethod::Frame),
     page("page.viewport", Reads, PageMethod::Viewport),
@@ -129,7 +129,7 @@ static METHODS: &[Method] = &[
     page("page.route", Changes, PageMethod::Intercept),
     page("page.setHeaders", Changes, PageMethod::Intercept),
     page("page.onWebSocket", Changes, PageMethod::WatchWebSockets),
-    page("page.waitForLoad", Changes, PageMethod::WaitForLoad),
+    page("page.waitForLoad", Waits, PageMethod::WaitForLoad),
     page("page.emulateMedia", Changes, PageMethod::EmulateMedia),
     page("page.addScript", Changes, PageMethod::AddScript),
     page("page.addStyle", Changes, PageMethod::AddStyle),

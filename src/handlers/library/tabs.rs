@@ -30,7 +30,10 @@ pub fn frame_of(workspace: &Workspace, params: &Params) -> Result<Frame> {
 
 pub async fn run(mut job: Job, frame: Frame, method: TabMethod, params: &Params) -> Result<Value> {
     let tab = frame.tab();
-    tab.make_current();
+    // A person's keys go to the current tab.
+    if !frame.is_private() {
+        tab.make_current();
+    }
     job.user_context = tab.user_context();
     job.emulator = tab.emulator();
     job.if_stuck = IfStuck::Keep;
