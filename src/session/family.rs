@@ -27,6 +27,14 @@ impl Session {
         guests.iter().filter_map(Weak::upgrade).collect()
     }
 
+    /// For a command that would close the guests' tabs.
+    pub(super) fn check_no_guest_is_taken_over(&self) -> Result<()> {
+        self.guests().iter().find(|guest| guest.is_taken_over()).map_or(Ok(()), |guest| {
+            let message = format!("a person has session {:?}, which has joined this one", guest.name);
+            Err(Error::new(Code::TakenOver, message))
+        })
+    }
+
     pub(super) fn has_guests_awake(&self) -> bool {
         self.guests().iter().any(|guest| !matches!(guest.state(), State::Asleep | State::Failed))
     }

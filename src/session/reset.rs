@@ -17,6 +17,7 @@ const DONE: &str = "Session reset";
 impl Session {
     pub(super) async fn reset(&self, job: &Job) -> Result<Outcome> {
         self.check_resettable()?;
+        self.check_no_guest_is_taken_over()?;
         if job.workspace.can_reset() && !self.has_had_guests() && self.halt_pages(job).await {
             self.while_running(&job.storage, self.reset_in_place(job)).await
         } else {

@@ -21,6 +21,7 @@ impl Session {
         let has_window = self.status.borrow().lifecycle.options().map(|options| options.has_window());
         let is_moved = has_window != Some(shows);
         if is_moved {
+            self.check_no_guest_is_taken_over()?;
             self.status.send_modify(|status| {
                 // Whichever it is now, it has no window when it next wakes.
                 status.launch.headless = Some(true);

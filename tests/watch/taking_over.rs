@@ -3,7 +3,9 @@
 use serde_json::json;
 
 use crate::support::processes::{SIGKILL, signal};
-use crate::support::{Browser, Endpoint, Home, Response, Site, Viewer, Watch, assert_contains, eventually};
+use crate::support::{
+    Browser, Endpoint, Home, Response, Running, Site, Viewer, Watch, assert_contains, eventually,
+};
 
 const FORM: &str =
     "<form method=post action=/sent><input name=code autofocus oninput=console.error(value)></form>";
@@ -110,4 +112,18 @@ fn the_timeline_does_not_quote_the_text_of_a_fill_that_failed() {
     let mut viewer = Viewer::connect(&watch.url);
     viewer.open("default");
     assert_eq!(viewer.await_item(&["fill input"])["end"]["text"], "no effect");
+}
+
+#[test]
+fn a_host_does_not_close_the_tabs_of_a_person_in_a_joined_session() {
+    let home = Home::new();
+    home.ok(&["start"]);
+    home.ok(&["--session", "guest", "start", "--join", "default"]);
+    let watch = Watch::start(&home);
+    let mut viewer = Viewer::connect(&watch.url);
+    viewer.take_over("guest");
+    for command in ["reset", "show"] {
+        let refused = Running::start(home.command(&[command, "--json"]).env("DISPLAY", ":4321")).wait();
+        assert_eq!(refused.json()["code"], "taken_over", "{command}");
+    }
 }
