@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::oneshot;
 use x11rb::connection::Connection;
+use x11rb::errors::ConnectError;
 use x11rb::protocol::xproto::{
     Atom, AtomEnum, ClientMessageEvent, ConnectionExt, EventMask, FOCUS_IN_EVENT, FocusInEvent, KeyButMask,
     NotifyDetail, NotifyMode, Window,
@@ -64,6 +65,14 @@ impl FocusGuard {
     pub fn popup_opened(&self) {
         let _ = self.0.send(Occasion::Popup);
     }
+}
+
+/// Whether no X server is at `display`. One that refuses us may still take a client with another `XAUTHORITY`.
+pub fn is_display_dead(display: &str) -> bool {
+    matches!(
+        x11rb::connect(Some(display)),
+        Err(ConnectError::IoError(_) | ConnectError::DisplayParsingError(_))
+    )
 }
 
 struct Desktop {

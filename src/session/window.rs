@@ -1,14 +1,21 @@
 //! `show` and `hide`. A browser cannot gain or lose its window, so the session sleeps and wakes in another.
 
+use std::time::Duration;
+
 use serde_json::json;
+use tokio::time::timeout;
 
 use super::handle::Session;
 use super::readiness::Need;
 use super::status::{Order, Window};
+use crate::blocking;
 use crate::model::SessionEvent;
+use crate::os::focus;
 use crate::wire::{Code, Error, LaunchRequest, NoticeKind, Outcome, Request, Result};
 
 const LOST: [&str; 5] = ["form contents", "history", "script state", "refs", "the chosen frame"];
+
+const DISPLAY_PATIENCE: Duration = Duration::from_secs(10);
 
 impl Session {
     pub(super) async fn move_window(&self, request: &Request, shows: bool) -> Result<Outcome> {
@@ -22,6 +29,9 @@ impl Session {
         let is_moved = has_window != Some(shows);
         if is_moved {
             self.check_no_guest_is_taken_over()?;
+            if shows {
+                check_display(&launch).await?;
+            }
             self.status.send_modify(|status| {
                 // Whichever it is now, it has no window when it next wakes.
                 status.launch.headless = Some(true);
@@ -67,5 +77,17 @@ impl Session {
             return Ok(());
         };
         Err(Error::new(Code::Unsupported, why))
+    }
+}
+
+/// Tries an X display before the pages are closed for its sake.
+async fn check_display(launch: &LaunchRequest) -> Result<()> {
+    let is_on_x = cfg!(target_os = "linux") && !launch.env.contains_key("WAYLAND_DISPLAY");
+    let Some(display) = launch.env.get("DISPLAY").filter(|_| is_on_x).cloned() else { return Ok(()) };
+    let message =
+        format!("the display {display} does not answer; `vibium watch` shows the session without one");
+    match timeout(DISPLAY_PATIENCE, blocking::run(move || focus::is_display_dead(&display))).await {
+        Ok(false) => Ok(()),
+        _ => Err(Error::new(Code::Unsupported, message)),
     }
 }

@@ -43,18 +43,19 @@ fn a_session_that_cannot_get_a_window_says_why_and_loses_nothing() {
     let (home, site) = (Home::new(), login::site());
     login::log_in(&home, &site, "default");
     home.ok(&["--session", "guest", "start", "--join", "default"]);
+    home.ok(&["eval", "window.draft = 'unsent'"]);
     each(
         [
             ("default", "", "there is no display"),
             ("guest", ":4321", "show or hide that one"),
-            ("default", ":4321", "display"),
+            ("default", ":4321", "display :4321 does not answer"),
         ],
         |(session, display, words)| {
             let refused =
                 Running::start(home.command(&["--session", session, "show"]).env("DISPLAY", display)).wait();
             assert_eq!(refused.code, 1);
             assert_contains(&refused.stderr.to_lowercase(), words);
-            assert_eq!(login::whoami(&home, "default"), "default");
+            assert_eq!(home.ok(&["eval", "window.draft"]), "unsent");
         },
     );
 }
