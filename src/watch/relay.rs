@@ -8,30 +8,38 @@ use hyper::upgrade::Upgraded;
 use hyper_util::rt::TokioIo;
 use serde_json::json;
 use tokio::io::AsyncWriteExt;
-use tokio::sync::{Mutex, mpsc};
+use tokio::sync::{Mutex, mpsc, watch};
 use tokio::time::{sleep, timeout};
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::Message;
+use tokio_tungstenite::tungstenite::protocol::Role;
+use tokio_util::io::InspectReader;
 use tokio_util::sync::CancellationToken;
 
+use crate::bidi::websocket;
 use crate::paths::Paths;
 use crate::upstream::{self, ServiceStream};
 use crate::wire::Request;
 
 const RECONNECT_PAUSE: Duration = Duration::from_millis(300);
 
-/// A page that answers no ping for this long has gone, as behind a tunnel that broke, and must not keep a browser.
+/// A page that sends nothing for this long, not even a pong, has gone, as behind a tunnel that broke, and must not keep a browser.
 const SILENCE_LIMIT: Duration = Duration::from_secs(20);
 const PING_INTERVAL: Duration = Duration::from_secs(5);
 
 /// How long what a page said last, such as "Done" just before it was closed, may take to reach the service.
 const LAST_WORDS_TIME: Duration = Duration::from_secs(1);
 
-type Socket = WebSocketStream<TokioIo<Upgraded>>;
+type OnRead = Box<dyn FnMut(&[u8]) + Send>;
+type Socket = WebSocketStream<InspectReader<TokioIo<Upgraded>, OnRead>>;
 type ToPage = Mutex<SplitSink<Socket, Message>>;
 
 /// Until the page goes or the view is `closed`.
-pub async fn run(socket: Socket, paths: &Paths, request: &Request, closed: &CancellationToken) {
+pub async fn run(page: TokioIo<Upgraded>, paths: &Paths, request: &Request, closed: &CancellationToken) {
+    // Any byte is a sign of life: a file may take minutes to come, and the pongs wait behind it.
+    let (sign, signs_of_life) = watch::channel(());
+    let page = InspectReader::new(page, Box::new(move |_: &[u8]| sign.send_replace(())) as OnRead);
+    let socket = Socket::from_raw_socket(page, Role::Server, Some(websocket::config())).await;
     let (to_page, from_page) = socket.split();
     let (to_page, (sender, mut lines)) = (Mutex::new(to_page), mpsc::channel(16));
     let ping = async {
@@ -41,7 +49,7 @@ pub async fn run(socket: Socket, paths: &Paths, request: &Request, closed: &Canc
         std::future::pending().await
     };
     let page_gone = async {
-        read_page(from_page, sender).await;
+        read_page(from_page, signs_of_life, sender).await;
         sleep(LAST_WORDS_TIME).await;
     };
     tokio::select! {
@@ -60,9 +68,18 @@ async fn send(to_page: &ToPage, text: String) -> Option<()> {
     to_page.lock().await.send(Message::text(text)).await.ok()
 }
 
-async fn read_page(mut from_page: SplitStream<Socket>, lines: mpsc::Sender<String>) -> Option<()> {
+async fn read_page(
+    mut from_page: SplitStream<Socket>,
+    mut signs_of_life: watch::Receiver<()>,
+    lines: mpsc::Sender<String>,
+) -> Option<()> {
     loop {
-        if let Message::Text(text) = timeout(SILENCE_LIMIT, from_page.next()).await.ok()??.ok()? {
+        let silence = async { while timeout(SILENCE_LIMIT, signs_of_life.changed()).await.is_ok() {} };
+        let message = tokio::select! {
+            message = from_page.next() => message?.ok()?,
+            () = silence => return None,
+        };
+        if let Message::Text(text) = message {
             // In JSON a raw newline can only be space between tokens.
             lines.send(text.replace('\n', " ") + "\n").await.ok()?;
         }

@@ -15,14 +15,11 @@ use hyper::{Method, Response, StatusCode};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::time::{sleep, timeout};
-use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::handshake::derive_accept_key;
-use tokio_tungstenite::tungstenite::protocol::Role;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
 use super::{gate, relay};
-use crate::bidi::websocket;
 use crate::paths::Paths;
 use crate::token::Token;
 use crate::wire::{Code, Error, LaunchRequest, PROTOCOL, Request, Result};
@@ -196,12 +193,7 @@ fn upgrade(request: hyper::Request<Incoming>, shared: Arc<Shared>) -> Response<F
     };
     shared.relays.clone().spawn(async move {
         if let Ok(upgraded) = hyper::upgrade::on(request).await {
-            let socket = WebSocketStream::from_raw_socket(
-                TokioIo::new(upgraded),
-                Role::Server,
-                Some(websocket::config()),
-            );
-            relay::run(socket.await, &shared.paths, &shared.request, &shared.closed).await;
+            relay::run(TokioIo::new(upgraded), &shared.paths, &shared.request, &shared.closed).await;
         }
     });
     let response = Response::builder().status(StatusCode::SWITCHING_PROTOCOLS).header(CONNECTION, "upgrade");
