@@ -18,6 +18,9 @@ const POLL_PAUSE: Duration = Duration::from_millis(300);
 /// A screenshot that a navigation overtakes is never answered.
 const SCREENSHOT_PATIENCE: Duration = Duration::from_secs(3);
 
+/// How long a busy page holds up a video.
+const GLANCE_PATIENCE: Duration = Duration::from_millis(500);
+
 #[derive(Serialize)]
 pub struct Picture {
     /// In base64.
@@ -55,13 +58,20 @@ impl Tab {
         Ok(Camera { tab: self.clone(), cast, last: String::new() })
     }
 
-    /// Where `limits` has no size, the viewport's is kept, up to full HD.
+    /// The viewport's size is kept within `limits`, or else within full HD. Chrome declares whatever size it is
+    /// given, however small the pictures are, so it is given theirs.
     pub async fn record_screen(&self, limits: VideoLimits) -> Result<ScreenRecording> {
-        let limits = VideoLimits {
-            width: limits.width.or(Some(1920)),
-            height: limits.height.or(Some(1080)),
-            ..limits
-        };
+        let mut size = [limits.width.unwrap_or(1920), limits.height.unwrap_or(1080)];
+        if self.main_frame().is_scriptable()
+            && let Ok(Ok(Glance { width, height, .. })) =
+                tokio::time::timeout(GLANCE_PATIENCE, self.glance()).await
+            && width.min(height) > 0.0
+        {
+            let scale = (f64::from(size[0]) / width).min(f64::from(size[1]) / height).min(1.0);
+            // The encoder takes even sides.
+            size = [width, height].map(|side| ((side * scale).round() as u32 / 2 * 2).max(16));
+        }
+        let limits = VideoLimits { width: Some(size[0]), height: Some(size[1]), ..limits };
         Ok(self.shared.bidi().quirks().record_screen(&self.id, limits).await?)
     }
 

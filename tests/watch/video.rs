@@ -164,3 +164,12 @@ fn a_video_that_cannot_be_made_is_refused(endpoint: Endpoint) {
     });
     assert_contains(&home.fails(&["record", "stop"]), "no recording");
 }
+
+#[test]
+fn a_video_declares_the_size_of_its_pictures() {
+    let browser = Browser::on(Endpoint::Bridge);
+    browser.ok(&["batch", "viewport 780 492", "record start --video -o a.zip"]);
+    show(&browser, &["go"], "red");
+    let told = browser.json(&["record", "stop"])["data"]["video"].take();
+    assert_eq!([&told["width"], &told["height"], &play(&browser, "a.zip")["width"]], [780, 492, 780]);
+}
