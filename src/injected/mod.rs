@@ -18,6 +18,7 @@ pub const GUARD_RESIZES: &str = include_str!("dist/guard-resizes.js");
 pub const INDEXED_DB: &str = include_str!("dist/indexed-db.js");
 pub const LOCATE_NODES: &str = include_str!("dist/locate-nodes.js");
 pub const MODAL_PROMPT: &str = include_str!("dist/modal-prompt.js");
+pub const PASTE: &str = include_str!("dist/paste.js");
 pub const PLAIN_JSON: &str = include_str!("dist/plain-json.js");
 pub const REPORT_EFFECTS: &str = include_str!("dist/report-effects.js");
 pub const SEED_SESSION_STORAGE: &str = include_str!("dist/seed-session-storage.js");

@@ -73,6 +73,28 @@ test("pasting", async () => {
   await heard("text X/日本 pasted");
 });
 
+test("pasting what the page takes itself", { skip: IS_FIREFOX && "its `paste` event would be empty" }, async () => {
+  await page.evaluate(() => navigator.clipboard.writeText("123456"));
+  await page.keyboard.press("Control+v");
+  await heard("code 123456");
+});
+
+test("what was cut in the session is pasted there", async () => {
+  logged.length = 0;
+  for (const key of "axv") await page.keyboard.press(`Control+${key}`);
+  await heard("text ");
+  await heard("text X/日本 pasted");
+});
+
+test("two buttons at once", async () => {
+  await click(400);
+  await page.mouse.down();
+  await page.mouse.down({ button: "middle" });
+  await page.mouse.up();
+  await page.mouse.up({ button: "middle" });
+  await heard("up 1 leaves 0");
+});
+
 test("a double click", { skip: (IS_FIREFOX || IS_CHROMEDRIVER) && "it counts clicks within one command only" }, async () => {
   await click(200, { clickCount: 2 });
   await heard("dblclick");

@@ -11,7 +11,7 @@ use crate::bidi::protocol::input::{KeyAction, PerformActions, PointerAction, Poi
 use crate::bidi::protocol::script::LocalValue;
 use crate::driver::frame::Frame;
 use crate::driver::tab::Tab;
-use crate::injected::DROPDOWN;
+use crate::injected::{DROPDOWN, PASTE};
 use crate::model::Point;
 use crate::wire::Result;
 
@@ -38,6 +38,8 @@ pub enum Gesture {
     /// From the clipboard or an input method.
     Text {
         text: String,
+        #[serde(default)]
+        pasted: bool,
     },
 }
 
@@ -91,9 +93,11 @@ impl Hand {
                 note(&mut self.keys, key, down);
                 keys([if down { KeyAction::KeyDown(key) } else { KeyAction::KeyUp(key) }])
             }
-            Gesture::Text { text } => {
+            Gesture::Text { text, pasted } => {
                 let text = one_line_ending(&text);
-                if self.tab.shared.bidi().quirks().insert_text(&self.tab.id, &text).await? {
+                if pasted && self.offer_paste(&text).await
+                    || self.tab.shared.bidi().quirks().insert_text(&self.tab.id, &text).await?
+                {
                     return Ok(());
                 }
                 // Enter would send the form.
@@ -102,6 +106,18 @@ impl Hand {
             }
         };
         self.perform(source).await
+    }
+
+    /// Returns whether the page has taken the text itself.
+    async fn offer_paste(&self, text: &str) -> bool {
+        let frames = self.scriptable_frames();
+        let offers =
+            frames.iter().map(|frame| frame.call_function(PASTE, vec![LocalValue::String(text.into())]));
+        join_all(offers).await.into_iter().flatten().any(|answer| answer.into_string().is_some())
+    }
+
+    fn scriptable_frames(&self) -> Vec<Frame> {
+        self.tab.main_frame().subtree().into_iter().filter(Frame::is_scriptable).collect()
     }
 
     async fn hold(&mut self, wanted: Vec<char>) -> Result<()> {
@@ -126,8 +142,7 @@ impl Hand {
 
     /// Closes the list that is open in any frame, and gives it.
     pub async fn take_dropdown(&self) -> Option<Dropdown> {
-        let mut frames = self.tab.main_frame().subtree();
-        frames.retain(Frame::is_scriptable);
+        let frames = self.scriptable_frames();
         let open = join_all(frames.into_iter().map(Dropdown::open_in)).await.into_iter().flatten().next()?;
         self.perform(keys([KeyAction::KeyDown(ESCAPE), KeyAction::KeyUp(ESCAPE)])).await.ok()?;
         Some(open)

@@ -4,7 +4,7 @@
 const OPENED = Symbol.for("vibium.openedSelect");
 
 /** The element that has the focus, also inside shadow roots. */
-function focused() {
+export function focused() {
   let element = document.activeElement;
   while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
   return element;

@@ -10,6 +10,8 @@ const DOUBLE_ESCAPE_TIME = 500;
 const MAX_TEXT = 1_000_000;
 /** A line of a wheel that counts in lines, in pixels. */
 const LINE_HEIGHT = 40;
+/** Each button's bit in `MouseEvent.buttons`, in the order of their numbers. */
+const BUTTON_BITS = [1, 4, 2, 8, 16];
 const IS_MAC = navigator.platform.startsWith("Mac");
 
 const field = find("#keyboard", HTMLTextAreaElement);
@@ -18,6 +20,10 @@ const viewport = { width: 1, height: 1 };
 /** @type {Map<string, string>} The key that each physical key was sent as when it went down. */
 const keysDown = new Map();
 let lastEscape = -Infinity;
+/** Whether the person has copied in the session since they last left the picture, so that a paste is of that. */
+let hasCopied = false;
+/** The mouse buttons that were sent as down, as `MouseEvent.buttons` has them. */
+let buttonsDown = 0;
 
 /**
  * @param {number} width In the session's CSS pixels.
@@ -77,9 +83,20 @@ function isComposed(event) {
   return choosesByAlt || !(event.ctrlKey || event.altKey || event.metaKey);
 }
 
-/** @param {KeyboardEvent} event */
-function isPaste({ key, ctrlKey, metaKey, shiftKey, altKey }) {
-  return ((ctrlKey || metaKey) && !altKey && key.toLowerCase() === "v") || (shiftKey && key === "Insert");
+/**
+ * @param {KeyboardEvent} event
+ * @param {string} letter
+ */
+function isShortcut({ key, ctrlKey, metaKey, altKey }, letter) {
+  return (ctrlKey || metaKey) && !altKey && key.toLowerCase() === letter;
+}
+
+/**
+ * Whether it pastes from the person's own clipboard.
+ * @param {KeyboardEvent} event
+ */
+function isPaste(event) {
+  return !hasCopied && (isShortcut(event, "v") || (event.shiftKey && event.key === "Insert"));
 }
 
 /** Lets go of every key, for when their key-ups will not come here. */
@@ -92,6 +109,7 @@ field.addEventListener("keydown", (event) => {
   // These come as text instead.
   if (event.isComposing || ["Process", "Dead", "Unidentified"].includes(event.key) || isPaste(event)) return;
   event.preventDefault();
+  hasCopied ||= isShortcut(event, "c") || isShortcut(event, "x");
   if (event.key === "Escape" && !event.repeat) {
     if (event.timeStamp - lastEscape < DOUBLE_ESCAPE_TIME) return find("#take").focus();
     lastEscape = event.timeStamp;
@@ -108,31 +126,47 @@ field.addEventListener("keyup", (event) => {
   if (keysDown.delete(event.code)) make({ kind: "key", key, down: false }, modifiersOf(event));
 });
 
-field.addEventListener("blur", releaseKeys);
+field.addEventListener("blur", () => {
+  hasCopied = false;
+  releaseKeys();
+});
 
-function sendText() {
+/** @param {Event} event */
+function sendText(event) {
+  const pasted = event instanceof InputEvent && event.inputType === "insertFromPaste";
   if (field.value.length > MAX_TEXT) toast("That is more than a million characters, and was not pasted.");
-  else if (field.value) make({ kind: "text", text: field.value }, "");
+  else if (field.value) make({ kind: "text", text: field.value, pasted }, "");
   field.value = "";
 }
 
 field.addEventListener("compositionend", sendText);
-field.addEventListener("input", (event) => /** @type {InputEvent} */ (event).isComposing || sendText());
+field.addEventListener("input", (event) => /** @type {InputEvent} */ (event).isComposing || sendText(event));
 
-/** @param {PointerEvent} event */
-function press(event) {
-  event.preventDefault();
-  const down = event.type === "pointerdown";
-  if (down) {
-    field.focus({ preventScroll: true });
-    field.setPointerCapture(event.pointerId);
-  }
-  make({ kind: "button", at: pointOf(event), button: event.button, down }, modifiersOf(event));
+/**
+ * Sends each button that has gone down or up. While one is down, the others' changes come as moves.
+ * @param {PointerEvent} event
+ */
+function followButtons(event) {
+  BUTTON_BITS.forEach((bit, button) => {
+    const down = Boolean(event.buttons & bit);
+    if (down === Boolean(buttonsDown & bit)) return;
+    make({ kind: "button", at: pointOf(event), button, down }, modifiersOf(event));
+  });
+  buttonsDown = event.buttons;
 }
 
-field.addEventListener("pointerdown", press);
-field.addEventListener("pointerup", press);
-field.addEventListener("pointermove", (event) => make({ kind: "move", at: pointOf(event) }, modifiersOf(event)));
+field.addEventListener("pointerdown", (event) => {
+  event.preventDefault();
+  field.focus({ preventScroll: true });
+  field.setPointerCapture(event.pointerId);
+  followButtons(event);
+});
+field.addEventListener("pointerup", followButtons);
+field.addEventListener("pointercancel", followButtons);
+field.addEventListener("pointermove", (event) => {
+  make({ kind: "move", at: pointOf(event) }, modifiersOf(event));
+  if (buttonsDown) followButtons(event);
+});
 field.addEventListener("contextmenu", (event) => event.preventDefault());
 field.addEventListener(
   "wheel",
