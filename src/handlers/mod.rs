@@ -12,6 +12,7 @@ mod navigation;
 mod network;
 mod paging;
 pub mod person;
+pub mod person_input;
 mod reading;
 pub mod recording;
 mod scripts;

@@ -1,22 +1,26 @@
 //! What a person does in a browser that they have taken over. None of it is logged or recorded.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use futures_util::stream::{FuturesUnordered, StreamExt};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 
 use super::dispatch;
 use super::job::Job;
+use super::person_input::{Backlog, Input, SentFile};
+use crate::bidi::ContextId;
 use crate::bidi::protocol::input::FileDialog;
 use crate::command::{self, Command};
+use crate::driver::Workspace;
 use crate::driver::element::{Dropdown, Gesture, Hand};
-use crate::model::SessionEvent;
+use crate::model::{Model, SessionEvent};
 use crate::wire::{Args, Code, Error, Result};
 use crate::{files, paths};
 
@@ -36,32 +40,7 @@ const COMMANDS: [&str; 9] = [
 /// How long a page that does not take a gesture holds up the next.
 const PATIENCE: Duration = Duration::from_secs(2);
 
-#[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "lowercase")]
-pub enum Input {
-    Gesture {
-        gesture: Gesture,
-        modifiers: String,
-    },
-    Command {
-        name: String,
-        args: Args,
-    },
-    /// Answers [`Prompt::Dropdown`].
-    Choice {
-        index: usize,
-    },
-    /// Answers [`Prompt::Files`].
-    Files {
-        files: Vec<SentFile>,
-    },
-}
-
-#[derive(Deserialize)]
-pub struct SentFile {
-    name: String,
-    base64: String,
-}
+const MISSED_INPUT: &str = "the page is not responding, and has missed some of your input";
 
 /// What the person has to be shown besides the picture.
 #[derive(Serialize)]
@@ -82,19 +61,27 @@ pub struct Person {
 struct Pending {
     dropdown: Option<Dropdown>,
     file_dialog: Option<FileDialog>,
+    /// The page has not taken the last gesture in time.
+    has_stalled: bool,
 }
 
-/// Carries out the inputs until they end. `job` gives one for the current tab. Files are kept below `uploads`,
-/// since a page may read them at any later time.
-pub async fn attend(job: impl Fn() -> Job, Person { inputs, prompts }: &mut Person, uploads: &Path) {
+/// Carries out the inputs until they end, and fails if the page has missed the last of them. `job` gives one for the
+/// current tab. Files are kept below `uploads`, since a page may read them at any later time.
+pub async fn attend(
+    job: impl Fn() -> Job,
+    Person { inputs, prompts }: &mut Person,
+    uploads: &Path,
+) -> Result<()> {
     let mut file_dialogs = job().frame.catch_file_dialogs().await;
     let (mut hand, mut pending) = (Hand::new(job().frame.tab()), Pending::default());
+    let (workspace, mut backlog) = (job().workspace, Backlog::new(inputs));
+    let mut known_tabs = workspace.tabs().iter().map(|tab| tab.id().clone()).collect();
     // A page that loads takes input meanwhile.
     let mut commands = FuturesUnordered::new();
     loop {
         let prompt = tokio::select! {
-            input = inputs.recv() => match input {
-                None => return,
+            input = backlog.next() => match input {
+                None => break,
                 // What follows is meant for the tab that this makes current.
                 Some(Input::Command { name, args }) if name.starts_with("page ") => {
                     run_command(job(), name, args).await.map(|()| None)
@@ -104,17 +91,43 @@ pub async fn attend(job: impl Fn() -> Job, Person { inputs, prompts }: &mut Pers
                     continue;
                 }
                 // The next one has the pointer's place too.
-                Some(Input::Gesture { gesture: Gesture::Move { .. }, .. }) if !inputs.is_empty() => continue,
+                Some(Input::Gesture { gesture: Gesture::Move { .. }, .. }) if !backlog.is_empty() => continue,
                 Some(input) => pending.take_input(&job(), &mut hand, input, uploads).await,
             },
             Some(result) = commands.next() => result.map(|()| None),
             Some(dialog) = file_dialogs.next() => pending.ask_for_files(dialog).map(Some),
+            popup = next_popup(&workspace, &mut known_tabs) => {
+                let _ = timeout(PATIENCE, async { workspace.frame(&popup)?.tab().activate().await }).await;
+                continue;
+            }
         };
-        if let Some(prompt) = prompt.unwrap_or_else(|error| Some(Prompt::Failure { message: error.message }))
-        {
-            let _ = prompts.try_send(prompt);
+        let mut prompt = prompt.unwrap_or_else(|error| Some(Prompt::Failure { message: error.message }));
+        if std::mem::take(&mut pending.has_stalled) && backlog.skip_gestures() {
+            if backlog.is_over() {
+                return Err(Error::new(Code::Timeout, MISSED_INPUT));
+            }
+            prompt = Some(Prompt::Failure { message: MISSED_INPUT.into() });
         }
+        prompt.into_iter().for_each(|prompt| _ = prompts.try_send(prompt));
     }
+    // An address or a dialog's answer may be the person's last word.
+    let _ = timeout(PATIENCE, commands.count()).await;
+    Ok(())
+}
+
+/// Waits for a tab that the current one opens, which a window would bring to the front.
+async fn next_popup(workspace: &Workspace, known: &mut HashSet<ContextId>) -> ContextId {
+    let mut popup = None;
+    let has_opened = |model: &Model| {
+        let new = model.tabs().iter().filter(|tab| known.insert(tab.id.clone()));
+        popup = new
+            .filter(|tab| tab.opener.as_ref() == Some(model.current_tab()))
+            .map(|tab| tab.id.clone())
+            .last();
+        popup.is_some()
+    };
+    workspace.wait_until(has_opened).await;
+    popup.unwrap_or_default()
 }
 
 async fn run_command(job: Job, name: String, args: Args) -> Result<()> {
@@ -154,8 +167,8 @@ impl Pending {
                     }
                     let may_commit = gesture.may_commit();
                     // A gesture that meets a navigation or the viewport's edge fails, and is no more lost than in a window.
-                    let _ = timeout(PATIENCE, hand.make(gesture, &modifiers)).await;
-                    if may_commit {
+                    self.has_stalled = timeout(PATIENCE, hand.make(gesture, &modifiers)).await.is_err();
+                    if may_commit && !self.has_stalled {
                         job.workspace.log().append(SessionEvent::StateChanged);
                         self.dropdown = timeout(PATIENCE, hand.take_dropdown()).await.ok().flatten();
                         return Ok(self

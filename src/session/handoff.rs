@@ -108,7 +108,7 @@ impl Session {
 
     /// Saves what the person has achieved, and tells where they have left the page.
     async fn take_back(&self, request: &Request) -> Result<Outcome> {
-        let storage = self.ready(&request.launch, SETTLE_TIME, Need::Tabs).await?;
+        let storage = self.ready(&request.launch, request.timeout(), Need::Tabs).await?;
         let tab = storage.workspace().current_tab();
         let call = Call::new(SETTLE_TIME, OnDialog::Fail);
         let read_title = async {

@@ -41,4 +41,5 @@ pub use operation::Operation;
 pub use status::Order;
 pub use watching::{SessionCamera, TabWatcher};
 
-pub use crate::handlers::person::{Input, Person};
+pub use crate::handlers::person::Person;
+pub use crate::handlers::person_input::Input;

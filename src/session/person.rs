@@ -43,7 +43,7 @@ impl Session {
         let _in_flight = self.usage.begin();
         let attend = async {
             let _privacy = Privacy::begin(self);
-            while !person.inputs.is_closed() {
+            while !(person.inputs.is_closed() && person.inputs.is_empty()) {
                 let own = self.status.borrow().launch.env.clone();
                 let env = if own.is_empty() { request.launch.env.clone() } else { own };
                 let storage = self
@@ -56,7 +56,7 @@ impl Session {
                 };
                 let uploads = self.store.uploads_dir();
                 tokio::select! {
-                    () = Box::pin(person::attend(job, &mut person, &uploads)) => {}
+                    ended = Box::pin(person::attend(job, &mut person, &uploads)) => ended?,
                     () = storage.workspace().browser().disconnected() => {}
                 }
             }

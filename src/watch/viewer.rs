@@ -8,7 +8,7 @@ use futures_util::FutureExt;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, watch};
-use tokio::time::{MissedTickBehavior, interval, sleep};
+use tokio::time::{MissedTickBehavior, interval, sleep, timeout};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::watched::{Size, Watched};
@@ -24,6 +24,9 @@ const MEMORY_INTERVAL: Duration = Duration::from_secs(5);
 
 /// How many of the person's inputs, and of the prompts for them, may wait.
 const BACKLOG: usize = 1024;
+
+/// How long a slow page gets to work off the input of a person who hands back.
+const CATCH_UP_TIME: Duration = Duration::from_secs(30);
 
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
@@ -101,7 +104,10 @@ pub async fn run(request: Request, service: Arc<Service>, Stream { mut commands,
                 Some(Ok(message)) => viewer.receive(message).await,
                 // serde's own words could quote what was typed.
                 Some(Err(_)) => viewer.fail("the service does not know that message").await,
-                None => return viewer.let_go().await,
+                None => {
+                    viewer.let_go().await;
+                    return;
+                }
             },
         }
     }
@@ -138,17 +144,23 @@ impl Viewer {
         match message {
             Message::Look(look) => {
                 self.set_look(look);
-                self.hold.take_if(|hold| self.look.open.as_ref() != Some(&hold.session));
                 self.aim_cameras();
+                if self.hold.as_ref().is_some_and(|hold| self.look.open.as_ref() != Some(&hold.session)) {
+                    self.let_go().await;
+                }
             }
             Message::Seen { session } => {
                 self.sessions.get(&session).into_iter().for_each(Watched::allow_picture)
             }
             Message::Take { session } => self.take(session),
-            Message::Release {} => self.let_go().await,
+            Message::Release {} => _ = self.let_go().await,
             Message::Answer { session, since, done } => {
-                if self.hold.as_ref().is_some_and(|hold| hold.session == session) {
-                    self.let_go().await;
+                // The question stays open if the page has missed some of the answer.
+                if self.hold.as_ref().is_some_and(|hold| hold.session == session)
+                    && !self.let_go().await
+                    && done
+                {
+                    return;
                 }
                 self.sessions.get(&session).inspect(|watched| watched.session.answer_handoff(since, done));
             }
@@ -189,12 +201,17 @@ impl Viewer {
         self.hold = Some(Hold { session: name, inputs: sender, task: AbortOnDropHandle::new(task) });
     }
 
-    /// Hands the browser back once it has had what the person did last, if that is soon.
-    async fn let_go(&mut self) {
-        if let Some(Hold { inputs, task, .. }) = self.hold.take() {
-            drop(inputs);
-            let _ = tokio::time::timeout(Duration::from_secs(2), task).await;
+    /// Hands the browser back once it has had what the person did last. If it misses some, they are told, and the
+    /// result is false.
+    async fn let_go(&mut self) -> bool {
+        let Some(Hold { inputs, task, .. }) = self.hold.take() else { return true };
+        drop(inputs);
+        match timeout(CATCH_UP_TIME, task).await {
+            Ok(Ok(Ok(()))) => return true,
+            Ok(Ok(Err(error))) => self.fail(&error.message).await,
+            _ => self.fail("the page was too slow, and has missed some of your input").await,
         }
+        false
     }
 
     fn aim_cameras(&mut self) {

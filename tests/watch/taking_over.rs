@@ -127,3 +127,50 @@ fn a_host_does_not_close_the_tabs_of_a_person_in_a_joined_session() {
         assert_eq!(refused.json()["code"], "taken_over", "{command}");
     }
 }
+
+#[test]
+fn a_slow_page_gets_all_input_before_a_handoff_ends_and_a_stuck_one_holds_nobody_up() {
+    let browser = Browser::on(Endpoint::Bridge);
+    browser.show(
+        "<input onkeydown=\"for (const end = Date.now() + (event.key === '!' ? 1e6 : 150); Date.now() < end; );\">",
+    );
+    browser.ok(&["focus", "input"]);
+    let watch = Watch::start(&browser);
+    let mut viewer = Viewer::connect(&watch.url);
+    let write = |viewer: &mut Viewer, text: &str| text.chars().for_each(|key| viewer.press(&key.to_string()));
+
+    let (handoff, text) = (browser.spawn(&["handoff", "Type"]), "abcdefghijklmnopqrstuvwxyz");
+    viewer.await_session("default", |it| !it["handoff"].is_null());
+    viewer.take_over("default");
+    write(&mut viewer, text);
+    viewer.answer("default", true);
+    assert_eq!((handoff.wait().code, browser.ok(&["value", "input"])), (0, text.into()));
+
+    viewer.await_session("default", |it| it["handoff"].is_null());
+    let _handoff = browser.spawn(&["handoff", "Type again"]);
+    viewer.await_session("default", |it| !it["handoff"].is_null());
+    viewer.take_over("default");
+    write(&mut viewer, &format!("!{text}"));
+    viewer.answer("default", true);
+    assert_contains(&viewer.next("failure").to_string(), "not responding");
+    assert!(!viewer.await_session("default", |it| it["holder"].is_null())["handoff"].is_null());
+
+    viewer.take_over("default");
+    write(&mut viewer, text);
+    viewer.send(json!({"type": "command", "name": "page new", "args": {}}));
+    assert_contains(&viewer.next("failure").to_string(), "not responding");
+    viewer.await_session("default", |it| it["tabs"][1]["current"] == true);
+}
+
+#[test]
+fn a_popup_that_the_person_opens_becomes_their_tab() {
+    let browser = Browser::on(Endpoint::Bridge);
+    browser.show("<button onclick=\"window.open('/popup')\">Sign in</button>");
+    browser.ok(&["focus", "button"]);
+    let watch = Watch::start(&browser);
+    let mut viewer = Viewer::connect(&watch.url);
+    viewer.take_over("default");
+    viewer.press("Enter");
+    let session = viewer.await_session("default", |it| it["tabs"][1]["current"] == true);
+    assert_eq!(session["tabs"].as_array().unwrap().len(), 2);
+}

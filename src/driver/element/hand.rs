@@ -44,6 +44,11 @@ pub enum Gesture {
 }
 
 impl Gesture {
+    /// Whether it is more than a move, or the release of what is let go in the end anyway.
+    pub fn is_deed(&self) -> bool {
+        !matches!(self, Self::Move { .. } | Self::Key { down: false, .. } | Self::Button { down: false, .. })
+    }
+
     /// Whether it may have opened a list, or sent a form.
     pub fn may_commit(&self) -> bool {
         match self {
