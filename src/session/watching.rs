@@ -148,6 +148,11 @@ impl SessionCamera {
         Self { session, max_side, aimed: None }
     }
 
+    /// Until the next picture is asked for, which then comes whether or not it is new.
+    pub fn turn_off(&mut self) {
+        self.aimed = None;
+    }
+
     /// Waits until there is something new to see.
     pub async fn next(&mut self) -> Picture {
         loop {

@@ -10,9 +10,11 @@ use tokio_util::task::AbortOnDropHandle;
 
 use crate::session::{Session, SessionCamera, TabWatcher};
 
-/// The least time between two pictures while commands come faster than pictures. Nobody can follow those by eye,
-/// and the browser's time is better spent on them.
-const RUSH_INTERVAL: Duration = Duration::from_millis(250);
+/// Two commands within this time are a rush, which nobody can follow by eye.
+const RUSH_TIME: Duration = Duration::from_millis(45);
+
+/// How long the camera is off in a rush. While it is on, Chrome copies every frame, which slows commands by a quarter.
+const RUSH_PAUSE: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Size {
@@ -99,15 +101,16 @@ async fn send_pictures(
     let mut camera = SessionCamera::new(session.clone(), max_side);
     let commands = || session.log.views(|views| views.timeline.commands);
     loop {
-        let commands_before = commands();
         let picture = camera.next().await;
-        let taken = Instant::now();
+        let (taken, commands_before) = (Instant::now(), commands());
         let mut message = json!({"type": "picture", "session": session.name, "width": picture.width, "height": picture.height});
         message["jpeg"] = picture.jpeg.into();
         page.send(message).await.ok()?;
-        tokio::join!(seen.notified(), sleep_until(taken + interval));
-        if commands() > commands_before + 1 {
-            sleep_until(taken + RUSH_INTERVAL).await;
+        sleep_until(taken + RUSH_TIME).await;
+        if commands() >= commands_before + 2 {
+            camera.turn_off();
+            sleep_until(taken + RUSH_PAUSE).await;
         }
+        tokio::join!(seen.notified(), sleep_until(taken + interval));
     }
 }
