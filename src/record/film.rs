@@ -84,8 +84,10 @@ impl<F: Fn() -> Option<Segment>> Filming<F> {
                 timeout(PATIENCE, tab.record_screen(self.limits)).await.ok()
             };
             let segment = (self.new_segment)()?;
-            // Dropping it tells whoever waits.
+            // Whoever waits is told by the drop.
             drop(flush.take());
+            // So are those who have asked meanwhile. A segment that ended before its first picture would be black.
+            while self.flushes.try_recv().is_ok() {}
             let Some(Ok(mut recording)) = recording else {
                 flush = timeout(READ_INTERVAL / 2, self.flushes.recv()).await.ok().flatten();
                 while self.events.try_next().is_some() {}
