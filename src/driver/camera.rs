@@ -21,7 +21,7 @@ const SCREENSHOT_PATIENCE: Duration = Duration::from_secs(3);
 /// How long a busy page holds up a video.
 const GLANCE_PATIENCE: Duration = Duration::from_millis(500);
 
-#[derive(Serialize)]
+#[derive(Clone, PartialEq, Serialize)]
 pub struct Picture {
     /// In base64.
     pub jpeg: String,
@@ -41,7 +41,7 @@ pub struct Camera {
     tab: Tab,
     cast: Option<Screencast>,
     /// The picture that was given last.
-    last: String,
+    last: Option<Picture>,
 }
 
 impl Tab {
@@ -55,7 +55,7 @@ impl Tab {
     /// `max_side` bounds the pictures' pixels, where the browser can scale them.
     pub async fn camera(&self, max_side: u32) -> Result<Camera> {
         let cast = self.shared.bidi().quirks().screencast(&self.id, max_side).await?;
-        Ok(Camera { tab: self.clone(), cast, last: String::new() })
+        Ok(Camera { tab: self.clone(), cast, last: None })
     }
 
     /// The viewport's size is kept within `limits`, or else within full HD. Chrome declares whatever size it is
@@ -92,6 +92,10 @@ impl Tab {
 }
 
 impl Camera {
+    pub fn has_given_picture(&self) -> bool {
+        self.last.is_some()
+    }
+
     /// Waits until the tab looks different from the last picture.
     pub async fn next(&mut self) -> Result<Picture> {
         loop {
@@ -103,8 +107,8 @@ impl Camera {
                 }
                 None => tokio::time::timeout(SCREENSHOT_PATIENCE, self.screenshot()).await.ok().flatten(),
             };
-            if let Some(picture) = picture.filter(|picture| picture.jpeg != self.last) {
-                self.last.clone_from(&picture.jpeg);
+            if let Some(picture) = picture.filter(|picture| Some(picture) != self.last.as_ref()) {
+                self.last = Some(picture.clone());
                 return Ok(picture);
             }
             if self.cast.is_none() {
