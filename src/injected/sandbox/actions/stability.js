@@ -3,7 +3,10 @@
 import { boundsOf } from "../dom/geometry.js";
 import { attributeOf, native } from "../dom/native.js";
 import { flatClosest } from "../dom/traversal.js";
-import { nextFrame } from "../waiting.js";
+import { nextFrame, sleep } from "../waiting.js";
+
+/** How long an animation that has been asked for may take to begin. */
+const START_MS = 1000;
 
 /**
  * Whether `element` is moving. Measuring takes two animation frames, so it is done only under a running
@@ -19,6 +22,9 @@ export async function isMoving(element, always) {
     return placed || native(each).getAnimations().some(animatesGeometry);
   });
   if (!suspect && !always) return false;
+  // On a busy machine a new animation stands still for some frames.
+  const pending = suspect ? native(suspect).getAnimations().filter((animation) => animation.pending) : [];
+  if (pending.length) await Promise.race([Promise.allSettled(pending.map(({ ready }) => ready)), sleep(START_MS)]);
   const before = boundsOf(element);
   for (let frame = 0; frame < 2; frame++) {
     await nextFrame();
