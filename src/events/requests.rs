@@ -88,9 +88,14 @@ impl Request {
         self.error.is_some() || self.status >= Some(400)
     }
 
-    /// Whether it has ended, and failed. Browsers ask every site for an icon, which few pages miss.
+    /// Browsers ask every site for an icon, which few pages miss.
+    fn is_for_icon(&self) -> bool {
+        self.url.ends_with("/favicon.ico")
+    }
+
+    /// Whether it has ended, and failed in a way that matters.
     pub(super) fn has_ended_badly(&self) -> bool {
-        self.duration_ms.is_some() && self.has_failed() && !self.url.ends_with("/favicon.ico")
+        self.duration_ms.is_some() && self.has_failed() && !self.is_for_icon()
     }
 
     pub fn is_unanswered(&self) -> bool {
@@ -172,7 +177,7 @@ impl Requests {
         let is_loose = |it: &Request| {
             it.status.is_none() && it.settled_by.is_none() && matches!(it.kind, "fetch" | "other")
         };
-        self.latest.entries.iter().any(|it| is_loose(it) && !it.url.ends_with("/favicon.ico"))
+        self.latest.entries.iter().any(|it| is_loose(it) && !it.is_for_icon())
     }
 
     pub(super) fn has(&self, event: &NetworkEvent) -> bool {
