@@ -1,7 +1,7 @@
 //! Added headers, HTTP authentication and proxies.
 
 use crate::support::{
-    Browser, Endpoint, Home, Request, Response, Site, WAIT_LIMIT, assert_contains, eventually, test_on,
+    Browser, Endpoint, Home, Request, Response, Site, WAIT_LIMIT, assert_contains, test_on,
 };
 
 /// `ann:s3cret`
@@ -90,12 +90,7 @@ fn a_first_challenge_to_a_script_or_a_subresource_is_a_notice_and_leaves_the_pag
             &browser.fails(&["--light", "--session", "image", "go", &url]),
             "asks for HTTP authentication",
         );
-        // The challenge of a load that follows at once is now and then not held yet, and stops that one too.
-        eventually("the page loads", || {
-            let reply = browser.json(&["--session", "image", "go", &url]);
-            assert_contains(&reply["notices"].to_string(), "asks for HTTP authentication");
-            reply["ok"] == true
-        });
+        assert_contains(&in_session("image", &["go", &url]), "asks for HTTP authentication");
     });
     browser.case("a slow request goes on when a frame or a window takes the focus", || {
         browser.show(

@@ -92,16 +92,29 @@ pub fn release_early_pause(state: &mut State, id: &RequestId) {
     }
 }
 
+/// The request that `url` has been challenged in. It is found by that, because Chrome's event lacks its id.
+fn challenged_request<'a>(state: &'a mut State, url: &str) -> Option<&'a mut Request> {
+    state.network.requests.values_mut().find(|request| {
+        request.pause.is_none() && request.announced < Some(Phase::ResponseStarted) && request.is_for(url)
+    })
+}
+
 pub fn auth_required(state: &mut State, session: &SessionId, event: AuthRequired) {
+    if challenged_request(state, &event.request.url).is_some() {
+        return announce_challenge(state, session, event);
+    }
+    // A server may answer before a busy renderer has reported the request.
+    let (caught_up, session) = (state.cdp.round_trip(session), session.clone());
+    state.spawn(|bridge| async move {
+        let _ = tokio::time::timeout(WORKER_REPORT_TIMEOUT, caught_up).await;
+        announce_challenge(&mut bridge.state(), &session, event);
+    });
+}
+
+fn announce_challenge(state: &mut State, session: &SessionId, event: AuthRequired) {
     let AuthRequired { request_id: pause_id, request: challenged, auth_challenge: challenge } = event;
     let intercepts = blocking_in_session(state, session, &challenged.url, Phase::AuthRequired);
-    // The request is found by its URL, because this event lacks its id.
-    let request = state.network.requests.values_mut().find(|request| {
-        request.pause.is_none()
-            && request.announced < Some(Phase::ResponseStarted)
-            && request.is_for(&challenged.url)
-    });
-    let Some(request) = request.filter(|_| !intercepts.is_empty()) else {
+    let Some(request) = challenged_request(state, &challenged.url).filter(|_| !intercepts.is_empty()) else {
         let command =
             ContinueWithAuth { request_id: pause_id, auth_challenge_response: AuthResponse::Default };
         return state.cdp.post(session, command);
