@@ -67,6 +67,15 @@ fn a_click_lands_on_its_target_or_on_nothing(endpoint: Endpoint) {
         assert_eq!(browser.take_log(), "far");
     });
 
+    browser.case("it lands on a target that the page draws anew as it is scrolled to", || {
+        browser.show(
+            "<div id=list style=margin-top:5000px onmousedown='for (const end = Date.now() + 50; Date.now() < end; );'></div>
+            <script>(onscroll = () => list.innerHTML = `<button onclick=log.push('row')>Row</button>`)()</script>",
+        );
+        browser.ok(&["click", "button"]);
+        assert_eq!(browser.take_log(), "row");
+    });
+
     browser.case("it never lands on what slips under the pointer", || {
         browser.show(
             "<button id=buy onclick=log.push('buy') onpointerover='this.onpointerover = null; trap.hidden = false;

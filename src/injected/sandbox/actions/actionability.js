@@ -138,8 +138,11 @@ async function checkActionability(named, kind, tries) {
       inline: "nearest",
       behavior: "instant",
     });
-    // Let the page react to the scroll now, so that this is not taken for the action's effect.
-    if (tries.careful) await nextFrame().then(nextFrame);
+    // The page hears of the scroll with the next frame. A list that redraws its rows then must not do so
+    // between the press and the release, and no reaction may be taken for the action's effect.
+    await nextFrame();
+    if (tries.careful) await nextFrame();
+    if (!native(element).isConnected) return notFound();
   }
 }
 
