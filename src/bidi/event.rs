@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::protocol::browsing_context::{ContextInfo, DownloadInfo, NavigationInfo, UserPrompt};
-use super::protocol::goog::{ScreencastEvent, SocketEvent, TargetCrashed};
+use super::protocol::goog::{ScreencastEvent, SendingEvent, SocketEvent, TargetCrashed};
 use super::protocol::ids::ContextId;
 use super::protocol::input::FileDialog;
 use super::protocol::log::LogEntry;
@@ -65,6 +65,7 @@ events! {
     /// Chrome's word that a renderer died. Its quirks turn this into [`Self::Crashed`].
     TargetCrashed(TargetCrashed) = "goog:cdp.Inspector.targetCrashed",
     ScreencastFrame(ScreencastEvent) = "goog:cdp.Page.screencastFrame",
+    Sending(SendingEvent) = "goog:cdp.Network.requestWillBeSent",
     SocketOpened(SocketEvent) = "goog:cdp.Network.webSocketCreated",
     SocketSent(SocketEvent) = "goog:cdp.Network.webSocketFrameSent",
     SocketReceived(SocketEvent) = "goog:cdp.Network.webSocketFrameReceived",
@@ -97,6 +98,7 @@ impl Event {
             Data::LogEntry(entry) => entry.source.context.as_ref(),
             Data::ChannelMessage(message) => message.source.context.as_ref(),
             Data::FileDialogOpened(dialog) => Some(&dialog.context),
+            Data::Sending(sending) => sending.context.as_ref(),
             _ => match self.navigation() {
                 Some(info) => Some(&info.context),
                 None => {

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::latest::{Latest, MAX_CHARS};
+use crate::bidi::protocol::goog::{RedirectResponse, SendingParams};
 use crate::bidi::protocol::ids::RequestId;
 use crate::bidi::protocol::network::{Bytes, Header, NetworkEvent, RequestData, Timings};
 use crate::bidi::{ContextId, Event, EventData};
@@ -143,6 +144,9 @@ fn type_of(request: &RequestData) -> &'static str {
 impl Requests {
     /// Returns the request, if `event` tells of its answer or its end.
     pub(super) fn apply(&mut self, event: &Event) -> Option<&Request> {
+        if let EventData::Sending(sending) = &event.data {
+            self.correct_redirect(&sending.params);
+        }
         let network = event.network().filter(|it| !it.request.url.starts_with("data:"))?;
         let actions = self.actions;
         match event.data {
@@ -169,6 +173,18 @@ impl Requests {
             entry.details.is_from_cache = response.from_cache;
         }
         Some(entry)
+    }
+
+    /// Gives the hop that has just ended in a redirect the response that the browser itself reports.
+    fn correct_redirect(&mut self, SendingParams { request_id, redirect_response }: &SendingParams) {
+        let Some(RedirectResponse { status, headers }) = redirect_response else { return };
+        let has_just_ended = |it: &&mut Request| it.hop.0 == *request_id && it.duration_ms.is_some();
+        let ended = self.latest.entries.iter_mut().rfind(has_just_ended);
+        if let Some(entry) = ended.filter(|entry| entry.status != Some(*status)) {
+            entry.status = Some(*status);
+            let headers: Vec<_> = headers.iter().map(|(name, value)| Header::new(name, value)).collect();
+            entry.details.response_headers = lines(&headers);
+        }
     }
 
     /// Whether a beacon or a `keepalive` fetch may still be on its way. Those outlive their page, and the browser
@@ -211,5 +227,31 @@ impl Requests {
 
     pub(super) fn forget_tab(&mut self, tab: &ContextId) {
         self.latest.entries.retain(|request| request.context.as_ref() != Some(tab));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_redirect_that_was_given_the_next_hops_response_is_corrected() {
+        let request = json!({"request": "1", "method": "POST", "url": "http://a.test/moved"});
+        let redirect = json!({"status": 303, "headers": {"Location": "/missing"}});
+        let mut requests = Requests::default();
+        for (method, params) in [
+            ("network.beforeRequestSent", json!({"request": request})),
+            ("network.responseCompleted", json!({"request": request, "response": {"status": 404}})),
+            (
+                "goog:cdp.Network.requestWillBeSent",
+                json!({"params": {"requestId": "1", "redirectResponse": redirect}}),
+            ),
+        ] {
+            requests.apply(&Event::decode(method.into(), params));
+        }
+        let entry = &requests.latest.entries[0];
+        assert_eq!((entry.status, &*entry.details.response_headers), (Some(303), "Location: /missing"));
     }
 }

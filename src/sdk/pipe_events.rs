@@ -16,6 +16,7 @@ pub fn translate(Outgoing { event, tab, .. }: Outgoing) -> Option<Value> {
             return websocket(message, tab?);
         }
         EventData::ChannelMessage(message) if message.is_ours() => return None,
+        EventData::Sending(_) => return None,
         _ if event.socket().is_some() => return None,
         EventData::DownloadWillBegin(info) | EventData::DownloadEnd(info) => (true, info.download.as_ref()),
         EventData::UserPromptOpened(_) => (true, None),

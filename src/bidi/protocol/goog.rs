@@ -1,5 +1,6 @@
 //! Chrome's `goog:cdp` module, and the DevTools commands that we send through it.
 
+use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
 use serde::de::DeserializeOwned;
@@ -47,6 +48,12 @@ received! {
         pub opcode: u8,
         pub payload_data: String,
     }
+
+    /// A DevTools event about a request that is about to be sent, maybe because of a redirect.
+    SendingEvent { pub context: Option<ContextId>, pub session: Option<DevToolsSessionId>, pub params: SendingParams }
+    SendingParams { pub request_id: RequestId, pub redirect_response: Option<RedirectResponse> }
+    RedirectResponse { pub status: u64, pub headers: BTreeMap<String, String> }
+
     DevToolsSession { pub session: Option<DevToolsSessionId> }
 
     /// The bridge names the tab; chromedriver names only its DevTools session.
