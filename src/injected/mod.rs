@@ -22,6 +22,7 @@ pub const PASTE: &str = include_str!("dist/paste.js");
 pub const PLAIN_JSON: &str = include_str!("dist/plain-json.js");
 pub const REPORT_EFFECTS: &str = include_str!("dist/report-effects.js");
 pub const SEED_SESSION_STORAGE: &str = include_str!("dist/seed-session-storage.js");
+pub const STORAGE_CHANGES: &str = include_str!("dist/storage-changes.js");
 pub const WEB_STORAGE: &str = include_str!("dist/web-storage.js");
 pub const WEBSOCKETS: &str = include_str!("dist/websockets.js");
 

@@ -41,6 +41,11 @@ impl FrameItems {
     }
 }
 
+/// In bytes.
+pub fn size_of_items(items: &Items) -> usize {
+    items.iter().map(|(name, value)| name.len() + value.len()).sum()
+}
+
 /// `old`, with `new` added to it.
 pub fn merged(old: &Items, new: &Items) -> Items {
     Arc::new(old.iter().chain(new.iter()).map(|(name, value)| (name.clone(), value.clone())).collect())

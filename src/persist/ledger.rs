@@ -97,6 +97,8 @@ impl Ledger {
         }
         match self.origins.iter().position(|known| known.origin == origin) {
             Some(index) if self.origins[index].items == local => {
+                // One copy is enough, and comparing it with itself takes no time.
+                self.origins[index].items = local;
                 return self.origins[index].freshness.confirm();
             }
             // An origin that was emptied stays on record: the profile may still hold its old items.

@@ -8,6 +8,7 @@ mod freshness;
 mod items;
 mod ledger;
 mod login;
+mod readings;
 mod restore;
 mod snapshot;
 pub mod storage_file;

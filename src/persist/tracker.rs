@@ -11,6 +11,7 @@ use super::databases::{self, Databases};
 use super::embedded::frames_with_storage;
 use super::items::Site;
 use super::ledger::Ledger;
+use super::readings::Readings;
 use super::web_storage::{self, Replacement};
 use crate::bidi::UserContextId;
 use crate::driver::{Frame, Tab, UserContext, Workspace};
@@ -36,6 +37,7 @@ struct Shared {
     cursor: Cursor,
     /// Held while an event is read, so that events reach the ledger in order. A guest has its host's.
     ledger: Arc<Mutex<Ledger>>,
+    readings: Readings,
     changed: Notify,
     /// The browser keeps this storage in memory only, so the ledger has IndexedDB too.
     lacks_profile: bool,
@@ -83,6 +85,7 @@ impl StorageTracker {
             shared: Arc::new(Shared {
                 cursor,
                 ledger,
+                readings: Readings::default(),
                 changed: Notify::new(),
                 lacks_profile,
                 host,
@@ -181,16 +184,8 @@ impl StorageTracker {
 
     /// `None` for a document that has no storage, such as `about:blank`.
     pub(super) async fn read(&self, frame: &Frame) -> Result<Option<Site>> {
-        self.access(frame, None).await
-    }
-
-    pub(super) async fn write(&self, frame: &Frame, replacement: Replacement) -> Result<()> {
-        self.access(frame, Some(replacement)).await.map(drop)
-    }
-
-    async fn access(&self, frame: &Frame, replacement: Option<Replacement>) -> Result<Option<Site>> {
         let reports = self.ledger().await.tab(frame.id()).reports;
-        let site = web_storage::access(frame, replacement).await?;
+        let site = self.shared.readings.read(frame).await?;
         let mut ledger = self.ledger().await;
         // A document's last report can overtake this answer. It brings on another checkpoint.
         let is_latest = ledger.tab(frame.id()).reports == reports;
@@ -199,6 +194,11 @@ impl StorageTracker {
             ledger.note(frame.id(), site.clone());
         }
         Ok(site)
+    }
+
+    pub(super) async fn write(&self, frame: &Frame, replacement: Replacement) -> Result<()> {
+        web_storage::write(frame, replacement).await?;
+        self.read(frame).await.map(drop)
     }
 
     /// Call it before `frame` goes to another page: embedded sites do not report their storage as they go.
@@ -245,7 +245,7 @@ impl StorageTracker {
         }
         let frames = frames_with_storage(&self.workspace.model(), tab.id());
         let refresh = async |origins: Vec<String>, frame: Frame| {
-            let site = timeout(READ_TIME, web_storage::access(&frame, None)).await.ok()?.ok()??;
+            let site = timeout(READ_TIME, self.shared.readings.read(&frame)).await.ok()?.ok()??;
             let mut ledger = self.ledger().await;
             let is_in_place = origins.last() == Some(&site.origin) && main_frame.exists();
             is_in_place.then(|| ledger.note_frame(tab.id(), origins, site, is_leaving))

@@ -1,8 +1,8 @@
-//! Reads and writes the storage of one document, and has documents report theirs as they go.
+//! Writes the storage of one document, and has documents report theirs as they go.
 
 use serde::Serialize;
 
-use super::items::{Items, Site};
+use super::items::{Items, Site, size_of_items};
 use crate::bidi::protocol::script::{AddPreloadScript, ChannelMessage, LocalValue};
 use crate::bidi::{Event, EventData, json};
 use crate::blocking;
@@ -31,8 +31,7 @@ impl Replacement {
     }
 
     fn bytes(&self) -> usize {
-        let items = self.local.iter().chain(&self.session).flat_map(|items| items.iter());
-        items.map(|(name, value)| name.len() + value.len()).sum()
+        self.local.iter().chain(&self.session).map(size_of_items).sum()
     }
 }
 
@@ -62,20 +61,12 @@ pub async fn read_report(report: &ChannelMessage, shown_origin: &str) -> Option<
     (report.channel == CHANNEL || site.origin == shown_origin).then_some(site)
 }
 
-/// Replaces what `replacement` names, and gives what the document then holds. `None` for a document
-/// that has no storage, such as `about:blank`.
-pub async fn access(frame: &Frame, replacement: Option<Replacement>) -> Result<Option<Site>> {
-    let mut arguments = Vec::new();
-    if let Some(replacement) = replacement {
-        let encode = move |replacement| serde_json::to_string(&replacement).unwrap_or_default();
-        arguments.push(LocalValue::String(
-            blocking::if_large(replacement.bytes(), move || encode(replacement)).await,
-        ));
-    }
-    match frame.call_function(WEB_STORAGE, arguments).await?.into_string() {
-        Some(text) => Ok(parse(text).await),
-        None => Ok(None),
-    }
+/// Replaces what `replacement` names.
+pub async fn write(frame: &Frame, replacement: Replacement) -> Result<()> {
+    let bytes = replacement.bytes();
+    let text =
+        blocking::if_large(bytes, move || serde_json::to_string(&replacement).unwrap_or_default()).await;
+    frame.call_function(WEB_STORAGE, vec![LocalValue::String(text)]).await.map(drop)
 }
 
 async fn parse(text: String) -> Option<Site> {

@@ -1,10 +1,9 @@
-// Reads and writes web storage. It also runs as a preload script, to report storage before a page unloads.
+// Writes web storage. It also runs as a preload script, to report storage before a page unloads.
 
 /**
  * With a function, calls it with the storage whenever the tab's document is about to go.
- * With JSON text, replaces the areas that it names. Always returns the storage as JSON text.
- * @param {((report: string) => void) | string | undefined} request
- * @returns {string | undefined}
+ * With JSON text, replaces the areas that it names.
+ * @param {((report: string) => void) | string} request
  */
 export default function webStorage(request) {
   /** @param {Storage} area */
@@ -17,8 +16,6 @@ export default function webStorage(request) {
     return found;
   };
   const read = () => {
-    // A credentialless frame's storage ends with its page, so it is not worth saving.
-    if (Reflect.get(window, "credentialless")) return "null";
     try {
       const origin = location.protocol === "file:" ? "file://" : self.origin;
       return JSON.stringify({ origin, local: items(localStorage), session: items(sessionStorage) });
@@ -38,19 +35,16 @@ export default function webStorage(request) {
   };
 
   if (typeof request === "function") {
-    if (window !== top) return undefined;
+    if (window !== top) return;
     // By the time of pagehide, the browser may already have stopped listening to this document.
     addEventListener("beforeunload", () => request(read()));
     // A document that has no body yet gets no beforeunload.
     Reflect.get(window, "navigation")?.addEventListener("navigate", () => {
       if (!document.body) request(read());
     });
-    return undefined;
-  }
-  if (request) {
+  } else {
     const { local, session } = JSON.parse(request);
     replace(localStorage, local);
     replace(sessionStorage, session);
   }
-  return read();
 }
