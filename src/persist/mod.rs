@@ -8,6 +8,7 @@ mod freshness;
 mod items;
 mod ledger;
 mod login;
+mod parts;
 mod readings;
 mod restore;
 mod snapshot;

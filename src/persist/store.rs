@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::checkpoint::Checkpoint;
+use super::parts::{Index, Parts};
 use crate::browser::Profile;
 use crate::paths::{self, Paths};
 use crate::wire::{Code, Error, Result, frame};
@@ -22,21 +23,26 @@ impl Drop for ProfileLock {
 #[derive(Clone, Debug)]
 pub struct Store {
     dir: PathBuf,
+    parts: Parts,
     pub persistent: bool,
 }
 
 impl Store {
+    fn new(dir: PathBuf, persistent: bool) -> Self {
+        Self { parts: Parts::new(dir.join("checkpoint.parts")), dir, persistent }
+    }
+
     /// A persistent session of this name, if there is one, is the session of this name.
     pub fn open(paths: &Paths, name: &str, persist: bool) -> Self {
         let kept = paths.persistent().join(name);
         let persistent = persist || kept.exists();
-        Self { dir: if persistent { kept } else { paths.sessions().join(name) }, persistent }
+        Self::new(if persistent { kept } else { paths.sessions().join(name) }, persistent)
     }
 
     /// Every session on disk, by name.
     pub fn all(paths: &Paths) -> Vec<(String, Self)> {
         let stores = |root: PathBuf, persistent| {
-            paths::entries(&root).into_iter().map(move |dir| Self { dir, persistent })
+            paths::entries(&root).into_iter().map(move |dir| Self::new(dir, persistent))
         };
         let named = |store: Self| Some((store.dir.file_name()?.to_str()?.to_owned(), store));
         stores(paths.sessions(), false).chain(stores(paths.persistent(), true)).filter_map(named).collect()
@@ -122,6 +128,11 @@ impl Store {
 
     /// The error says why the checkpoint cannot be used.
     pub fn load(&self) -> Result<Option<Checkpoint>, String> {
+        self.peek()?.map(|divided| divided.joined(&self.parts)).transpose()
+    }
+
+    /// [`Self::load`], without the storage that is large.
+    pub fn peek(&self) -> Result<Option<Checkpoint>, String> {
         match std::fs::read(self.file()) {
             Ok(bytes) if bytes.is_empty() => Err("the disk had no room for it".into()),
             Ok(bytes) => Checkpoint::decode(&bytes).map(Some),
@@ -133,22 +144,32 @@ impl Store {
     pub fn set_aside(&self) -> PathBuf {
         let aside = self.dir.join("checkpoint.damaged");
         let _ = std::fs::rename(self.file(), &aside);
+        let parts_aside = self.dir.join("checkpoint.damaged.parts");
+        let _ = std::fs::remove_dir_all(&parts_aside);
+        let _ = std::fs::rename(self.parts.dir(), parts_aside);
         aside
     }
 
     pub fn save(&self, checkpoint: &Checkpoint) -> Result<()> {
-        let bytes = frame::encode(checkpoint)?;
-        // Only a persistent session has to survive a power cut.
-        let replaced = self.make().and_then(|()| paths::write_private(&self.file(), &bytes, self.persistent));
         // The old one must not stay: it may hold a login that has been ended. Its room may be enough for the new.
-        replaced.or_else(|error| {
-            let mut file = std::fs::File::options()
-                .write(true)
-                .truncate(true)
-                .open(self.file())
-                .map_err(|_| error.clone())?;
-            file.write_all(&bytes).inspect_err(|_| _ = file.set_len(0)).map_err(|_| error)
+        self.replace(checkpoint).or_else(|error| {
+            let emptied = std::fs::File::options().write(true).truncate(true).open(self.file());
+            self.parts.keep_only(&Index::new());
+            let mut file = emptied.map_err(|_| error.clone())?;
+            file.write_all(&frame::encode(checkpoint)?)
+                .inspect_err(|_| _ = file.set_len(0))
+                .map_err(|_| error)
         })
+    }
+
+    /// The old checkpoint is whole until the new one is.
+    fn replace(&self, checkpoint: &Checkpoint) -> Result<()> {
+        self.make()?;
+        // Only a persistent session has to survive a power cut.
+        let divided = checkpoint.divided(&self.parts, self.persistent)?;
+        paths::write_private(&self.file(), &frame::encode(&divided)?, self.persistent)?;
+        self.parts.keep_only(&divided.parts);
+        Ok(())
     }
 
     /// Whether [`Self::save`] had to give up the old checkpoint without room for the new. The profile is then as

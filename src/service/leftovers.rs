@@ -33,7 +33,7 @@ pub fn stored_sessions(paths: &Paths) -> Vec<Stored> {
 pub fn stored_sessions_but(paths: &Paths, skip: impl Fn(&str) -> bool) -> Vec<Stored> {
     let stored = |(name, store): (String, Store)| {
         let last_awake = store.last_awake()?;
-        let (owner, kind, stopped) = match store.load() {
+        let (owner, kind, stopped) = match store.peek() {
             Ok(Some(it)) if store.persistent => (None, it.kind, it.stopped),
             Ok(Some(it)) if it.boot == os::boot_id() && it.owner.as_ref().is_none_or(Identity::is_alive) => {
                 (it.owner, it.kind, false)

@@ -103,7 +103,7 @@ impl TabWatcher {
 
 async fn stored_tabs(session: Arc<Session>) -> Vec<TabView> {
     let read = session.checkpointer.on_disk(|store| {
-        let snapshot = store.load().ok()??.snapshot;
+        let snapshot = store.peek().ok()??.snapshot;
         let view = |(index, tab): (usize, &SavedTab)| TabView {
             id: index.to_string(),
             url: cut(&tab.url, MAX_CHARS),

@@ -141,6 +141,42 @@ fn a_page_that_stores_and_redirects_as_it_loads_is_in_the_checkpoint(endpoint: E
     home.await_checkpoint("default", "nonce");
 }
 
+#[test_on(bridge, chromedriver, firefox)]
+fn large_storage_comes_back_with_each_later_change(endpoint: Endpoint) {
+    let browser = Browser::on(endpoint);
+    browser.show("<p>Hi");
+    browser.eval(
+        "for (let row = 0; row < 500; row++) localStorage[row] = sessionStorage[row] = `${row} `.repeat(200)",
+    );
+    browser.await_checkpoint("default", "499 499");
+    let changes = [
+        "area.token = 'first'",
+        "delete area[7]; area.token = 'second'",
+        "area.setItem('__proto__', 'third')",
+    ];
+    for (change, word) in changes.into_iter().zip(["first", "second", "third"]) {
+        browser.eval(&format!("for (const area of [localStorage, sessionStorage]) {{ {change} }}"));
+        browser.await_checkpoint("default", word);
+    }
+    let parts = std::fs::read_dir(browser.state("sessions/default/checkpoint.parts")).unwrap();
+    assert!(parts.count() > 1, "the storage is in several parts");
+    let old = browser.browser_pid("default");
+    signal(old, SIGKILL);
+    browser.await_new_browser(old);
+    let read = "[localStorage, sessionStorage].map((it) => [it.length, it[7], it[8].length, it.token, it.getItem('__proto__')]).join()";
+    assert_eq!(browser.eval(read), ["501,,400,second,third"; 2].join(","));
+
+    browser.case("it is read from its parts after a restart of the service", || {
+        browser.ok(&["service", "stop"]);
+        assert_eq!(browser.eval(read), ["501,,400,second,third"; 2].join(","));
+    });
+
+    browser.case("a reset leaves no part of it", || {
+        browser.ok(&["reset"]);
+        assert_eq!(std::fs::read_dir(browser.state("sessions/default/checkpoint.parts")).unwrap().count(), 0);
+    });
+}
+
 #[test_on(bridge)]
 fn a_damaged_checkpoint_is_set_aside(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), login::site());

@@ -184,10 +184,18 @@ impl Home {
     /// Waits until the session's checkpoint on disk holds `text`.
     #[track_caller]
     pub fn await_checkpoint(&self, session: &str, text: &str) {
-        let file = self.state(&format!("sessions/{session}/checkpoint.json"));
-        eventually(&format!("the checkpoint holds {text}"), || {
-            std::fs::read_to_string(&file).is_ok_and(|it| it.contains(text))
-        });
+        eventually(&format!("the checkpoint holds {text}"), || self.checkpoint(session).contains(text));
+    }
+
+    /// The text of the session's checkpoint, and of the parts that it names.
+    pub fn checkpoint(&self, session: &str) -> String {
+        let read = |name: &str| std::fs::read_to_string(self.state(&format!("sessions/{session}/{name}")));
+        let text = read("checkpoint.json").unwrap_or_default();
+        let index = serde_json::from_str::<Value>(&text).unwrap_or_default()["parts"].take();
+        let names =
+            index.as_object().into_iter().flat_map(|it| it.values()).flat_map(|it| it.as_array().unwrap());
+        let parts = names.flat_map(|name| read(&format!("checkpoint.parts/{}", name.as_str().unwrap())));
+        parts.fold(text, |text, part| text + &part)
     }
 }
 
