@@ -1,6 +1,7 @@
 //! `make bench`: this product beside its peers, in one run. Every time is a median of whole processes.
 
 mod chart;
+mod checkpoints;
 mod clients;
 mod commands;
 mod journey;
@@ -21,7 +22,7 @@ use support::{Response, Site};
 
 type Part = fn(&Site, &mut Report);
 
-const PARTS: [(&str, Part); 12] = [
+const PARTS: [(&str, Part); 13] = [
     ("commands", commands::warm),
     ("starts", starts::run),
     ("map", commands::large_map),
@@ -32,6 +33,7 @@ const PARTS: [(&str, Part); 12] = [
     ("light", light::run),
     ("watch", watch::run),
     ("stalls", stalls::run),
+    ("checkpoints", checkpoints::run),
     ("recovery", load::recovery),
     ("journey", journey::run),
 ];

@@ -1,6 +1,5 @@
 //! Whether one session's large saves hold up another session's commands.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -37,11 +36,8 @@ const DRAW_NOISE: &str = "{
     document.body.replaceChildren(canvas);
 }";
 
-/// Stores five million characters, which is just within the browser's quota, and keeps changing one item.
-const FILL_STORAGE: &str = "{
-    for (let i = 0; i < 1000; i++) localStorage['item' + i] = Math.random().toFixed(10).slice(2).repeat(500);
-    setInterval(() => (localStorage.changed = Date.now()), 100);
-}";
+/// Stores five million new characters, which is just within the browser's quota.
+pub const FILL_STORAGE: &str = "for (let i = 0; i < 1000; i++) localStorage['item' + i] = Math.random().toFixed(10).slice(2).repeat(500)";
 
 pub fn run(site: &Site, report: &mut Report) {
     let tool = Tool::new(Kind::Ours);
@@ -57,7 +53,7 @@ pub fn run(site: &Site, report: &mut Report) {
 
     in_saver(&tool, &["go", &site.url("/")]);
     in_saver(&tool, &["eval", FILL_STORAGE]);
-    tool.home.await_checkpoint(SAVER, "changed");
+    tool.home.await_checkpoint(SAVER, "item999");
     measure(report, "checkpoint", CHECKPOINT_BYTES, || save_checkpoint(&tool));
 }
 
@@ -109,11 +105,13 @@ fn save_recording(tool: &Tool) -> Save {
 /// A checkpoint follows shortly after a command that may change the page, and replaces the old file.
 fn save_checkpoint(tool: &Tool) -> Save {
     let file = tool.home.state(&format!("sessions/{SAVER}/checkpoint.json"));
-    let version = || file.metadata().map(|it| (it.ino(), it.modified().unwrap())).unwrap();
+    let version = || std::fs::read(&file).unwrap();
     let old = version();
-    in_saver(tool, &["eval", "void (localStorage.changed = 'now')"]);
+    in_saver(tool, &["eval", FILL_STORAGE]);
     std::thread::sleep(CHECKPOINT_DELAY);
-    time_titles_during(tool, &file, || eventually("the checkpoint is replaced", || version() != old))
+    let save =
+        time_titles_during(tool, &file, || eventually("the checkpoint is replaced", || version() != old));
+    Save { bytes: tool.home.checkpoint(SAVER).len() as u64, ..save }
 }
 
 /// Runs `title` back to back until `save` returns, by when it must have written `file`.
