@@ -8,14 +8,15 @@ use rmcp::model::{CallToolResult, ContentBlock};
 use crate::sync::Locked;
 use crate::wire::{Code, Error, Outcome, Reply, Result};
 
-/// How many characters of a block are reserved for the note that says that it was truncated.
+/// How many bytes of a block are reserved for the note that says that it was truncated.
 const NOTE_LENGTH: usize = 200;
 
 /// How many truncated results `browser_more` can still continue.
 const MAX_KEPT: usize = 8;
 
 pub struct Results {
-    /// The most characters in a block; 0 for no limit.
+    /// The most bytes in a block; 0 for no limit. What a text costs a model follows its bytes more closely than
+    /// its characters.
     limit: usize,
     /// The full text of the latest truncated results, by their rising numbers.
     truncated: Mutex<BTreeMap<u64, String>>,
@@ -78,10 +79,10 @@ impl Results {
     /// Returns as much of `text` as fits, with a note on how to get the rest, or `None` if all of it fits.
     /// `text` begins at byte `start` of the result `number`.
     fn first_part(&self, text: &str, number: u64, start: usize) -> Option<String> {
-        if self.limit == 0 || text.chars().nth(self.limit).is_none() {
+        if self.limit == 0 || text.len() <= self.limit {
             return None;
         }
-        let (most, _) = text.char_indices().nth(self.limit - NOTE_LENGTH)?;
+        let most = (0..=self.limit - NOTE_LENGTH).rfind(|&at| text.is_char_boundary(at))?;
         let end = text[..most].rfind('\n').map(|at| at + 1).filter(|&end| end > most / 2).unwrap_or(most);
         let (shown, left, next) = (&text[..end], text[end..].chars().count(), start + end);
         let how = format!("call browser_more with cursor \"{number}:{next}\", or ask for less");
@@ -103,11 +104,11 @@ mod tests {
             let results = Results::new(limit).unwrap();
             let (mut part, mut whole) = (results.truncate(text.clone()), String::new());
             while let Some((shown, note)) = part.rsplit_once("\n[") {
-                prop_assert!(part.chars().count() <= limit);
+                prop_assert!(part.len() <= limit);
                 whole += shown;
                 part = results.more(note.split('"').nth(1).unwrap()).unwrap().text;
             }
-            prop_assert!(part.chars().count() <= limit);
+            prop_assert!(part.len() <= limit);
             prop_assert_eq!(whole + &part, text);
         }
     }

@@ -49,7 +49,7 @@ test("what an agent gets back", async (t) => {
     await ok("browser_evaluate", { expression: "void (document.body.innerText = 'é😀 word\\n'.repeat(12000) + 'end')" });
     let [part, whole] = [await ok("browser_get_text"), ""];
     for (let cut; (cut = part.match(/^(.*)\n\[\d+ more characters: .*cursor "(.*)".*\]$/s)); ) {
-      assert.ok([...part].length <= 40_000);
+      assert.ok(Buffer.byteLength(part) <= 40_000);
       whole += cut[1];
       part = await ok("browser_more", { cursor: cut[2] });
     }
