@@ -1,6 +1,7 @@
 //! Finds the service, starting it if need be, and exchanges a request for a reply.
 
 use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -116,7 +117,7 @@ impl Client {
                 Error::new(Code::ServiceUnavailable, format!("{} {reason}", self.socket.display()))
             };
             match UnixStream::connect(&self.socket) {
-                Ok(stream) if crate::os::peer_uid(&stream) == Ok(nix::unistd::geteuid().as_raw()) => {
+                Ok(stream) if is_own_service(&stream, &self.socket) => {
                     self.stream = Some(BufReader::with_capacity(64 << 10, stream));
                     return Ok(true);
                 }
@@ -211,6 +212,14 @@ impl Client {
             )
         })
     }
+}
+
+/// The system names whoever began to listen, and launchd does that as root for the user's agent. So root
+/// counts too, but only in a directory of this user's.
+fn is_own_service(stream: &UnixStream, socket: &Path) -> bool {
+    let me = nix::unistd::geteuid().as_raw();
+    let is_in_own_dir = || socket.parent().is_some_and(|dir| dir.metadata().is_ok_and(|it| it.uid() == me));
+    crate::os::peer_uid(stream).is_ok_and(|peer| peer == me || peer == 0 && is_in_own_dir())
 }
 
 fn encode(request: &Request) -> Result<Vec<u8>> {

@@ -56,4 +56,19 @@ refused "no answer" $bob perl -MIO::Socket::UNIX -e '
     my $socket = IO::Socket::UNIX->new(shift) or die "cannot connect";
     print $socket qq({"protocol":1,"session":"default","command":"url"}\n);
     <$socket> or die "no answer"' "$socket"
+
+# Root listens for Bob's service and hands it the socket, as launchd does.
+agent=$homes/$bob/agent
+install -d -o $bob "$agent"
+install -d "$agent/run"
+timeout 60 systemd-socket-activate --listen "$agent/run/vibium.sock" -E "VIBIUM_HOME=$agent" -E "HOME=$agent" \
+    -E VIBIUM_HEALTH_LISTEN=off -E VIBIUM_POOL_SPARE=0 \
+    setpriv --reuid $bob --regid $bob --clear-groups "$bin/vibiumd" &>/dev/null &
+until grep -q " 00010000 .* $agent/run/vibium.sock" /proc/net/unix; do kill -0 $!; sleep 0.02; done
+chown $bob "$agent/run/vibium.sock"
+refused "served by another user" $bob "VIBIUM_HOME=$agent" vibium service status
+chown $bob "$agent/run"
+as $bob "VIBIUM_HOME=$agent" vibium service status >/dev/null
+[[ $(as $bob "VIBIUM_HOME=$agent" vibium service stop) == "Service stopped." ]]
+wait $!
 echo "all checks passed"
