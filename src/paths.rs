@@ -54,7 +54,7 @@ impl Paths {
                 .unwrap_or_else(|| base.config_dir().join("vibium"))
                 .join("config.toml"),
             cache: env_path("VIBIUM_CACHE_DIR").unwrap_or_else(|| system_cache.join("vibium")),
-            host: state.join(format!("host-{host}")),
+            host: host_dir(&state, &host, machine_id()),
             config_home: base.config_dir(),
             separate,
             home,
@@ -122,6 +122,34 @@ impl Paths {
     }
 }
 
+/// The directory of this machine's state. With a `machine` id it does not depend on the host's `name`.
+fn host_dir(state: &Path, name: &str, machine: Option<String>) -> PathBuf {
+    let by_name = format!("host-{name}");
+    let Some(by_id) = machine.map(|id| state.join(format!("host-{id}"))) else { return state.join(by_name) };
+    // State that is stored under the name stays there, since it holds absolute paths. A link leads to it from now on.
+    if by_id.symlink_metadata().is_err() && state.join(&by_name).is_dir() {
+        let _ = std::os::unix::fs::symlink(&by_name, &by_id);
+        return state.join(by_name);
+    }
+    by_id.read_link().map_or(by_id, |target| state.join(target))
+}
+
+/// A Mac takes its host name from whichever network it is on, so it is known by its hardware's id.
+#[cfg(target_os = "macos")]
+fn machine_id() -> Option<String> {
+    let (mut uuid, patience) = ([0; 16], nix::libc::timespec { tv_sec: 5, tv_nsec: 0 });
+    // SAFETY: the buffer has the 16 bytes of a `uuid_t`.
+    let status = unsafe { nix::libc::gethostuuid(uuid.as_mut_ptr(), &patience) };
+    // Only a part of it, because the socket's path has to stay short.
+    (status == 0).then(|| uuid[..6].iter().map(|byte| format!("{byte:02x}")).collect())
+}
+
+/// Linux keeps the name: hosts and containers made from one image may have the same `/etc/machine-id`.
+#[cfg(not(target_os = "macos"))]
+fn machine_id() -> Option<String> {
+    None
+}
+
 /// This user's runtime directory, if there is one that is really theirs.
 pub fn runtime_dir() -> Option<PathBuf> {
     let is_ours =
@@ -179,4 +207,29 @@ pub fn entries(dir: &Path) -> Vec<PathBuf> {
         std::fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
     entries.sort();
     entries
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_machine_with_an_id_keeps_its_directory_under_another_name() {
+        let state = tempfile::tempdir().unwrap();
+        let dir = |name, id: &str| host_dir(state.path(), name, Some(id.into()));
+        make_private(&dir("at-home", "1")).unwrap();
+        assert_eq!(dir("at-work", "1"), dir("at-home", "1"));
+        assert_ne!(dir("at-home", "2"), dir("at-home", "1"));
+    }
+
+    #[test]
+    fn state_that_was_stored_under_the_name_stays_in_use() {
+        let state = tempfile::tempdir().unwrap();
+        let stored = host_dir(state.path(), "at-home", None);
+        make_private(&stored).unwrap();
+        make_private(&host_dir(state.path(), "at-work", None)).unwrap();
+        for name in ["at-home", "at-work", "on-the-train"] {
+            assert_eq!(host_dir(state.path(), name, Some("1".into())), stored);
+        }
+    }
 }
