@@ -14,6 +14,8 @@ class Vibium < Formula
   end
 
   service do
+    # The names that `vibium service` knows, so that it and `brew services` manage one and the same job.
+    name macos: "local.vibium", linux: "vibium"
     run opt_bin/"vibiumd"
     keep_alive successful_exit: false
     process_type :interactive

@@ -15,9 +15,22 @@ pub fn service_program() -> PathBuf {
     let client = std::env::current_exe().map(|path| path.canonicalize().unwrap_or(path));
     client
         .ok()
-        .map(|client| client.with_file_name("vibiumd"))
+        .map(|client| lasting_path(client.with_file_name("vibiumd")))
         .filter(|path| path.exists())
         .unwrap_or_else(|| "vibiumd".into())
+}
+
+/// A path to `program` that outlasts an upgrade. Homebrew then deletes `Cellar/NAME/VERSION`, and points the
+/// link `opt/NAME` to the new version.
+pub fn lasting_path(program: PathBuf) -> PathBuf {
+    let through_opt = || {
+        let version = program.parent()?.parent()?;
+        let name = version.parent()?;
+        let prefix = name.parent().filter(|cellar| cellar.ends_with("Cellar"))?.parent()?;
+        let linked = prefix.join("opt").join(name.file_name()?).join(program.strip_prefix(version).ok()?);
+        (linked.canonicalize().ok()? == program.canonicalize().ok()?).then_some(linked)
+    };
+    through_opt().unwrap_or(program)
 }
 
 pub fn cannot_run(program: &Path, reason: &std::io::Error) -> Error {
@@ -87,4 +100,24 @@ fn spawn_detached(paths: &Paths, explicit: bool) -> Result<()> {
         Code::ServiceUnavailable,
         format!("{} ended ({status}) {}", program.display(), output.trim()),
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_homebrews_current_version_is_reached_through_its_link() {
+        let prefix = tempfile::tempdir().unwrap();
+        let path = |name: &str| prefix.path().join(name);
+        let programs =
+            ["Cellar/vibium/1/bin/vibiumd", "Cellar/vibium/2/bin/vibiumd", "opt/other/bin/vibiumd"];
+        for program in programs.map(path) {
+            std::fs::create_dir_all(program.parent().unwrap()).unwrap();
+            std::fs::write(program, "").unwrap();
+        }
+        std::os::unix::fs::symlink("../Cellar/vibium/2", path("opt/vibium")).unwrap();
+        let expected = [programs[0], "opt/vibium/bin/vibiumd", programs[2]];
+        assert_eq!(programs.map(path).map(lasting_path), expected.map(path));
+    }
 }

@@ -4,7 +4,7 @@ mod batch;
 pub mod connect;
 pub mod grammar;
 pub mod input;
-mod launch;
+pub mod launch;
 pub mod manager;
 pub mod parse;
 mod pipe;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::service_verbs;
+use crate::client::launch::lasting_path;
 use crate::client::manager::{Manager, SERVICE_UNIT, SOCKET_UNIT, systemctl};
 use crate::files::{Readers, replace};
 use crate::paths::{Paths, make_private};
@@ -61,7 +62,7 @@ pub fn install(paths: &Paths) -> Result<Outcome> {
     let socket = paths.socket();
     make_private(socket.parent().unwrap_or(&socket))?;
     let mut written = Vec::new();
-    for (file, text) in files(&manager, &program, &socket) {
+    for (file, text) in files(&manager, &lasting_path(program), &socket) {
         let write = replace(&file, Readers::Usual, |file| file.write_all(text.as_bytes()));
         write.map_err(|reason| Error::io("write", &file, reason))?;
         written.push(file.display().to_string());
@@ -113,5 +114,12 @@ mod tests {
         assert_eq!(at(&["Sockets", "Listener", "SockPathName"]).as_string(), Some(socket));
         assert_eq!(at(&["Sockets", "Listener", "SockPathMode"]).as_unsigned_integer(), Some(0o600));
         assert_eq!(at(&["KeepAlive", "SuccessfulExit"]).as_boolean(), Some(false));
+    }
+
+    #[test]
+    fn homebrew_gives_the_service_the_names_that_we_look_for() {
+        let unit = SERVICE_UNIT.trim_end_matches(".service");
+        let names = format!("name macos: {:?}, linux: {unit:?}", crate::client::manager::AGENT);
+        assert!(include_str!("../../packaging/homebrew/vibium.rb").contains(&names));
     }
 }
