@@ -22,10 +22,16 @@ const REPLY_TIMEOUT: Duration = Duration::from_secs(10);
 /// How long past a command's own timeouts to wait, in case a live service fails to end the command.
 const OVERDUE_MARGIN: Duration = Duration::from_secs(90);
 
+/// A command that no service has. Its refusal is the cheapest answer that every version gives.
+const GREETING: &str = "hello";
+
 pub struct Client {
     paths: Paths,
     socket: PathBuf,
     stream: Option<BufReader<UnixStream>>,
+    /// Whether to wait for the service to answer on a new connection before a request goes out. Linux resets a
+    /// socket that is closed with the request unread; macOS just ends it, as if the command had been cut short.
+    greets: bool,
     /// Gets what the service has to tell while a command waits.
     pub on_progress: Box<dyn Fn(Progress) + Send>,
 }
@@ -37,7 +43,7 @@ impl Client {
                 print::aside(&format!("Notice: {message}"));
             }
         });
-        Self { paths, socket: PathBuf::new(), stream: None, on_progress }
+        Self { paths, socket: PathBuf::new(), stream: None, greets: cfg!(target_os = "macos"), on_progress }
     }
 
     /// The socket that was last tried.
@@ -59,6 +65,7 @@ impl Client {
         let line = encode(request)?;
         let started = Instant::now();
         while started.elapsed() < RECONNECT_TIMEOUT {
+            let is_new = self.stream.is_none();
             if !self.connect()? {
                 launch::start_service(&self.paths, request.command == "service start")?;
                 continue;
@@ -66,7 +73,7 @@ impl Client {
             if let Some(stream) = &self.stream {
                 on_connect(stream.get_ref())?;
             }
-            if let Some(reply) = self.exchange(&line, request)? {
+            if let Some(reply) = self.deliver(&line, request, is_new)? {
                 return Ok(reply);
             }
         }
@@ -80,10 +87,11 @@ impl Client {
             let manager = manager::installed(&self.paths);
             manager.is_some_and(|manager| !lock::is_held(&self.paths) && !manager.is_active())
         };
+        let is_new = self.stream.is_none();
         if is_unit_inactive() || !self.connect()? {
             return Ok(None);
         }
-        self.exchange(&encode(request)?, request)
+        self.deliver(&encode(request)?, request, is_new)
     }
 
     /// Closes the connection and waits until the service has closed its end. If this was the last client,
@@ -146,9 +154,24 @@ impl Client {
     fn is_service_responsive(&self, waiting: &Request) -> bool {
         let status = Request::service_status();
         waiting.command != status.command
+            && waiting.command != GREETING
             && !Self::new(self.paths.clone())
                 .ask_if_running(&status)
                 .is_err_and(|error| error.code == Code::Timeout)
+    }
+
+    /// [`Self::exchange`], after the greeting if a connection that `is_new` needs one.
+    fn deliver(&mut self, line: &[u8], request: &Request, is_new: bool) -> Result<Option<Reply>> {
+        if self.greets && is_new {
+            let greeting = Request { command: GREETING.into(), ..Request::service_status() };
+            match self.exchange(&encode(&greeting)?, &greeting) {
+                Ok(Some(Reply { error: Some(error), .. })) if error.code == Code::VersionMismatch => {}
+                Err(error) if error.code == Code::Crashed => return Ok(None),
+                // Such as the reason why the service could not start.
+                other => return other,
+            }
+        }
+        self.exchange(line, request)
     }
 
     /// Sends the request and reads its reply. Returns `None` if the service went away without having
@@ -190,7 +213,7 @@ impl Client {
         };
         match read {
             _ if answer.ends_with(b"\n") => {}
-            // A Unix socket is reset only when it is closed with data unread.
+            // On Linux, a Unix socket is reset only when it is closed with data unread.
             Err(error) if error.kind() == ErrorKind::ConnectionReset => return Ok(None),
             _ if !sent => return Ok(None),
             Err(error) if error.kind() == ErrorKind::WouldBlock => {
@@ -232,4 +255,62 @@ fn encode(request: &Request) -> Result<Vec<u8>> {
 fn is_overdue(request: &Request, started: Instant) -> bool {
     !matches!(request.command.as_str(), "sleep" | "batch")
         && started.elapsed() > request.timeout() * 3 + OVERDUE_MARGIN
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::net::UnixListener;
+
+    use super::*;
+
+    /// Asks for `url` as on macOS. The service gives each connection one list of replies, then reads a further
+    /// request and hangs up, so that the client sees no reset. Also returns the commands that were sent.
+    fn ask_as_on_macos(connections: Vec<Vec<Reply>>) -> (Result<Reply>, Vec<String>) {
+        let dir = tempfile::tempdir_in("/tmp").unwrap();
+        let mut paths = Paths::from_env().unwrap().with_state_in(dir.path());
+        paths.separate = Some(dir.path().into());
+        std::fs::create_dir(dir.path().join("run")).unwrap();
+        let listener = UnixListener::bind(paths.socket()).unwrap();
+        let service = std::thread::spawn(move || {
+            let mut commands = Vec::new();
+            for replies in connections {
+                let (stream, mut replies) = (listener.accept().unwrap().0, replies.into_iter());
+                for line in BufReader::new(&stream).lines() {
+                    commands.push(serde_json::from_str::<Request>(&line.unwrap()).unwrap().command);
+                    let Some(reply) = replies.next() else { break };
+                    (&stream).write_all(&frame::encode(&reply).unwrap()).unwrap();
+                }
+            }
+            commands
+        });
+        let request = Request { command: "url".into(), ..Request::service_status() };
+        let reply = Client { greets: true, ..Client::new(paths) }.ask(&request);
+        (reply, service.join().unwrap())
+    }
+
+    fn refusal() -> Reply {
+        Err(Error::unknown_to_service(GREETING)).into()
+    }
+
+    #[test]
+    fn a_command_waits_for_the_next_service_if_one_leaves_without_a_word() {
+        let (reply, sent) = ask_as_on_macos(vec![vec![], vec![refusal(), Reply::default()]]);
+        assert_eq!(reply.unwrap(), Reply::default());
+        assert_eq!(sent, [GREETING, GREETING, "url"]);
+    }
+
+    #[test]
+    fn a_command_that_may_have_run_is_not_sent_again() {
+        let (reply, sent) = ask_as_on_macos(vec![vec![refusal()]]);
+        assert_eq!(reply.unwrap_err().code, Code::Crashed);
+        assert_eq!(sent, [GREETING, "url"]);
+    }
+
+    #[test]
+    fn the_reason_why_the_service_did_not_start_is_passed_on() {
+        let failure = Reply::from(Err(Error::new(Code::InvalidSettings, "unknown setting")));
+        let (reply, sent) = ask_as_on_macos(vec![vec![failure.clone()]]);
+        assert_eq!(reply.unwrap(), failure);
+        assert_eq!(sent, [GREETING]);
+    }
 }

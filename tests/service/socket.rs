@@ -91,3 +91,16 @@ fn the_service_exits_when_its_lock_is_removed() {
     std::fs::remove_file(home.state("service.lock")).unwrap();
     eventually("the service and its browser are gone", || home.processes().is_empty());
 }
+
+#[test]
+fn the_greeting_of_a_client_on_macos_is_refused_and_its_connection_goes_on() {
+    let home = Home::new();
+    home.ok(&["service", "start"]);
+    let stream = UnixStream::connect(home.path("run/vibium.sock")).unwrap();
+    let mut replies = BufReader::new(&stream).lines();
+    let errors = ["hello", "sessions"].map(|command| {
+        writeln!(&stream, "{}", json!({"protocol": 1, "session": "default", "command": command})).unwrap();
+        serde_json::from_str::<Value>(&replies.next().unwrap().unwrap()).unwrap()["error"]["code"].clone()
+    });
+    assert_eq!(errors, [json!("version_mismatch"), Value::Null]);
+}
