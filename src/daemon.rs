@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
-use crate::client::print;
+use crate::client::{manager, print};
 use crate::service::{Stream, Subject};
 use crate::wire::{Code, Request};
 use crate::{browser, sdk, service, tools, watch};
@@ -53,7 +53,12 @@ fn serve(forked: bool) -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             let failure = print::fail(&error.message);
-            if error.code == Code::InvalidSettings { BAD_SETTINGS.into() } else { failure }
+            match error.code {
+                // launchd starts a job again after every exit status but 0.
+                Code::InvalidSettings if manager::is_launchd_job() => ExitCode::SUCCESS,
+                Code::InvalidSettings => BAD_SETTINGS.into(),
+                _ => failure,
+            }
         }
     }
 }

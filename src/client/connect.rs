@@ -77,7 +77,8 @@ impl Client {
                 return Ok(reply);
             }
         }
-        Err(Error::new(Code::ServiceUnavailable, "the service does not stay up; see `vibium service logs`"))
+        let message = "the service does not stay up; see `vibium service logs` and `vibium doctor`";
+        Err(Error::new(Code::ServiceUnavailable, message))
     }
 
     /// Sends the request only if a service runs, and else returns `None`. It never starts one, not even

@@ -31,6 +31,11 @@ pub fn installed(paths: &Paths) -> Option<Manager> {
     [Manager::of_user(paths)].into_iter().chain(system).find(|manager| manager.file().exists())
 }
 
+/// Whether launchd started this process as our agent. It gives each job its label in this variable.
+pub fn is_launchd_job() -> bool {
+    crate::paths::env("XPC_SERVICE_NAME").is_some_and(|label| label == AGENT)
+}
+
 impl Manager {
     /// The manager and location that `service install` uses for this user.
     pub fn of_user(paths: &Paths) -> Self {

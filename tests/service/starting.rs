@@ -3,7 +3,7 @@
 use std::os::unix::net::UnixListener;
 
 use crate::support::processes::{self, SIGKILL};
-use crate::support::{Home, Running, assert_contains, eventually};
+use crate::support::{Home, Running, assert_contains, each, eventually};
 
 fn services(home: &Home) -> usize {
     home.processes().iter().filter(|process| process.command.contains("vibiumd")).count()
@@ -129,4 +129,15 @@ fn a_foreground_daemon_takes_its_session_along() {
     assert!(daemon.child().try_wait().unwrap().is_none());
     processes::signal(daemon.pid(), SIGKILL);
     eventually("the session and its service are gone", || home.processes().is_empty());
+}
+
+#[test]
+fn bad_settings_end_the_service_in_a_way_that_its_manager_does_not_restart() {
+    let home = Home::with_settings("colour = 1");
+    each([("local.vibium", 0), ("application.com.apple.Terminal", 78)], |(job, status)| {
+        let mut service = home.program(env!("CARGO_BIN_EXE_vibiumd"));
+        let ended = Running::start(service.env("XPC_SERVICE_NAME", job)).wait();
+        assert_eq!(ended.code, status);
+        assert_contains(&ended.stderr, "colour");
+    });
 }
