@@ -1,4 +1,5 @@
-//! The log: the journal under systemd, else a file of bounded size.
+//! The log: a file of bounded size, and under systemd the journal too. The journal alone would not do, because
+//! an ordinary user cannot read one that is kept only in memory.
 
 use std::fs::File;
 use std::io::{IsTerminal, Write};
@@ -16,12 +17,11 @@ pub fn init(host: &Arc<Host>) {
     let journal =
         journal.and_then(|_| tracing_journald::layer().ok()).map(|layer| layer.with_field_prefix(None));
     let lines = || tracing_subscriber::fmt::layer().with_target(false);
-    let file =
-        journal.is_none().then(|| Mutex::new(CappedFile { path: host.paths.log(), host: host.clone() }));
+    let file = Mutex::new(CappedFile { path: host.paths.log(), host: host.clone() });
     let terminal = std::io::stderr().is_terminal().then(|| lines().with_writer(std::io::stderr));
     let layers = tracing_subscriber::Layer::and_then(
         journal,
-        file.map(|file| tracing_subscriber::fmt::layer().with_target(false).with_writer(file)),
+        tracing_subscriber::fmt::layer().with_target(false).with_writer(file),
     );
     let host = host.clone();
     // Libraries' events are left out: they may quote what was sent.

@@ -77,7 +77,8 @@ pub fn restart(paths: &Paths, request: Request) -> Result<Outcome> {
 
 pub fn logs(paths: &Paths, lines: usize, follow: bool) -> Result<Outcome> {
     let in_journal =
-        matches!(manager::installed(paths).filter(Manager::is_reachable), Some(Manager::Systemd(_)));
+        matches!(manager::installed(paths).filter(Manager::is_reachable), Some(Manager::Systemd(_)))
+            && is_journal_readable();
     let mut command = Command::new(if in_journal { "journalctl" } else { "tail" });
     command.args(["-n", &lines.to_string()]);
     if in_journal {
@@ -93,4 +94,11 @@ pub fn logs(paths: &Paths, lines: usize, follow: bool) -> Result<Outcome> {
         return Err(Error::new(Code::Io, String::from_utf8_lossy(&output.stderr).trim()));
     }
     Ok(Outcome::text(String::from_utf8_lossy(&output.stdout).trim_end()))
+}
+
+/// Whether this user can see anything that the service has written to the journal since the machine started.
+fn is_journal_readable() -> bool {
+    let last_entry =
+        ["--user", "--boot", "--quiet", "--lines=1", "--identifier=vibiumd", "--unit", SERVICE_UNIT];
+    Command::new("journalctl").args(last_entry).output().is_ok_and(|output| !output.stdout.is_empty())
 }

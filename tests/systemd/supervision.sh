@@ -68,7 +68,7 @@ printf '[pool]\nspare = false\nmax_browsers = 3\n' >.config/vibium/config.toml
 systemctl --user reload vibium
 eventually says "of 3" vibium service status
 eventually says "browser ready" journalctl --user SESSION=default
-says "settings reloaded" vibium service logs
+says "]: settings reloaded" vibium service logs
 if journalctl --user --output verbose | grep -E 'hush|ann@'; then false; fi
 
 echo "The socket starts the service, but not for a question."
