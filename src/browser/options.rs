@@ -9,7 +9,7 @@ use super::claim::Claim;
 use super::locate;
 use super::reach::Reach;
 use super::remote::Endpoint;
-use crate::paths::Paths;
+use crate::paths::{Paths, runtime_dir};
 use crate::settings::Settings;
 use crate::wire::{Code, Error, LaunchRequest, Result};
 
@@ -214,6 +214,8 @@ impl Local {
             .filter_map(|(key, value)| Some((key.into_string().ok()?, value.into_string().ok()?)));
         let mut env: BTreeMap<_, _> =
             own.filter(|(key, _)| is_inherited(key)).chain(self.env.clone()).collect();
+        // Wayland's socket is there, and the client that started the service may not have had the variable.
+        env.extend(runtime_dir().map(|dir| ("XDG_RUNTIME_DIR".into(), dir.display().to_string())));
         // Chrome on a Mac reads only the second.
         for key in ["TMPDIR", "MAC_CHROMIUM_TMPDIR"] {
             env.insert(key.into(), claim.scratch.display().to_string());

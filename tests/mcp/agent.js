@@ -5,8 +5,8 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { vibium } from "../support/scripts.js";
 
 /** The connection closes with the test `t`. */
-export async function connect(t, flags = [], options = {}) {
-  const transport = new StdioClientTransport({ command: vibium, args: ["mcp", ...flags], env: process.env });
+export async function connect(t, flags = [], options = {}, env = process.env) {
+  const transport = new StdioClientTransport({ command: vibium, args: ["mcp", ...flags], env });
   const client = new Client({ name: "test", version: "1" }, options);
   await client.connect(transport);
   t.after(() => client.close());

@@ -22,6 +22,14 @@ fn sessions_are_private_unless_named(endpoint: Endpoint) {
     Home::on(endpoint).assert_script_passes("mcp/sessions.js", &Site::new());
 }
 
+#[test]
+fn a_server_without_the_logins_variables_reaches_the_same_service() {
+    let home =
+        Home::new().env("VIBIUM_HOME", "").env("VIBIUM_HEALTH_LISTEN", "off").env("VIBIUM_POOL_SPARE", "0");
+    let runtime = home.dir().display().to_string();
+    home.env("XDG_RUNTIME_DIR", &runtime).assert_script_passes("mcp/bare-environment.js", &Site::new());
+}
+
 #[test_on(bridge, chromedriver)]
 fn the_skill_is_installed_and_teaches_real_commands(endpoint: Endpoint) {
     let home = Home::on(endpoint);
