@@ -2,12 +2,17 @@
 
 use std::path::Path;
 
+use super::locate::apparmor_restricts_namespaces;
 use crate::wire::{Cause, Code, Error};
 
 const SHOWN_LINES: usize = 8;
 
 const SANDBOX_CLUES: &[&str] =
     &["No usable sandbox", "SUID sandbox", "Failed to move to new namespace", "--no-sandbox"];
+
+const APPARMOR_REMEDY: &str = "AppArmor denies this Chrome the user namespaces that its sandbox needs: install Chrome or \
+    Chromium from a package, or give this one a profile with the rule `userns,` in /etc/apparmor.d; \
+    in a container that is itself the sandbox, set VIBIUM_CHROME_ARGS=--no-sandbox";
 
 /// Words in the output, and what to do about them. The first match wins.
 const REMEDIES: &[(&[&str], &str)] = &[
@@ -52,12 +57,13 @@ pub fn launch_failure(program: &Path, what: &str, last_words: &[String]) -> Erro
     for line in words.iter().skip(first).take(SHOWN_LINES) {
         message += &format!("\n  | {line}");
     }
-    let remedy =
-        known.map_or("install the browser again, or choose another with VIBIUM_ENGINE_PATH", |known| known.1);
+    let lacks_sandbox = known.is_some_and(|(clues, _)| *clues == SANDBOX_CLUES);
+    let remedy = match known {
+        // Chrome's own words do not tell: they mention AppArmor on every system.
+        Some(_) if lacks_sandbox && apparmor_restricts_namespaces() => APPARMOR_REMEDY,
+        Some((_, remedy)) => remedy,
+        None => "install the browser again, or choose another with VIBIUM_ENGINE_PATH",
+    };
     let error = Error::new(Code::LaunchFailed, format!("{message}\nRemedy: {remedy}"));
-    if known.is_some_and(|(clues, _)| *clues == SANDBOX_CLUES) {
-        error.caused_by(Cause::Sandbox)
-    } else {
-        error
-    }
+    if lacks_sandbox { error.caused_by(Cause::Sandbox) } else { error }
 }

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use nix::unistd::{AccessFlags, access};
+use nix::unistd::{AccessFlags, access, geteuid};
 
+use super::capabilities::split_args;
 use crate::paths::{self, Paths};
 use crate::wire::{Code, Error, LaunchRequest, Result};
 
@@ -67,7 +68,9 @@ impl Search {
                 .ok_or_else(|| missing("Firefox", SYSTEM_FIREFOX));
         }
         let cached = self.cached_versions().iter().find_map(|version| cached_browser(version));
-        let found = cached.or_else(|| self.of_system(ON_PATH, MACOS_APPS));
+        let of_system = || self.of_system(ON_PATH, MACOS_APPS);
+        let found =
+            if download_lacks_sandbox(launch) { of_system().or(cached) } else { cached.or_else(of_system) };
         found.ok_or_else(|| missing("Chrome or Chromium", &format!("`vibium install`, {SYSTEM_CHROME}")))
     }
 
@@ -127,6 +130,21 @@ impl Search {
         });
         versions
     }
+}
+
+/// Whether AppArmor keeps user namespaces, which Chrome's sandbox needs, from programs that have no profile.
+/// Ubuntu does since 23.10, and has profiles only for browsers in their packages' places.
+pub fn apparmor_restricts_namespaces() -> bool {
+    let switch = std::fs::read_to_string("/proc/sys/kernel/apparmor_restrict_unprivileged_userns");
+    switch.is_ok_and(|value| value.trim() == "1")
+}
+
+/// Whether a downloaded Chrome would fail for want of its sandbox.
+fn download_lacks_sandbox(launch: &LaunchRequest) -> bool {
+    let args = split_args(launch.chrome_args.as_deref().unwrap_or_default());
+    let is_sandbox_off = geteuid().is_root() || args.iter().any(|arg| arg == "--no-sandbox");
+    let has_setuid_helper = paths::env("CHROME_DEVEL_SANDBOX").is_some();
+    !is_sandbox_off && !has_setuid_helper && apparmor_restricts_namespaces()
 }
 
 pub fn cached_browser(version: &Path) -> Option<PathBuf> {

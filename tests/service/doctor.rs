@@ -19,7 +19,7 @@ fn a_missing_sandbox_comes_with_its_remedy() {
     let report = home.run(&["doctor"]);
     assert_eq!(report.code, 1);
     assert_contains(&report.stdout, "fail  sandbox");
-    assert_contains(&report.stdout, "install chromium-sandbox");
+    assert_contains(&report.stdout, "VIBIUM_CHROME_ARGS=--no-sandbox");
 }
 
 #[test]

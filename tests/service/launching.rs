@@ -1,6 +1,8 @@
 //! How browsers are launched, and what is said when they are not.
 
-use crate::support::{Home, Running, assert_contains, await_some, each, login, processes};
+use crate::support::{
+    Home, Running, as_root, assert_checks_pass, assert_contains, await_some, each, login, processes, stage,
+};
 
 #[test]
 fn a_running_session_keeps_its_launch_options() {
@@ -45,7 +47,10 @@ fn a_browser_that_does_not_start_gets_its_last_words_and_a_remedy() {
             "echo 'chrome: error while loading shared libraries: libnss3.so' >&2; exit 127",
             ["libnss3.so", "install the missing library"],
         ),
-        ("echo 'FATAL: No usable sandbox!' >&2; kill -ABRT $$", ["SIGABRT", "chromium-sandbox"]),
+        (
+            "echo 'FATAL: No usable sandbox!' >&2; kill -ABRT $$",
+            ["SIGABRT", "VIBIUM_CHROME_ARGS=--no-sandbox"],
+        ),
         (
             "echo 'thinking'; setsid sleep 600 & exec sleep 600",
             ["not ready after 2s\n  | thinking", "VIBIUM_ENGINE_PATH"],
@@ -61,6 +66,12 @@ fn a_browser_that_does_not_start_gets_its_last_words_and_a_remedy() {
         assert_eq!(home.processes().len(), 1, "{:?}", home.processes());
         assert_eq!(home.stored_files(), Vec::<std::path::PathBuf>::new());
     });
+}
+
+#[test]
+fn where_apparmor_denies_a_download_its_sandbox_a_packaged_chrome_is_preferred() {
+    let stage = stage(&["tests/service/apparmor.sh"]);
+    assert_checks_pass(as_root("unshare").arg("--mount").arg(stage.path().join("apparmor.sh")));
 }
 
 #[test]
