@@ -1,7 +1,7 @@
 //! A connection to one endpoint: a channel, with that endpoint's quirks applied to what comes in.
 
 use std::ops::Deref;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
@@ -12,6 +12,7 @@ use super::event::Event;
 use super::link::Link;
 use super::protocol::browsing_context::{GetTree, Tree};
 use super::protocol::goog::GetSession;
+use super::protocol::session::{Capabilities, New};
 use super::vendor::{Chrome, Firefox, Presence, Quirks};
 use crate::sync::Locked;
 
@@ -32,6 +33,7 @@ pub struct Connection {
 struct Shared {
     channel: Channel,
     quirks: Mutex<Arc<dyn Quirks>>,
+    version: OnceLock<String>,
 }
 
 impl Drop for Shared {
@@ -54,7 +56,11 @@ impl Connection {
         let Link { tx, mut rx } = link;
         let closed = CancellationToken::new();
         let channel = Channel::new(tx, closed.clone());
-        let shared = Arc::new(Shared { quirks: Mutex::new(quirks_of(vendor, &channel)), channel });
+        let shared = Arc::new(Shared {
+            quirks: Mutex::new(quirks_of(vendor, &channel)),
+            channel,
+            version: OnceLock::new(),
+        });
         let weak = Arc::downgrade(&shared);
         tokio::spawn(async move {
             while let Some(Some(message)) = closed.run_until_cancelled(rx.recv()).await {
@@ -81,6 +87,18 @@ impl Connection {
     /// What the standard lacks or this endpoint does in its own way.
     pub fn quirks(&self) -> Arc<dyn Quirks> {
         self.shared.quirks.locked().clone()
+    }
+
+    /// Begins the session of a browser that we have launched.
+    pub async fn begin_session(&self, capabilities: Value) -> Result<Capabilities, Error> {
+        let granted = self.send(New { capabilities }).await?.capabilities;
+        let _ = self.shared.version.set(granted.browser_version.clone());
+        Ok(granted)
+    }
+
+    /// The browser's major version, if [`Self::begin_session`] has learnt it.
+    pub fn major_version(&self) -> Option<u32> {
+        self.shared.version.get()?.split('.').next()?.parse().ok()
     }
 
     /// Learns what is behind a remote end, which a session that was already there does not tell.

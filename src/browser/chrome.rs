@@ -9,7 +9,6 @@ use super::claim::Claim;
 use super::diagnose::failed;
 use super::options::{Driver, Local};
 use super::tree::Tree;
-use crate::bidi::protocol::session::{New, Status};
 use crate::bidi::{Connection, Presence, Vendor, websocket};
 use crate::bridge::Windows;
 use crate::wire::Result;
@@ -90,7 +89,7 @@ pub async fn connect(
         Windows { has_first_tab: has_first_tab(options), display },
     );
     let bidi = Connection::new(link, Vendor::Bridge(presence));
-    bidi.send(Status {}).await.map_err(failed)?;
+    bidi.begin_session(json!({})).await.map_err(failed)?;
     Ok(bidi)
 }
 
@@ -118,9 +117,8 @@ pub async fn connect_driver(tree: &Tree, capabilities: Value) -> Result<(Connect
         .line(|line| line.split_once("successfully on port ")?.1.trim_end_matches('.').parse::<u16>().ok());
     let link = websocket::connect(format!("ws://127.0.0.1:{}/session", port.await)).await.map_err(failed)?;
     let bidi = Connection::new(link, Vendor::Chromedriver);
-    let session =
-        bidi.send(New { capabilities: json!({"alwaysMatch": capabilities}) }).await.map_err(failed)?;
-    Ok((bidi, session.capabilities.process_id))
+    let granted = bidi.begin_session(json!({"alwaysMatch": capabilities})).await.map_err(failed)?;
+    Ok((bidi, granted.process_id))
 }
 
 fn flags(options: &Local, profile: &Path, claim: &Claim) -> Vec<String> {

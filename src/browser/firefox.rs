@@ -9,7 +9,6 @@ use super::diagnose::failed;
 use super::options::Local;
 use super::tree::Tree;
 use crate::bidi::protocol::browsing_context::{Close, Create, CreateType};
-use crate::bidi::protocol::session::New;
 use crate::bidi::{Connection, Vendor, websocket};
 use crate::wire::{Error, Result};
 
@@ -63,7 +62,7 @@ pub async fn connect(options: &Local, tree: &Tree) -> Result<Connection> {
     let bidi = Connection::new(websocket::connect(url.await).await.map_err(failed)?, Vendor::Firefox);
     let mut capabilities = json!({"alwaysMatch": super::capabilities::required()});
     capabilities["alwaysMatch"]["acceptInsecureCerts"] = options.reach.ignores_https_errors.into();
-    bidi.send(New { capabilities }).await.map_err(failed)?;
+    bidi.begin_session(capabilities).await.map_err(failed)?;
     replace_first_tab(&bidi).await.map_err(failed)?;
     Ok(bidi)
 }

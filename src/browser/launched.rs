@@ -8,7 +8,7 @@ use tokio::time::timeout;
 
 use super::instance::{Instance, Pids};
 use super::tree::Tree;
-use super::{Driver, Local, Profile, chrome, claim, diagnose, firefox, user_data};
+use super::{Driver, Local, Profile, chrome, claim, diagnose, firefox, user_data, versions};
 use crate::bidi::Connection;
 use crate::bidi::protocol::browser::Close;
 use crate::os::Reaping;
@@ -105,7 +105,11 @@ impl Instance for Launched {
         } else {
             chrome::open_port(&self.options)
         };
-        exposed.map(|message| Notice::new(NoticeKind::OpenPort, message))
+        let outdated =
+            self.bidi.as_ref().and_then(|bidi| versions::outdated(bidi, self.options.is_firefox()));
+        let kind = if exposed.is_some() { NoticeKind::OpenPort } else { NoticeKind::Other };
+        let messages: Vec<_> = exposed.into_iter().chain(outdated.as_deref()).collect();
+        (!messages.is_empty()).then(|| Notice::new(kind, messages.join(". ")))
     }
 
     async fn ended(&self) -> String {

@@ -19,6 +19,7 @@ mod remote;
 mod start;
 mod tree;
 mod user_data;
+mod versions;
 
 #[cfg(test)]
 pub use chrome::{FLAGS as CHROME_FLAGS, driver_port_flag};
@@ -30,3 +31,4 @@ pub use profile::Profile;
 pub use reach::Reach;
 pub use remote::release_abandoned;
 pub use start::{Starter, start};
+pub use versions::outdated;

@@ -261,9 +261,13 @@ impl Workspace {
     }
 
     /// Names the directory for downloads until the user chooses one. For a browser on this machine.
+    /// If that refuses, as an old one does, the session gets a notice.
     pub async fn keep_downloads_in(&self, directory: PathBuf) -> Result<()> {
         self.shared.settings.locked().default_download_dir = Some(directory);
-        self.user_context().direct_downloads().await
+        self.user_context().direct_downloads().await.inspect_err(|error| {
+            let message = format!("downloads will go where the browser chooses, if anywhere: {error}");
+            self.shared.log.append(SessionEvent::SessionNotice(Notice::new(NoticeKind::Download, message)));
+        })
     }
 
     /// The oldest download not yet waited for, once it has ended: its path and its URL.

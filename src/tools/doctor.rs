@@ -72,12 +72,12 @@ async fn browser(paths: &Paths, settings: &Settings, launch: &LaunchRequest) -> 
         (Ok(Options::Remote(endpoint)), _) => {
             let answers = Verdict::Ok(format!("the remote browser at {} answers", endpoint.address));
             let tried = trial_launch(paths, settings, Options::Remote(endpoint)).await;
-            return vec![("browser", tried.map_or_else(|error| Verdict::Fail(error.message), |()| answers))];
+            return vec![("browser", tried.map_or_else(|error| Verdict::Fail(error.message), |_| answers))];
         }
         (Ok(Options::Attached(target)), _) => {
             let answers = Verdict::Ok(format!("{target} lets us attach"));
             let tried = trial_launch(paths, settings, Options::Attached(target)).await;
-            return vec![("browser", tried.map_or_else(|error| Verdict::Fail(error.message), |()| answers))];
+            return vec![("browser", tried.map_or_else(|error| Verdict::Fail(error.message), |_| answers))];
         }
         (Err(error), Ok(program)) if driver.is_err() => {
             return vec![
@@ -108,11 +108,13 @@ async fn browser(paths: &Paths, settings: &Settings, launch: &LaunchRequest) -> 
     };
     let program = options.program.display().to_string();
     match trial_launch(paths, settings, Options::Local(options)).await {
-        Ok(()) => vec![
-            ("browser", Verdict::Ok(format!("{program} starts"))),
-            ("driver", driver),
-            ("sandbox", sandbox),
-        ],
+        Ok(outdated) => {
+            let browser = match outdated {
+                None => Verdict::Ok(format!("{program} starts")),
+                Some(warning) => Verdict::Warn(format!("{program} starts, but {warning}")),
+            };
+            vec![("browser", browser), ("driver", driver), ("sandbox", sandbox)]
+        }
         Err(error) if error.cause.as_deref() == Some(&Cause::Sandbox) => {
             vec![
                 ("browser", Verdict::Ok(program)),
@@ -124,7 +126,9 @@ async fn browser(paths: &Paths, settings: &Settings, launch: &LaunchRequest) -> 
     }
 }
 
-async fn trial_launch(paths: &Paths, settings: &Settings, options: Options) -> Result<()> {
+/// Returns a warning if the browser is too old.
+async fn trial_launch(paths: &Paths, settings: &Settings, options: Options) -> Result<Option<String>> {
+    let is_firefox = matches!(&options, Options::Local(local) if local.is_firefox());
     // Use a temporary state directory, so that a service that starts meanwhile does not sweep this browser
     // as a leftover.
     let home = tempfile::tempdir()
@@ -136,7 +140,7 @@ async fn trial_launch(paths: &Paths, settings: &Settings, options: Options) -> R
     let connected = browser.connect(settings.launch_timeout).await;
     browser.close(Duration::ZERO).await;
     profile.remove();
-    connected.map(drop)
+    connected.map(|bidi| browser::outdated(&bidi, is_firefox))
 }
 
 fn socket(paths: &Paths) -> Verdict {

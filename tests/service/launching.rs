@@ -85,6 +85,26 @@ fn a_missing_browser_or_driver_says_what_to_install() {
 }
 
 #[test]
+fn an_old_browser_is_used_with_a_warning() {
+    let home = Home::new();
+    // Filters on its two pipes make Chrome give another version, and refuse one command.
+    let filters = r#"3< <(sed -uz s/setDownloadBehavior/unknown/ <&3 4>&-) 4> >(sed -uz "s,Chrome/[0-9]*,Chrome/120," >&4)"#;
+    let old = home.script("old", &format!(r#"exec bash -c 'exec chromium "$@" {filters}' - "$@""#));
+    let home = home.env("VIBIUM_ENGINE_PATH", &old);
+
+    home.case("the first command tells of the version and of the downloads", || {
+        let first = home.run(&["eval", "1"]);
+        assert_eq!(first.stdout, "1", "{first:?}");
+        assert_contains(&first.stderr, "Chrome 120 is older than 145");
+        assert_contains(&first.stderr, "downloads will go where the browser chooses");
+    });
+
+    home.case("doctor warns", || {
+        assert_contains(&home.ok(&["doctor"]), &format!("warn  browser    {old} starts, but Chrome 120"));
+    });
+}
+
+#[test]
 fn the_bridge_opens_no_port_and_needs_no_driver() {
     let home = Home::new();
     each(["chromium", "chromium-headless-shell"], |browser| {

@@ -25,6 +25,7 @@ received! {
     NewSession { pub session_id: Option<String>, pub capabilities: Capabilities }
 
     Capabilities {
+        pub browser_version: String,
         #[serde(rename = "goog:processID")]
         pub process_id: Option<i32>,
         pub web_socket_url: Value,
