@@ -1,6 +1,7 @@
 //! A connection to one endpoint: a channel, with that endpoint's quirks applied to what comes in.
 
 use std::ops::Deref;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use serde_json::Value;
@@ -12,6 +13,7 @@ use super::event::Event;
 use super::link::Link;
 use super::protocol::browsing_context::{GetTree, Tree};
 use super::protocol::goog::GetSession;
+use super::protocol::ids::UserContextId;
 use super::protocol::session::{Capabilities, New};
 use super::vendor::{Chrome, Firefox, Presence, Quirks};
 use crate::sync::Locked;
@@ -34,6 +36,7 @@ struct Shared {
     channel: Channel,
     quirks: Mutex<Arc<dyn Quirks>>,
     version: OnceLock<String>,
+    staging: OnceLock<PathBuf>,
 }
 
 impl Drop for Shared {
@@ -60,6 +63,7 @@ impl Connection {
             quirks: Mutex::new(quirks_of(vendor, &channel)),
             channel,
             version: OnceLock::new(),
+            staging: OnceLock::new(),
         });
         let weak = Arc::downgrade(&shared);
         tokio::spawn(async move {
@@ -99,6 +103,25 @@ impl Connection {
     /// The browser's major version, if [`Self::begin_session`] has learnt it.
     pub fn major_version(&self) -> Option<u32> {
         self.shared.version.get()?.split('.').next()?.parse().ok()
+    }
+
+    /// For a browser that cannot reach the user's files, the directory through which uploads and downloads pass.
+    pub fn staging(&self) -> Option<&Path> {
+        self.shared.staging.get().map(PathBuf::as_path)
+    }
+
+    pub fn stage_files_in(&self, directory: PathBuf) {
+        let _ = self.shared.staging.set(directory);
+    }
+
+    /// Has the browser save downloads in `directory`, or else in [`Self::staging`], from where the caller moves them.
+    pub async fn save_downloads_in(
+        &self,
+        directory: Option<&Path>,
+        user_context: Option<&UserContextId>,
+    ) -> Result<(), Error> {
+        let directory = directory.map(|directory| self.staging().unwrap_or(directory));
+        self.quirks().save_downloads_in(directory, user_context).await
     }
 
     /// Learns what is behind a remote end, which a session that was already there does not tell.

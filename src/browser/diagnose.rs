@@ -33,6 +33,11 @@ const REMEDIES: &[(&[&str], &str)] = &[
         &["only supports Chrome version"],
         "install the chromedriver of this browser's version, or unset VIBIUM_DRIVER",
     ),
+    (
+        &["is not a snap cgroup"],
+        "a snap needs your systemd and its session bus: log in, or run `loginctl enable-linger`; \
+         or choose a browser that is no snap with VIBIUM_ENGINE_PATH",
+    ),
     (&["No space left"], "free some disk space"),
 ];
 

@@ -1,5 +1,6 @@
 //! A browser that we launched, and so may kill.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -21,6 +22,8 @@ pub struct Launched {
     handshake: Option<Handshake>,
     bidi: Option<Connection>,
     pid: Option<i32>,
+    /// See [`Connection::staging`].
+    staging: Option<PathBuf>,
 }
 
 /// What remains to be done once the processes run.
@@ -45,10 +48,12 @@ impl Handshake {
 
 impl Launched {
     pub fn spawn(options: Local, profile: &Profile, paths: &Paths, reaping: Reaping) -> Result<Self> {
-        let profile = match &options.user_data_dir {
+        let in_use = match &options.user_data_dir {
             Some(dir) => user_data::prepare(dir, paths)?,
             None => profile.prepare(&options.program, paths)?,
         };
+        let staging = profile.prepare_staging(&options.program, &in_use, paths)?;
+        let profile = in_use;
         let claim = claim::Claim::stake(paths, reaping)?;
         let (tree, handshake) = match &options.driver {
             Driver::Bridge => {
@@ -63,7 +68,7 @@ impl Launched {
                 (firefox::spawn(&options, preferences, &profile, claim)?, Handshake::Firefox)
             }
         };
-        Ok(Self { options, tree, handshake: Some(handshake), bidi: None, pid: None })
+        Ok(Self { options, tree, handshake: Some(handshake), bidi: None, pid: None, staging })
     }
 }
 
@@ -77,6 +82,7 @@ impl Instance for Launched {
         let what = tokio::select! {
             result = timeout(patience, handshake.complete(&self.options, &self.tree)) => match result {
                 Ok(Ok((bidi, pid))) => {
+                    self.staging.iter().for_each(|dir| bidi.stage_files_in(dir.clone()));
                     self.bidi = Some(bidi.clone());
                     self.pid = pid;
                     return Ok(bidi);

@@ -159,15 +159,3 @@ fn missing(what: &str, commands: &str) -> Error {
 pub fn is_program(path: &Path) -> bool {
     path.is_file() && access(path, AccessFlags::X_OK).is_ok()
 }
-
-/// The name of the snap that `program` is, or that it is Ubuntu's wrapper script for.
-pub fn snap_name(program: &Path) -> Option<String> {
-    let name_in = |text: &str| {
-        let name = text.split_once("/snap/bin/")?.1;
-        Some(name.chars().take_while(|&c| c.is_ascii_alphanumeric() || c == '-').collect())
-    };
-    let is_script = || program.metadata().is_ok_and(|it| it.len() < 16 << 10);
-    name_in(&program.to_string_lossy())
-        .or_else(|| name_in(&program.read_link().ok()?.to_string_lossy()))
-        .or_else(|| name_in(&is_script().then(|| std::fs::read_to_string(program).ok())??))
-}

@@ -4,6 +4,7 @@ mod attached;
 mod capabilities;
 mod chrome;
 pub mod claim;
+mod confinement;
 mod diagnose;
 mod firefox;
 pub mod install;

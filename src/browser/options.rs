@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::attached::Target;
 use super::capabilities::split_args;
 use super::claim::Claim;
+use super::confinement::Confinement;
 use super::locate;
 use super::reach::Reach;
 use super::remote::Endpoint;
@@ -221,8 +222,17 @@ impl Local {
             env.insert(key.into(), claim.scratch.display().to_string());
         }
         env.insert("BREAKPAD_DUMP_LOCATION".into(), claim.crash_dir().display().to_string());
-        // With a session bus, Chromium moves itself into a systemd scope, out of the service's cgroup.
-        env.insert("DBUS_SESSION_BUS_ADDRESS".into(), "disabled:".into());
+        let bus = if Confinement::of(&self.program).is_some() {
+            // Its `/tmp` is its own, and lacks the scratch directory.
+            env.insert("TMPDIR".into(), "/tmp".into());
+            // A snap starts only in a scope that it gets from the user's systemd, and a Flatpak needs its portal.
+            let socket = runtime_dir().map(|dir| dir.join("bus")).filter(|socket| socket.exists());
+            socket.map(|socket| format!("unix:path={}", socket.display()))
+        } else {
+            // With a session bus, Chromium moves itself into a systemd scope, out of the service's cgroup.
+            Some("disabled:".into())
+        };
+        env.extend(bus.map(|address| ("DBUS_SESSION_BUS_ADDRESS".into(), address)));
         env
     }
 }

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::locate::snap_name;
+use super::confinement::Confinement;
 use crate::paths::{self, Paths};
 use crate::wire::{Error, Result};
 
-/// An entry in the state directory: the profile itself, or a link to where a snap can use it.
+/// An entry in the state directory: the profile itself, or a link to where a snap or Flatpak can use it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Profile(pub PathBuf);
 
@@ -21,11 +21,10 @@ impl Profile {
         if !self.0.exists() {
             let _ = std::fs::remove_file(&self.0);
             paths::make_private(self.0.parent().unwrap_or(&self.0))?;
-            match snap_name(program) {
+            match Confinement::of(program) {
                 None => paths::make_private(&self.0)?,
-                // A snap may not use hidden directories.
-                Some(snap) => {
-                    let real = paths.home.join(format!("snap/{snap}/common/vibium-{}", unique_name()));
+                Some(confinement) => {
+                    let real = confinement.own_dir(&paths.home).join(format!("vibium-{}", unique_name()));
                     std::os::unix::fs::symlink(&real, &self.0)
                         .map_err(|reason| Error::io("make", &self.0, reason))?;
                     paths::make_private(&real)?;
@@ -38,6 +37,17 @@ impl Profile {
             let _ = std::fs::remove_file(real.join(name));
         }
         Ok(real)
+    }
+
+    /// If `program` is confined, checks that it can reach the profile `in_use`, and makes the empty directory through
+    /// which its uploads and downloads pass. That is in this profile, so that it is removed along with it.
+    pub fn prepare_staging(&self, program: &Path, in_use: &Path, paths: &Paths) -> Result<Option<PathBuf>> {
+        let Some(confinement) = Confinement::of(program) else { return Ok(None) };
+        confinement.check_profile(in_use, &paths.home)?;
+        let staging = self.prepare(program, paths)?.join("vibium-staging");
+        let _ = std::fs::remove_dir_all(&staging);
+        paths::make_private(&staging)?;
+        Ok(Some(staging))
     }
 
     pub fn remove(&self) {

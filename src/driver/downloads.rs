@@ -34,8 +34,7 @@ impl UserContext {
         };
         let before = self.shared.model().downloads.directory.clone();
         note(&directory);
-        let told =
-            self.shared.bidi().quirks().save_downloads_in(directory.as_deref(), self.created_id()).await;
+        let told = self.shared.bidi().save_downloads_in(directory.as_deref(), self.created_id()).await;
         Ok(told.inspect_err(|_| note(&before))?)
     }
 }
@@ -69,13 +68,20 @@ pub fn finish(shared: &Arc<Shared>, info: &DownloadInfo, event: &Arc<Event>) {
     let saved = info.filepath.as_ref().filter(|_| info.status == DownloadStatus::Complete).map(PathBuf::from);
     let (shared, mut event) = (shared.clone(), Event::clone(event));
     tokio::spawn(async move {
-        let end = match saved {
-            // Only a file in our own directory is ours to move, whatever the endpoint says.
-            Some(path) if path.parent() == directory.as_deref() => {
-                files::on_file("rename", &path, move |path| rename_beside(path, &name)).await
+        let end = match (saved, directory) {
+            // Only a file in our own directories is ours to move, whatever the endpoint says.
+            (Some(path), Some(directory))
+                if path
+                    .parent()
+                    .is_some_and(|parent| parent == directory || Some(parent) == shared.bidi().staging()) =>
+            {
+                files::on_file("save a download in", &directory, move |directory| {
+                    move_into(directory, &path, &name)
+                })
+                .await
             }
-            Some(path) => Ok(path),
-            None => Err(Error::new(
+            (Some(path), _) => Ok(path),
+            (None, _) => Err(Error::new(
                 Code::BrowserError,
                 format!("the download of {name:?} failed or was cancelled"),
             )),
@@ -97,22 +103,36 @@ pub fn finish(shared: &Arc<Shared>, info: &DownloadInfo, event: &Arc<Event>) {
     });
 }
 
-/// Gives `file` the first free name of `report.pdf`, `report (1).pdf` and so on.
-fn rename_beside(file: &Path, name: &str) -> io::Result<PathBuf> {
+/// Moves `file` into `directory`, under the first free name of `report.pdf`, `report (1).pdf` and so on.
+fn move_into(directory: &Path, file: &Path, name: &str) -> io::Result<PathBuf> {
+    std::fs::create_dir_all(directory)?;
     let (stem, extension) = split_file_name(name);
     let mut number = 0;
     loop {
         let mark = if number == 0 { String::new() } else { format!(" ({number})") };
-        let target = file.with_file_name(format!("{stem}{mark}{extension}"));
+        let target = directory.join(format!("{stem}{mark}{extension}"));
         if target == file {
             return Ok(target);
         }
         // Creating it claims the name; a link that is there already counts as taken.
         match std::fs::File::create_new(&target) {
-            Ok(_) => return std::fs::rename(file, &target).map(|()| target),
+            Ok(_) => {
+                move_file(file, &target).inspect_err(|_| _ = std::fs::remove_file(&target))?;
+                return Ok(target);
+            }
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
             Err(error) => return Err(error),
         }
+    }
+}
+
+fn move_file(from: &Path, to: &Path) -> io::Result<()> {
+    match std::fs::rename(from, to) {
+        Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {
+            files::replace(to, files::Readers::Usual, |to| io::copy(&mut std::fs::File::open(from)?, to))?;
+            std::fs::remove_file(from)
+        }
+        renamed => renamed,
     }
 }
 
@@ -127,7 +147,7 @@ mod tests {
         std::fs::write(path("a.tar.gz"), "old").unwrap();
         std::os::unix::fs::symlink(path("elsewhere"), path("a (1).tar.gz")).unwrap();
         std::fs::write(path("random"), "new").unwrap();
-        assert_eq!(rename_beside(&path("random"), "a.tar.gz").unwrap(), path("a (2).tar.gz"));
+        assert_eq!(move_into(directory.path(), &path("random"), "a.tar.gz").unwrap(), path("a (2).tar.gz"));
         assert_eq!(std::fs::read_to_string(path("a.tar.gz")).unwrap(), "old");
         assert!(!path("elsewhere").exists());
     }

@@ -39,7 +39,13 @@ impl Frame {
         FileDialogs { bidi, subscription, opened, _listening: listening }
     }
 
+    /// The paths under which the browser can read `files`.
+    pub(super) async fn readable_paths(&self, files: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        self.shared.uploads.readable_paths(self.shared.bidi(), files).await
+    }
+
     pub async fn set_files(&self, input: RemoteValue, files: Vec<PathBuf>) -> Result<()> {
+        let files = self.readable_paths(&files).await?;
         let element = SharedReference { shared_id: input.shared_id };
         Ok(self.shared.bidi().send(SetFiles { context: self.id.clone(), element, files }).await.map(drop)?)
     }

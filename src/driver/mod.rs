@@ -28,6 +28,7 @@ mod remote_value;
 mod router;
 mod sandbox;
 mod shared;
+mod staging;
 mod tab;
 mod user_context;
 mod waits;

@@ -11,6 +11,7 @@ use super::browser::Browser;
 use super::dispatch::Scope;
 use super::element::refs::Refs;
 use super::policy::{Interception, Router};
+use super::staging::StagedUploads;
 use crate::bidi::protocol::browser::{ClientWindow, RemoveUserContext};
 use crate::bidi::{Connection, ContextId, Event, PreloadScriptId};
 use crate::events::EventLog;
@@ -32,6 +33,7 @@ pub struct Shared {
     pub interception: tokio::sync::Mutex<Interception>,
     /// Numbers the pointer's input source that is in use.
     pub mouse: Mutex<u8>,
+    pub uploads: StagedUploads,
 }
 
 #[derive(Default)]
@@ -74,6 +76,7 @@ impl Shared {
             router: Mutex::default(),
             interception: Default::default(),
             mouse: Mutex::default(),
+            uploads: StagedUploads::default(),
         });
         shared.browser.dispatcher.add(shared.clone());
         shared

@@ -134,20 +134,6 @@ fn chromedriver_opens_one_port_and_gives_notice() {
 }
 
 #[test]
-fn a_snap_gets_a_profile_outside_hidden_directories() {
-    let home = Home::new();
-    let wrapper =
-        home.script("chromium-browser", "# stands in for: exec /snap/bin/chromium\nexec chromium \"$@\"");
-    let home = home.env("VIBIUM_ENGINE_PATH", &wrapper);
-    home.ok(&["start"]);
-    let common = home.path("snap/chromium/common");
-    let browser = home.processes().into_iter().find(processes::Process::is_browser).unwrap();
-    assert_contains(&browser.command, &format!("--user-data-dir={}/vibium-", common.display()));
-    home.ok(&["stop"]);
-    assert_eq!(std::fs::read_dir(common).unwrap().count(), 0);
-}
-
-#[test]
 fn the_users_own_chrome_and_chromedriver_are_never_touched() {
     let (home, site) = (Home::new(), login::site());
     // A separate instance stands in for them: the same programs, run by the same user.

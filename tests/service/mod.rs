@@ -1,6 +1,7 @@
 //! Tests of the service and the client that do not depend on the browser's endpoint.
 
 mod command_line;
+mod confined;
 mod doctor;
 mod launching;
 mod monitoring;

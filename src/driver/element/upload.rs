@@ -38,9 +38,10 @@ pub async fn upload(attempt: &Attempt<'_>, target: &Element, files: &[PathBuf]) 
             Err(report) => return Ok(report),
         },
     };
+    let readable = frame.readable_paths(files).await?;
     let set_files = |node: RemoteValue| {
         let element = SharedReference { shared_id: node.shared_id };
-        let command = SetFiles { context: frame.id.clone(), element, files: files.to_vec() };
+        let command = SetFiles { context: frame.id.clone(), element, files: readable.clone() };
         attempt.unless_interrupted(frame.send(call, command))
     };
     match input {
