@@ -126,11 +126,7 @@ impl Emulator {
     async fn direct_isolated_downloads(&self) -> Result<()> {
         let Some(directory) = self.shared.model().downloads.directory.clone() else { return Ok(()) };
         for user_context in self.user_contexts().iter().skip(1) {
-            self.shared
-                .bidi()
-                .quirks()
-                .save_downloads_in(Some(&directory), user_context.created_id())
-                .await?;
+            self.shared.bidi().save_downloads_in(Some(&directory), user_context.created_id()).await?;
         }
         Ok(())
     }
