@@ -7,7 +7,7 @@ use url::{Host, Url};
 use crate::wire::{Code, Error, Result};
 
 /// Never empty. Each entry is a host as URLs spell it, or `*.` and a domain for all its subdomains. None covers another.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Fence(Vec<String>);
 
 impl Fence {

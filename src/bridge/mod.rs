@@ -20,6 +20,7 @@ mod error;
 mod event_loop;
 mod events;
 mod goog;
+mod handover;
 mod ids;
 mod input;
 mod json;
@@ -38,25 +39,50 @@ mod target;
 #[cfg(test)]
 mod tests;
 
-use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite};
+use tokio::sync::{mpsc, oneshot};
 
 use self::attached::store::HeldTabs;
 use self::cdp::connection::Cdp;
+use self::event_loop::Order;
 pub use self::event_loop::Windows;
+pub use self::handover::FrozenBridge;
 pub use self::socket::SharedSocket;
 use self::state::Bridge;
 use crate::bidi::{Link, Presence};
 
-/// Starts an endpoint on Chrome's `--remote-debugging-pipe`. The link ends when the pipe does, and
-/// dropping the link closes the pipe, at which Chrome exits.
+/// Starts an endpoint on Chrome's `--remote-debugging-pipe`, or goes on from the one that was `frozen` on it. The link
+/// ends when the pipe does, and dropping the link closes the pipe, at which Chrome exits.
 pub fn start(
     from_chrome: impl AsyncRead + Unpin + Send + 'static,
     to_chrome: impl AsyncWrite + Unpin + Send + 'static,
     presence: Presence,
     windows: Windows,
-) -> Link {
+    frozen: Option<FrozenBridge>,
+) -> (Link, Control) {
     let (near, Link { tx, rx }) = Link::pair();
+    let (control, orders) = mpsc::unbounded_channel();
     let bridge = Bridge::new(Cdp::new(to_chrome), tx, presence, HeldTabs::default());
-    tokio::spawn(event_loop::run(bridge, from_chrome, rx, windows));
-    near
+    let unread = std::io::Cursor::new(frozen.as_ref().map(FrozenBridge::unread).unwrap_or_default());
+    let thawed = frozen.map(|frozen| frozen.thaw(&mut bridge.state()));
+    tokio::spawn(event_loop::run(bridge, unread.chain(from_chrome), rx, orders, windows, thawed));
+    (near, Control(control))
+}
+
+/// The service's hold on a bridge, for an upgrade.
+#[derive(Clone)]
+pub struct Control(mpsc::UnboundedSender<Order>);
+
+impl Control {
+    /// Stops the bridge for good, with its pipe open. `None` if the browser is gone.
+    pub async fn freeze(&self) -> Option<FrozenBridge> {
+        let (reply, frozen) = oneshot::channel();
+        self.0.send(Order::Freeze(reply)).ok()?;
+        frozen.await.ok()
+    }
+
+    /// Lets the events through that a bridge has deferred since it went on from a frozen one.
+    pub fn release(&self) {
+        let _ = self.0.send(Order::Release);
+    }
 }

@@ -102,7 +102,8 @@ impl SharedSocket {
         let mut routes = self.routes.locked();
         routes.bridges.push(inbox.clone());
         let bridge = Bridge::new(Cdp::new(to_chrome), tx, Presence::Attached, routes.held_tabs.sibling());
-        tokio::spawn(event_loop::run(bridge, from_chrome, rx, Windows { has_first_tab: false, display }));
+        let (no_orders, windows) = (mpsc::unbounded_channel().1, Windows { has_first_tab: false, display });
+        tokio::spawn(event_loop::run(bridge, from_chrome, rx, no_orders, windows, None));
         tokio::spawn(self.clone().carry(own_end, inbox, incoming));
         near
     }

@@ -13,6 +13,7 @@ use super::browser::store::{Downloads, UserContexts};
 use super::browsing_context::store::{Context, Contexts};
 use super::cdp::connection::Cdp;
 use super::cdp::error::ChromeError;
+use super::cdp::event::EventMessage;
 use super::emulation::store::Overrides;
 use super::envelope;
 use super::error::{Code, Result, not_found};
@@ -50,6 +51,8 @@ pub struct State {
     pub passkeys: Passkeys,
     pub downloads: Downloads,
     pub subscriptions: Subscriptions,
+    /// Chrome's events since an upgrade, for as long as the client is not ready for them.
+    pub deferred_events: Option<Vec<EventMessage>>,
     client: mpsc::UnboundedSender<Value>,
     /// Jobs that the event loop has yet to start.
     jobs: Vec<Job>,
@@ -172,6 +175,7 @@ impl Bridge {
             passkeys: Passkeys::default(),
             downloads: Downloads::default(),
             subscriptions: Subscriptions::default(),
+            deferred_events: None,
             client,
             jobs: Vec::new(),
             last_id: 0,

@@ -10,7 +10,7 @@ use super::diagnose::failed;
 use super::options::{Driver, Local};
 use super::tree::Tree;
 use crate::bidi::{Connection, Presence, Vendor, websocket};
-use crate::bridge::Windows;
+use crate::bridge::{Control, FrozenBridge, Windows};
 use crate::wire::Result;
 
 pub const FLAGS: &[&str] = &[
@@ -75,20 +75,22 @@ fn has_first_tab(options: &Local) -> bool {
     !options.keeps_focus || options.args.iter().any(shapes_window)
 }
 
-pub async fn connect(
+/// `frozen` is the bridge that had these pipes before an upgrade.
+pub fn start_bridge(
     options: &Local,
     from_chrome: pipe::Receiver,
     to_chrome: pipe::Sender,
-) -> Result<Connection> {
+    frozen: Option<FrozenBridge>,
+) -> (Connection, Control) {
     let presence = if options.keeps_focus { Presence::Visible } else { Presence::Unseen };
     let display = options.env.get("DISPLAY").filter(|_| options.keeps_focus).cloned();
-    let link = crate::bridge::start(
-        from_chrome,
-        to_chrome,
-        presence,
-        Windows { has_first_tab: has_first_tab(options), display },
-    );
-    let bidi = Connection::new(link, Vendor::Bridge(presence));
+    let windows = Windows { has_first_tab: frozen.is_none() && has_first_tab(options), display };
+    let (link, control) = crate::bridge::start(from_chrome, to_chrome, presence, windows, frozen);
+    (Connection::new(link, Vendor::Bridge(presence)), control)
+}
+
+/// Waits until Chrome answers through the bridge.
+pub async fn connect(bidi: Connection) -> Result<Connection> {
     bidi.begin_session(json!({})).await.map_err(failed)?;
     Ok(bidi)
 }

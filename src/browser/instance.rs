@@ -5,6 +5,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use tokio::task::JoinHandle;
 
+use super::portable::Portable;
 use crate::bidi::Connection;
 use crate::os;
 use crate::wire::{Code, Error, Notice, Result};
@@ -16,6 +17,11 @@ pub trait Instance: Send + Sync {
     async fn connect(&mut self, patience: Duration) -> Result<Connection>;
 
     fn pids(&self) -> Option<Pids> {
+        None
+    }
+
+    /// `None` if it cannot outlast an upgrade of the service.
+    fn portable(&self) -> Option<Portable> {
         None
     }
 
@@ -60,6 +66,10 @@ pub struct BrowserHandle {
 }
 
 impl BrowserHandle {
+    pub(super) fn of(instance: Box<dyn Instance>) -> Self {
+        Self { starting: None, instance: Some(instance) }
+    }
+
     /// Runs `start`, which forks and writes files, on the blocking pool.
     pub async fn start(
         &mut self,

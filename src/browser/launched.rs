@@ -1,5 +1,6 @@
 //! A browser that we launched, and so may kill.
 
+use std::os::fd::AsRawFd;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -8,11 +9,12 @@ use tokio::net::unix::pipe;
 use tokio::time::timeout;
 
 use super::instance::{Instance, Pids};
+use super::portable::{FrozenBrowser, Portable, Process};
 use super::tree::Tree;
 use super::{Driver, Local, Profile, chrome, claim, diagnose, firefox, user_data, versions};
 use crate::bidi::Connection;
 use crate::bidi::protocol::browser::Close;
-use crate::os::Reaping;
+use crate::os::{Inherited, Reaping};
 use crate::paths::Paths;
 use crate::wire::{Notice, NoticeKind, Result};
 
@@ -24,11 +26,12 @@ pub struct Launched {
     pid: Option<i32>,
     /// See [`Connection::staging`].
     staging: Option<PathBuf>,
+    portable: Option<Portable>,
 }
 
 /// What remains to be done once the processes run.
 enum Handshake {
-    Bridge(pipe::Receiver, pipe::Sender),
+    Bridge(Connection),
     Chromedriver { capabilities: serde_json::Value },
     Firefox,
 }
@@ -37,9 +40,7 @@ impl Handshake {
     /// Returns the connection, and the browser's pid where that is not the tree's leader.
     async fn complete(self, options: &Local, tree: &Tree) -> Result<(Connection, Option<i32>)> {
         match self {
-            Self::Bridge(from_chrome, to_chrome) => {
-                Ok((chrome::connect(options, from_chrome, to_chrome).await?, None))
-            }
+            Self::Bridge(bidi) => Ok((chrome::connect(bidi).await?, None)),
             Self::Chromedriver { capabilities } => chrome::connect_driver(tree, capabilities).await,
             Self::Firefox => Ok((firefox::connect(options, tree).await?, None)),
         }
@@ -48,27 +49,47 @@ impl Handshake {
 
 impl Launched {
     pub fn spawn(options: Local, profile: &Profile, paths: &Paths, reaping: Reaping) -> Result<Self> {
-        let in_use = match &options.user_data_dir {
+        let dir = match &options.user_data_dir {
             Some(dir) => user_data::prepare(dir, paths)?,
             None => profile.prepare(&options.program, paths)?,
         };
-        let staging = profile.prepare_staging(&options.program, &in_use, paths)?;
-        let profile = in_use;
+        let staging = profile.prepare_staging(&options.program, &dir, paths)?;
         let claim = claim::Claim::stake(paths, reaping)?;
+        let mut portable = None;
         let (tree, handshake) = match &options.driver {
             Driver::Bridge => {
-                let (tree, from_chrome, to_chrome) = chrome::spawn(&options, &profile, claim)?;
-                (tree, Handshake::Bridge(from_chrome, to_chrome))
+                let (tree, from_chrome, to_chrome) = chrome::spawn(&options, &dir, claim)?;
+                let pipes = [from_chrome.as_raw_fd(), to_chrome.as_raw_fd()];
+                let (bidi, bridge) = chrome::start_bridge(&options, from_chrome, to_chrome, None);
+                let (options, profile, keeper) = (options.clone(), profile.clone(), tree.keeper().clone());
+                let process = Process { options, profile, staging: staging.clone(), keeper, pipes };
+                portable = Some(Portable { bridge, process });
+                (tree, Handshake::Bridge(bidi))
             }
             Driver::Chromedriver(driver) => {
-                let (tree, capabilities) = chrome::spawn_driver(driver, &options, &profile, claim)?;
+                let (tree, capabilities) = chrome::spawn_driver(driver, &options, &dir, claim)?;
                 (tree, Handshake::Chromedriver { capabilities })
             }
             Driver::Firefox { preferences } => {
-                (firefox::spawn(&options, preferences, &profile, claim)?, Handshake::Firefox)
+                (firefox::spawn(&options, preferences, &dir, claim)?, Handshake::Firefox)
             }
         };
-        Ok(Self { options, tree, handshake: Some(handshake), bidi: None, pid: None, staging })
+        Ok(Self { options, tree, handshake: Some(handshake), bidi: None, pid: None, staging, portable })
+    }
+
+    pub fn inherit(frozen: FrozenBrowser, inherited: &mut Inherited) -> std::io::Result<(Self, Connection)> {
+        let FrozenBrowser { process, bridge } = frozen;
+        let from_chrome = pipe::Receiver::from_owned_fd(inherited.take(process.pipes[0])?)?;
+        let to_chrome = pipe::Sender::from_owned_fd(inherited.take(process.pipes[1])?)?;
+        let (tree, options) = (Tree::inherit(&process.keeper, inherited)?, process.options.clone());
+        let (bidi, bridge) = chrome::start_bridge(&options, from_chrome, to_chrome, Some(bridge));
+        let staging = process.staging.clone();
+        staging.iter().for_each(|dir| bidi.stage_files_in(dir.clone()));
+        let portable = Some(Portable { bridge, process });
+        Ok((
+            Self { options, tree, handshake: None, bidi: Some(bidi.clone()), pid: None, staging, portable },
+            bidi,
+        ))
     }
 }
 
@@ -102,7 +123,11 @@ impl Instance for Launched {
 
     fn pids(&self) -> Option<Pids> {
         let leader = self.tree.leader()?;
-        Some(Pids { keeper: self.tree.keeper_pid(), leader, browser: self.pid.unwrap_or(leader) })
+        Some(Pids { keeper: self.tree.keeper().pid, leader, browser: self.pid.unwrap_or(leader) })
+    }
+
+    fn portable(&self) -> Option<Portable> {
+        self.portable.clone()
     }
 
     fn warning(&self) -> Option<Notice> {

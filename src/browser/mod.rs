@@ -13,6 +13,7 @@ pub mod keeper;
 mod launched;
 pub mod locate;
 mod options;
+mod portable;
 mod profile;
 mod proxy;
 mod reach;
@@ -24,12 +25,12 @@ mod versions;
 
 #[cfg(test)]
 pub use chrome::{FLAGS as CHROME_FLAGS, driver_port_flag};
-#[cfg(test)]
-pub use instance::Instance;
-pub use instance::{BrowserHandle, Pids};
+pub use instance::{BrowserHandle, Instance, Pids};
 pub use options::{Driver, Local, Options};
+pub use portable::{FrozenBrowser, Portable};
 pub use profile::Profile;
 pub use reach::Reach;
 pub use remote::release_abandoned;
-pub use start::{Starter, start};
+pub use start::{Starter, inherit, start};
+pub use tree::reap_strays;
 pub use versions::outdated;

@@ -17,7 +17,7 @@ use crate::wire::{Code, Error, LaunchRequest, Result};
 /// Variables that begin so may hold the key to a remote browser.
 const NOT_INHERITED: &[&str] = &["VIBIUM_CONNECT_", "VIBIUM_REMOTE_", "VIBIUM_CDP", "VIBIUM_PROXY"];
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Driver {
     Bridge,
     Chromedriver(PathBuf),
@@ -35,7 +35,8 @@ pub enum Options {
     Attached(Target),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+/// An upgrade hands this shape over: new fields need defaults.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Local {
     pub program: PathBuf,
     pub args: Vec<String>,

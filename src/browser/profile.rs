@@ -7,7 +7,7 @@ use crate::paths::{self, Paths};
 use crate::wire::{Error, Result};
 
 /// An entry in the state directory: the profile itself, or a link to where a snap or Flatpak can use it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Profile(pub PathBuf);
 
 impl Profile {

@@ -9,7 +9,7 @@ use url::Url;
 use crate::bidi::protocol::network::Credentials;
 use crate::wire::{Code, Error, Result};
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Proxy {
     /// `http`, `https`, `socks4` or `socks5`.
     pub scheme: String,

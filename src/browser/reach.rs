@@ -23,7 +23,7 @@ const OTHER_WAYS: [&str; 6] = [
     "--force-webrtc-ip-handling",
 ];
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Reach {
     pub fence: Option<Fence>,
     pub proxy: Option<Proxy>,

@@ -3,11 +3,14 @@
 use std::sync::Arc;
 
 use super::attached::Attached;
-use super::instance::Instance;
+use super::instance::{BrowserHandle, Instance};
 use super::launched::Launched;
 use super::options::Options;
+use super::portable::FrozenBrowser;
 use super::profile::Profile;
 use super::remote::Remote;
+use crate::bidi::Connection;
+use crate::os::Inherited;
 use crate::paths::Paths;
 use crate::settings::Settings;
 use crate::wire::Result;
@@ -28,4 +31,13 @@ pub fn start(
         Options::Attached(target) => Box::new(Attached::open(&target, paths)?),
         Options::Remote(endpoint) => Box::new(Remote::open(endpoint, paths, settings.launch_timeout)),
     })
+}
+
+/// Goes on with a browser that the service had before an upgrade.
+pub fn inherit(
+    frozen: FrozenBrowser,
+    inherited: &mut Inherited,
+) -> std::io::Result<(BrowserHandle, Connection)> {
+    let (launched, bidi) = Launched::inherit(frozen, inherited)?;
+    Ok((BrowserHandle::of(Box::new(launched)), bidi))
 }

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::io::Write;
-use std::os::fd::{IntoRawFd, OwnedFd};
-use std::path::Path;
+use std::os::fd::{AsRawFd, IntoRawFd, OwnedFd, RawFd};
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::Mutex;
 use std::time::Duration;
@@ -12,7 +12,9 @@ use nix::fcntl::{FcntlArg, fcntl};
 use nix::sys::signal::{Signal, kill};
 use nix::sys::wait::{WaitPidFlag, waitpid};
 use nix::unistd::Pid;
+use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
+use tokio::net::unix::pipe;
 use tokio::process::{Child, Command};
 use tokio::sync::watch;
 use tokio::time::timeout;
@@ -26,17 +28,27 @@ use crate::wire::{Code, Error, Result, frame};
 const KEPT_LINES: usize = 40;
 const MAX_LINE: u64 = 1000;
 
-/// The keepers, whose exits are tokio's to collect.
+/// The keepers, whose exits are their trees' to collect.
 static KEEPERS: Mutex<BTreeSet<i32>> = Mutex::new(BTreeSet::new());
 
 /// Dropping it without [`Tree::end`] still ends the processes, through the keeper.
 pub struct Tree {
     claim: Claim,
-    keeper: Child,
-    keeper_pid: i32,
+    /// `None` for one that the service had before an upgrade.
+    keeper: Option<Child>,
+    link: KeeperLink,
     /// The keeper ends the tree when this closes.
     lifeline: Option<std::io::PipeWriter>,
     status: watch::Receiver<TreeStatus>,
+}
+
+/// What it takes to go on with a keeper after an upgrade.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct KeeperLink {
+    pub pid: i32,
+    pub claim: PathBuf,
+    /// Its standard input, output and error.
+    pub pipes: [RawFd; 3],
 }
 
 #[derive(Default)]
@@ -68,10 +80,34 @@ impl Tree {
             claim.sweep(None);
             Error::new(Code::LaunchFailed, format!("cannot start a process for the browser: {reason}"))
         })?;
-        let keeper_pid = keeper.id().unwrap_or_default() as i32;
-        keepers.insert(keeper_pid);
-        let (sender, status) = watch::channel(TreeStatus::default());
-        let (reports, output) = (keeper.stdout.take(), keeper.stderr.take());
+        let pid = keeper.id().unwrap_or_default() as i32;
+        keepers.insert(pid);
+        let (reports, output) = keeper.stdout.take().zip(keeper.stderr.take()).expect("both are piped");
+        Ok(Self { keeper: Some(keeper), ..Self::follow(claim, pid, lifeline, reports, output) })
+    }
+
+    /// Goes on with a tree that the service had before an upgrade.
+    pub fn inherit(link: &KeeperLink, inherited: &mut os::Inherited) -> std::io::Result<Self> {
+        let claim = Claim::load(&link.claim).ok_or(std::io::ErrorKind::NotFound)?;
+        let [lifeline, reports, output] = link.pipes.map(|number| inherited.take(number));
+        let (reports, output) =
+            (pipe::Receiver::from_owned_fd(reports?)?, pipe::Receiver::from_owned_fd(output?)?);
+        let tree = Self::follow(claim, link.pid, lifeline?.into(), reports, output);
+        KEEPERS.locked().insert(link.pid);
+        Ok(tree)
+    }
+
+    fn follow(
+        claim: Claim,
+        pid: i32,
+        lifeline: std::io::PipeWriter,
+        reports: impl AsyncRead + AsRawFd + Unpin + Send + 'static,
+        output: impl AsyncRead + AsRawFd + Unpin + Send + 'static,
+    ) -> Self {
+        let pipes = [lifeline.as_raw_fd(), reports.as_raw_fd(), output.as_raw_fd()];
+        let link = KeeperLink { pid, claim: claim.file.clone(), pipes };
+        let leader = claim.leader.as_ref().map(|leader| leader.pid);
+        let (sender, status) = watch::channel(TreeStatus { leader, ..TreeStatus::default() });
         tokio::spawn(async move {
             let reports = async {
                 each_line(reports, &sender, |status, line| match serde_json::from_str(&line) {
@@ -92,11 +128,11 @@ impl Tree {
             });
             tokio::join!(reports, output);
         });
-        Ok(Self { claim, keeper, keeper_pid, lifeline: Some(lifeline), status })
+        Self { claim, keeper: None, link, lifeline: Some(lifeline), status }
     }
 
-    pub fn keeper_pid(&self) -> i32 {
-        self.keeper_pid
+    pub fn keeper(&self) -> &KeeperLink {
+        &self.link
     }
 
     /// The pid of the program itself, once it runs.
@@ -140,7 +176,7 @@ impl Tree {
         if self.lifeline.take().is_none() {
             return 0;
         }
-        let _ = kill(Pid::from_raw(self.keeper_pid), Signal::SIGCONT);
+        let _ = kill(Pid::from_raw(self.link.pid), Signal::SIGCONT);
         let finished =
             timeout(Duration::from_secs(3), self.status.clone().wait_for(|status| status.keeper_gone))
                 .await
@@ -150,11 +186,18 @@ impl Tree {
         let unswept = self.claim.file.exists() || self.claim.scratch.exists();
         if unswept || !finished {
             let (claim, keeper) =
-                (Claim::load(&self.claim.file).unwrap_or_else(|| self.claim.clone()), self.keeper_pid);
+                (Claim::load(&self.claim.file).unwrap_or_else(|| self.claim.clone()), self.link.pid);
             reaped += tokio::task::spawn_blocking(move || claim.sweep(Some(keeper))).await.unwrap_or(0);
         }
-        let _ = self.keeper.kill().await;
-        KEEPERS.locked().remove(&self.keeper_pid);
+        match &mut self.keeper {
+            Some(keeper) => drop(keeper.kill().await),
+            None => {
+                let keeper = Pid::from_raw(self.link.pid);
+                let _ = kill(keeper, Signal::SIGKILL);
+                let _ = tokio::task::spawn_blocking(move || waitpid(keeper, None)).await;
+            }
+        }
+        KEEPERS.locked().remove(&self.link.pid);
         if unswept && self.claim.reaping != Reaping::Portable {
             let _ = tokio::task::spawn_blocking(reap_strays).await;
         }
@@ -202,11 +245,11 @@ fn spawn_keeper(
 }
 
 async fn each_line(
-    stream: Option<impl AsyncRead + Unpin>,
+    stream: impl AsyncRead + Unpin,
     status: &watch::Sender<TreeStatus>,
     note: impl Fn(&mut TreeStatus, String),
 ) {
-    let Some(mut stream) = stream.map(|stream| BufReader::with_capacity(1024, stream)) else { return };
+    let mut stream = BufReader::with_capacity(1024, stream);
     let mut line = Vec::new();
     while let Ok(1..) = (&mut stream).take(MAX_LINE).read_until(b'\n', &mut line).await {
         status.send_modify(|status| note(status, String::from_utf8_lossy(&line).trim_end().into()));
@@ -216,7 +259,7 @@ async fn each_line(
 
 /// A killed keeper's orphans come to the service. One that died by itself can no longer be traced
 /// to its browser, but any dead child that is no keeper is such an orphan.
-fn reap_strays() {
+pub fn reap_strays() {
     let me = std::process::id() as i32;
     for process in os::table() {
         if process.parent == me

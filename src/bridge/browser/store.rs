@@ -29,6 +29,10 @@ impl UserContexts {
         [UserContextId::default()].into_iter().chain(self.0.iter().map(UserContextId::from))
     }
 
+    pub fn created(&self) -> &[BrowserContextId] {
+        &self.0
+    }
+
     pub fn add(&mut self, id: BrowserContextId) {
         self.0.push(id);
     }

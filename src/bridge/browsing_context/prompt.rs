@@ -19,7 +19,7 @@ outgoing! {
         context: &'a FrameId,
         handler: &'static str,
         r#type: DialogType,
-        message: String,
+        message: &'a str,
     }
         optional { default_value: &'a str }
     struct PromptClosed<'a> { context: &'a FrameId, accepted: bool, r#type: DialogType }
@@ -29,12 +29,13 @@ outgoing! {
 pub fn opened(state: &mut State, session: &SessionId, event: DialogOpening) {
     let Some(tab) = state.tab_of_session(session).map(|tab| tab.id.clone()) else { return };
     let context = if state.contexts.find(&event.frame_id).is_some() { event.frame_id } else { tab.clone() };
-    let prompt = Prompt { context, kind: event.r#type, default_value: event.default_prompt };
+    let prompt =
+        Prompt { context, kind: event.r#type, message: event.message, default_value: event.default_prompt };
     let params = PromptOpened {
         context: &prompt.context,
         handler: "ignore",
         r#type: prompt.kind,
-        message: event.message,
+        message: &prompt.message,
         default_value: (prompt.kind == DialogType::Prompt).then_some(&prompt.default_value),
     };
     state.emit(events::USER_PROMPT_OPENED, &tab, || to_json(params));

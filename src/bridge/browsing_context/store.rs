@@ -49,6 +49,7 @@ pub struct Context {
 pub struct Prompt {
     pub context: FrameId,
     pub kind: DialogType,
+    pub message: String,
     pub default_value: String,
 }
 

@@ -89,10 +89,16 @@ fn decode_reply<T: DeserializeOwned + Send + 'static>(message: &[u8]) -> AnyRepl
 }
 
 /// No two bridges use an id at once, since several may share a connection.
-fn next_id() -> u32 {
-    static COUNT: AtomicU32 = AtomicU32::new(0);
+static CALLS: AtomicU32 = AtomicU32::new(0);
+
+pub fn next_id() -> u32 {
     // Chrome reads an id as a signed 32-bit number.
-    COUNT.fetch_add(1, Ordering::Relaxed) % i32::MAX as u32 + 1
+    CALLS.fetch_add(1, Ordering::Relaxed) % i32::MAX as u32 + 1
+}
+
+/// Skips the ids that the service used before an upgrade.
+pub fn use_ids_from(first: u32) {
+    CALLS.fetch_max(first, Ordering::Relaxed);
 }
 
 impl Cdp {
@@ -118,6 +124,11 @@ impl Cdp {
     /// Replies once the renderer has run all earlier commands and sent their events.
     pub fn round_trip(&self, session: &SessionId) -> Reply {
         self.send(session, GetIsolateId {})
+    }
+
+    /// Returns when every command so far is in the pipe, and whether that worked.
+    pub async fn flush(&self) -> bool {
+        self.0.pipe.flush().await
     }
 
     fn write(&self, id: u32, session: &SessionId, command: impl Command) {

@@ -5,7 +5,7 @@ use std::io;
 use std::sync::Arc;
 
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader, BufWriter};
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, oneshot};
 use tokio::task::{JoinHandle, spawn_blocking};
 
 use crate::blocking::LARGE;
@@ -53,11 +53,17 @@ where
         self.decoding = None;
         decoded.ok()
     }
+
+    /// The bytes that have left the pipe and are in no message yet. `None` while a large message is being decoded.
+    pub fn unread(&self) -> Option<Vec<u8>> {
+        self.decoding.is_none().then(|| [&self.message, self.pipe.buffer()].concat())
+    }
 }
 
 enum Queued {
     Encoded(Vec<u8>),
     Large(Box<dyn FnOnce() -> Vec<u8> + Send>),
+    Flush(oneshot::Sender<()>),
 }
 
 /// Writes messages in the order in which they were queued. Dropping it closes the pipe.
@@ -76,6 +82,12 @@ impl Writer {
         // If the pipe is broken, the reader finds that out too.
         let _ = self.0.send(message);
     }
+
+    /// Returns when all that has been queued is in the pipe, and whether that worked.
+    pub async fn flush(&self) -> bool {
+        let (done, flushed) = oneshot::channel();
+        self.0.send(Queued::Flush(done)).is_ok() && flushed.await.is_ok()
+    }
 }
 
 async fn write_queue(
@@ -88,6 +100,11 @@ async fn write_queue(
             Queued::Large(encode) => {
                 pipe.flush().await?;
                 spawn_blocking(encode).await?
+            }
+            Queued::Flush(done) => {
+                pipe.flush().await?;
+                let _ = done.send(());
+                continue;
             }
         };
         pipe.write_all(&bytes).await?;

@@ -23,7 +23,7 @@ pub fn will_be_sent(state: &mut State, session: &SessionId, mut event: RequestWi
     let mut redirect_count = 0;
     if let Some(redirect) = event.redirect_response.take() {
         start_response(state, &id, redirect, false);
-        redirect_count = report::complete_step(state, &id).map_or(0, |previous| previous.redirect_count + 1);
+        redirect_count = report::complete_step(state, &id).map_or(1, |previous| previous.redirect_count + 1);
     }
     if let Some(frame) = &event.frame_id {
         shared_worker::note_request(state, &id, frame);

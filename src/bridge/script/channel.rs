@@ -4,7 +4,7 @@
 //! among the other events, and arrives even if the document is about to go.
 
 use std::hash::{BuildHasher, RandomState};
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -15,8 +15,16 @@ use crate::bridge::error::{Result, invalid};
 use crate::bridge::json::{parse, to_json};
 
 /// The name of the channels' console. A page cannot guess it, so it cannot forge a message.
-static CONSOLE_NAME: LazyLock<String> =
-    LazyLock::new(|| format!("channel-{:x}", RandomState::new().hash_one(0)));
+static CONSOLE_NAME: OnceLock<String> = OnceLock::new();
+
+pub fn console_name() -> &'static str {
+    CONSOLE_NAME.get_or_init(|| format!("channel-{:x}", RandomState::new().hash_one(0)))
+}
+
+/// Goes on with the name that the service had before an upgrade. Call it before any browser is launched.
+pub fn keep_console_name(name: String) {
+    CONSOLE_NAME.get_or_init(|| name);
+}
 
 /// A `script.ChannelProperties`. It goes into the page as JSON text, and comes back with each message.
 #[derive(Default, Serialize, Deserialize)]
@@ -44,11 +52,11 @@ impl ChannelProperties {
 /// The source of a channel's function, given an expression for [`ChannelProperties::to_argument`].
 pub fn function_source(properties: &str) -> String {
     // With a number first, the console looks for no format specifiers.
-    format!("console.context('{}').debug.bind(null, 0, {properties})", *CONSOLE_NAME)
+    format!("console.context('{}').debug.bind(null, 0, {properties})", console_name())
 }
 
 pub fn is_message(call: &ConsoleApiCalled) -> bool {
-    call.context.starts_with(&*CONSOLE_NAME)
+    call.context.starts_with(console_name())
 }
 
 /// Reads the arguments of a call that a channel's function made: its properties, and the message.

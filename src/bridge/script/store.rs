@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 
+use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
 use crate::bridge::cdp::connection::Cdp;
@@ -27,7 +28,7 @@ pub struct Realm {
     pub destroyed: CancellationToken,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum RealmKind {
     Window,
     Sandbox(String),

@@ -1,8 +1,10 @@
 //! What the bridge knows of a target that it is attached to.
 
+use serde::{Deserialize, Serialize};
+
 use crate::bridge::ids::{FrameId, SessionId, TargetId};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum TargetKind {
     Tab,
     Frame,
@@ -19,6 +21,8 @@ impl TargetKind {
     }
 }
 
+/// An upgrade hands this shape over: new fields need defaults.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Target {
     pub id: TargetId,
     pub kind: TargetKind,

@@ -57,11 +57,12 @@ impl Endpoint {
         let mut shell = Command::new("sh");
         shell.args(["-c", r#"exec "$@" about:blank 3<&0 4>&1 </dev/null >/dev/null"#, "sh"]).arg(browser());
         let mut process = spawn(shell.args(flags(&scratch)), &scratch);
-        let link = crate::bridge::start(
+        let (link, _) = crate::bridge::start(
             process.stdout.take().unwrap(),
             process.stdin.take().unwrap(),
             Presence::Unseen,
             crate::bridge::Windows { has_first_tab: true, display: None },
+            None,
         );
         Self { bidi: Connection::new(link, Vendor::Bridge(Presence::Unseen)), process, _scratch: scratch }
     }
