@@ -8,7 +8,7 @@ use crate::model::Model;
 use crate::sync::Locked;
 
 /// Which tabs of its browser are a workspace's.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Scope {
     /// All that are no guest's.
     Browser,

@@ -53,6 +53,8 @@ pub struct Settings {
     pub default_download_dir: Option<PathBuf>,
     /// The window as it was before the user first changed it.
     pub first_window: Option<ClientWindow>,
+    /// It was there before an upgrade of the service, so not all that its pages have begun is known.
+    pub is_inherited: bool,
 }
 
 /// Emulation, and the preload scripts that carry a part of it out.

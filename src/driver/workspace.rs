@@ -35,9 +35,9 @@ const STOP_PATIENCE: Duration = Duration::from_millis(400);
 
 #[derive(Clone)]
 pub struct Workspace {
-    shared: Arc<Shared>,
+    pub(super) shared: Arc<Shared>,
     /// Where it has only a part of the browser, the connection that outlasts its own.
-    landlord: Option<Browser>,
+    pub(super) landlord: Option<Browser>,
 }
 
 impl Workspace {
@@ -169,7 +169,9 @@ impl Workspace {
 
     /// Whether [`Self::reset`] can make it as new. If not, only another browser or user context is.
     pub fn can_reset(&self) -> bool {
-        self.shared.scope == Scope::Browser && self.shared.bidi().quirks().can_clear_site_data()
+        self.shared.scope == Scope::Browser
+            && !self.shared.settings.locked().is_inherited
+            && self.shared.bidi().quirks().can_clear_site_data()
     }
 
     pub fn browser(&self) -> &Browser {

@@ -34,5 +34,9 @@ pub const ENTER: &str =
 /// Installs the sandbox bundle in the document, and then does what [`ENTER`] does.
 pub const INSTALL_AND_ENTER: &str = include_str!("dist/sandbox.js");
 
+/// Takes both bundles out of a document, for those of another release. The nodes behind refs stay.
+pub const UNINSTALL: &str =
+    "() => { delete globalThis[Symbol.for('vibium')]; delete globalThis[Symbol.for('vibium.reader')] }";
+
 /// Installs the reader bundle, which the sandbox's entry point `markdown` needs.
 pub const INSTALL_READER: &str = include_str!("dist/reader.js");

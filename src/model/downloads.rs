@@ -58,6 +58,20 @@ impl Downloads {
         self.unclaimed.iter().any(|download| download.id == *id && download.end.is_none())
     }
 
+    pub fn is_any_running(&self) -> bool {
+        self.unclaimed.iter().any(|download| download.end.is_none())
+    }
+
+    /// The path and the URL of each that has arrived.
+    pub fn finished(&self) -> Vec<(PathBuf, String)> {
+        self.unclaimed.iter().filter_map(|it| Some((it.end.clone()?.ok()?, it.url.clone()))).collect()
+    }
+
+    pub fn add_finished(&mut self, path: PathBuf, url: String) {
+        let (id, name, directory) = Default::default();
+        self.unclaimed.push_back(Download { id, url, name, directory, end: Some(Ok(path)) });
+    }
+
     pub fn oldest(&self) -> Option<&Download> {
         self.unclaimed.front()
     }

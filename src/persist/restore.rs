@@ -141,6 +141,39 @@ impl StorageTracker {
         Ok(Missed { origins: attempts.missed, tabs: failed })
     }
 
+    /// For a browser that has gone on running through an upgrade: nothing is put back, but the ledger learns what no
+    /// open document could tell it.
+    pub async fn resume(&self, snapshot: &Snapshot) {
+        for saved in std::iter::once(snapshot).chain(&snapshot.isolated) {
+            let open = |saved: &SavedTab| self.workspace.page(saved.id.as_ref()?).ok();
+            let tracker = match saved.tabs.iter().find_map(open) {
+                Some(tab) => self.for_tab(&tab),
+                None if std::ptr::eq(saved, snapshot) => self.clone(),
+                None => continue,
+            };
+            for databases in &saved.databases {
+                tracker.keep_databases(databases).await;
+            }
+            tracker.note_saved(saved).await;
+            for (tab, saved) in saved.tabs.iter().filter_map(|saved| Some((open(saved)?, saved))) {
+                let mut ledger = tracker.ledger().await;
+                let storage = ledger.tab_mut(tab.id());
+                (storage.by_origin, storage.of_frames) =
+                    (saved.session_storage.clone(), saved.frames.clone());
+            }
+        }
+    }
+
+    /// Puts the saved local storage in the ledger, as far as that has none of its own.
+    async fn note_saved(&self, snapshot: &Snapshot) {
+        let mut ledger = self.ledger().await;
+        if self.host().is_none() {
+            ledger.embedded = EmbeddedSites::restored(&snapshot.frame_storage);
+        }
+        snapshot.visited.iter().for_each(|origin| ledger.note_visit(origin));
+        snapshot.local_storage.iter().for_each(|saved| ledger.keep_unrestored(saved));
+    }
+
     /// Loads a crashed tab again at `url`. Its session storage is still with the browser.
     pub async fn revive(&self, tab: &Tab, url: &str) {
         tab.revive();
@@ -176,13 +209,7 @@ impl StorageTracker {
         let by_top_origin =
             snapshot.frame_storage.chunk_by(|one, next| one.top_origin() == next.top_origin());
         self.restore_unshown(by_top_origin.map(Unshown::Frames).collect(), scratch, attempts).await?;
-
-        let mut ledger = self.ledger().await;
-        if self.host().is_none() {
-            ledger.embedded = EmbeddedSites::restored(&snapshot.frame_storage);
-        }
-        snapshot.visited.iter().for_each(|origin| ledger.note_visit(origin));
-        snapshot.local_storage.iter().for_each(|saved| ledger.keep_unrestored(saved));
+        self.note_saved(snapshot).await;
         Ok(stand_ins)
     }
 

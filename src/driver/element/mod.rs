@@ -13,7 +13,7 @@ mod hand;
 mod handle;
 mod inspect;
 mod keyboard;
-mod locator;
+pub(super) mod locator;
 mod map;
 mod markdown;
 mod mouse;

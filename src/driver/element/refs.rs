@@ -76,6 +76,18 @@ pub struct Diff {
 }
 
 impl Refs {
+    /// Refs with these numbers, and no map or snapshot to take a diff against.
+    pub fn of(table: impl Iterator<Item = (u32, Node)>) -> Self {
+        let numbers: HashMap<_, _> = table.map(|(number, node)| (node, number)).collect();
+        let highest = numbers.values().copied().max().unwrap_or(0);
+        Self { table: Numbering { numbers, highest }, ..Self::default() }
+    }
+
+    /// The refs that commands accept now.
+    pub fn table(&self) -> Vec<(u32, Node)> {
+        self.table.numbers.iter().map(|(node, number)| (*number, node.clone())).collect()
+    }
+
     pub fn get(&self, number: u32) -> Option<&Node> {
         self.table.numbers.iter().find(|(_, own)| **own == number).map(|(node, _)| node)
     }

@@ -12,16 +12,24 @@ import { rowTitle } from "./rows.js";
  * @typedef {{node: WeakRef<Element>, rows: Row[]}} Slot
  */
 
+/**
+ * The global that holds the slots. The bundle of a later release finds them there, so that refs outlast an upgrade:
+ * change the number when `Slot` or `Row` changes its shape.
+ */
+const STORE = Symbol.for("vibium.slots.1");
+
+if (!Reflect.has(globalThis, STORE)) {
+  const documentId = crypto.getRandomValues(new Uint32Array(2)).join("-");
+  Reflect.set(globalThis, STORE, { documentId, slots: new Map(), numbers: new WeakMap(), last: 0 });
+}
+
+/** @type {{documentId: string, slots: Map<number, Slot>, numbers: WeakMap<Element, number>, last: number}} */
+const store = Reflect.get(globalThis, STORE);
+
 /** A random id that tells this document from every other that its frame has shown. */
-export const documentId = crypto.getRandomValues(new Uint32Array(2)).join("-");
+export const documentId = store.documentId;
 
-/** @type {Map<number, Slot>} */
-export const slots = new Map();
-
-/** @type {WeakMap<Element, number>} */
-const slotNumbers = new WeakMap();
-
-let lastSlot = 0;
+export const slots = store.slots;
 
 /** @param {Slot} slot */
 function connectedNode(slot) {
@@ -37,12 +45,12 @@ export function assignSlots(elements) {
   for (const [number, slot] of slots) if (!connectedNode(slot)) slots.delete(number);
   const check = new RowReuseCheck();
   return elements.map((element) => {
-    let number = slotNumbers.get(element) ?? 0;
+    let number = store.numbers.get(element) ?? 0;
     const old = slots.get(number);
     if (!old || check.reusedRow(element, old.rows)) {
       slots.delete(number);
-      number = ++lastSlot;
-      slotNumbers.set(element, number);
+      number = ++store.last;
+      store.numbers.set(element, number);
     }
     const rows = check.now.around(element);
     slots.set(number, { node: old?.node ?? new WeakRef(element), rows });
@@ -59,7 +67,7 @@ const pinNumbers = new WeakMap();
  * @returns {Handle}
  */
 export function pinElement(element) {
-  const slot = pinNumbers.get(element) ?? ++lastSlot;
+  const slot = pinNumbers.get(element) ?? ++store.last;
   pinNumbers.set(element, slot);
   slots.set(slot, { node: new WeakRef(element), rows: [] });
   return { document: documentId, slot };
