@@ -7,7 +7,9 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
 use crate::client::{manager, print};
-use crate::service::{Stream, Subject};
+use crate::paths::Paths;
+use crate::service::{Stream, Subject, handover};
+use crate::settings::Settings;
 use crate::wire::{Code, Request};
 use crate::{browser, sdk, service, tools, watch};
 
@@ -25,6 +27,11 @@ pub fn main() -> ExitCode {
     match words.first().map(|word| word.to_string_lossy()).as_deref() {
         None => serve(false),
         Some("--forked") => serve(true),
+        Some(handover::FLAG) => resume(),
+        Some(handover::CHECK_FLAG) => match Paths::from_env().and_then(|paths| Settings::load(&paths)) {
+            Ok(_) => print_line(&handover::VERSION.to_string()),
+            Err(error) => print::fail(&error.message),
+        },
         Some("keep") => browser::keeper::main()
             .map_or_else(|error| print::fail(&error.to_string()), |()| ExitCode::SUCCESS),
         Some("run") if words.len() > 1 => {
@@ -61,6 +68,14 @@ fn serve(forked: bool) -> ExitCode {
             }
         }
     }
+}
+
+fn resume() -> ExitCode {
+    crate::os::use_one_heap();
+    // SAFETY: this program has opened nothing yet.
+    let received = unsafe { handover::Received::read(&std::env::args().skip(2).collect::<Vec<_>>()) };
+    let served = received.and_then(|it| crate::runtime::block_on(service::startup::resume(it, streams)));
+    served.map_or_else(|error| print::fail(&error.message), |()| ExitCode::SUCCESS)
 }
 
 fn streams(request: Request, subject: Subject, stream: Stream) -> BoxFuture<'static, ()> {

@@ -1,6 +1,7 @@
 //! The file lock that decides which process serves, and records where.
 
 use std::fs::{File, TryLockError};
+use std::os::fd::{AsRawFd, OwnedFd, RawFd};
 use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
@@ -52,6 +53,15 @@ impl Lock {
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(reason)) => Err(Error::io("lock", &path, reason)),
         }
+    }
+
+    /// Goes on with the lock that this process held before it replaced its program.
+    pub fn resume(descriptor: OwnedFd, paths: &Paths) -> Self {
+        Self { file: descriptor.into(), path: paths.lock() }
+    }
+
+    pub fn descriptor(&self) -> RawFd {
+        self.file.as_raw_fd()
     }
 
     pub fn announce(&self, socket: &Path) -> Result<()> {

@@ -15,4 +15,5 @@ mod serve;
 mod service;
 mod sharing;
 mod support;
+mod upgrade;
 mod watch;

@@ -188,7 +188,7 @@ impl Client {
                 None if reply.leaving => break,
                 None => {
                     self.stream = Some(stream);
-                    return Ok(Some(reply));
+                    return Ok(Some(with_upgrade_advice(reply)));
                 }
             }
         }
@@ -232,7 +232,7 @@ impl Client {
         serde_json::from_slice(&answer).map(Some).map_err(|_| {
             Error::new(
                 Code::VersionMismatch,
-                "the service's answer makes no sense to this client; run `vibium service restart`",
+                "the service's answer makes no sense to this client; run `vibium service upgrade`",
             )
         })
     }
@@ -244,6 +244,14 @@ fn is_own_service(stream: &UnixStream, socket: &Path) -> bool {
     let me = nix::unistd::geteuid().as_raw();
     let is_in_own_dir = || socket.parent().is_some_and(|dir| dir.metadata().is_ok_and(|it| it.uid() == me));
     crate::os::peer_uid(stream).is_ok_and(|peer| peer == me || peer == 0 && is_in_own_dir())
+}
+
+/// A service from before `service upgrade` cannot name it.
+fn with_upgrade_advice(mut reply: Reply) -> Reply {
+    if let Some(error) = reply.error.as_mut().filter(|error| error.code == Code::VersionMismatch) {
+        error.message = error.message.replace("service restart` starts", "service upgrade` moves it to");
+    }
+    reply
 }
 
 fn encode(request: &Request) -> Result<Vec<u8>> {

@@ -10,6 +10,12 @@ commands! {
         /// Stop the service and start it again; sessions come back on first use
         ServiceRestart {} = spec("service restart", Group::Sessions, Effect::Changes, "service restart");
 
+        /// Move the running service to the installed version, while its browsers go on running
+        ServiceUpgrade {
+            /// The vibiumd to move to [default: the one beside this client]
+            program: Option<String> = flag(),
+        } = spec("service upgrade", Group::Sessions, Effect::Changes, "service upgrade");
+
         /// Put the service under this user's systemd or launchd
         ServiceInstall {} = spec("service install", Group::Sessions, Effect::Changes, "service install");
 
@@ -118,7 +124,7 @@ options! {
         tools: String = flag().default("standard").choices(&["core", "standard", "all"]),
         /// Where named screenshots go; "" forbids saving them [default: ~/Pictures/Vibium]
         screenshot_dir: Option<String> = flag(),
-        /// The most characters in one result; 0 for no limit
+        /// The most bytes in one result; 0 for no limit
         max_text: usize = flag().default("40000"),
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::pool::Lease;
 use super::state::Service;
-use super::{admission, offline, report};
+use super::{admission, offline, report, upgrade};
 use crate::command::{self, Command, Local, Pooled, Spec};
 use crate::session::{Operation, Order, Session, State, Terms};
 use crate::wire::{
@@ -24,10 +24,19 @@ pub async fn answer(service: &Arc<Service>, request: &Request) -> (Reply, Option
         Err(error) => return (Err(error).into(), None),
     };
     service.host.vault.refresh().await;
+    // Clients and the watchdog ask for the status to learn whether the service is frozen.
+    let is_held_back = !matches!(
+        command,
+        Command::Pooled(Pooled::ServiceStatus {}) | Command::Local(Local::ServiceUpgrade { .. })
+    );
+    let _running = if is_held_back { Some(service.gate.read().await) } else { None };
     match command {
         _ if service.stopping.is_cancelled() => (Reply { leaving: true, ..Reply::default() }, None),
         Command::Pooled(command @ (Pooled::Start { .. } | Pooled::DaemonStart { .. })) => {
             in_session(service, request, spec, Command::Pooled(command)).await
+        }
+        Command::Local(Local::ServiceUpgrade { program: Some(program) }) if !request.stream => {
+            (upgrade::begin(service, program.into(), request.timeout()).await.into(), None)
         }
         Command::Local(Local::Watch { .. }) if request.stream => (Reply::default(), None),
         Command::Local(_) if !request.stream => {

@@ -1,5 +1,6 @@
 //! What an earlier service left on disk: sessions to take up, and remains to sweep.
 
+use std::path::Path;
 use std::time::SystemTime;
 
 use crate::browser::Profile;
@@ -84,6 +85,12 @@ impl Leftovers {
                 .filter(|it| !used.contains(it))
                 .collect(),
         }
+    }
+
+    /// Leaves out a browser that goes on running, with its profile.
+    pub fn spare(&mut self, claim: &Path, profile: &Profile) {
+        self.claims.retain(|each| each.file != claim);
+        self.profiles.retain(|each| each != profile);
     }
 
     /// How many processes, and how many directories.

@@ -1,13 +1,16 @@
 //! The socket, and the lock that gives the right to it.
 
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use tokio::net::{UnixListener, UnixStream};
 
+use super::handover::Handover;
 use crate::lock::Lock;
 use crate::paths::make_private;
+use crate::session::FrozenPool;
 use crate::wire::{Code, Error, Result};
 
 pub struct Listener {
@@ -41,9 +44,32 @@ impl Listener {
                 .map_err(|reason| Error::io("listen on", &path, reason))?,
         };
         lock.announce(&path)?;
+        Ok(Self::of(socket, path, is_inherited, lock))
+    }
+
+    /// Goes on with the socket that the service had before an upgrade.
+    pub fn resume(socket: OwnedFd, is_managers: bool, lock: std::sync::Arc<Lock>) -> std::io::Result<Self> {
+        let socket = UnixListener::from_std(socket.into())?;
+        let path = socket.local_addr()?.as_pathname().map(PathBuf::from).unwrap_or_default();
+        Ok(Self::of(socket, path, is_managers, lock))
+    }
+
+    fn of(socket: UnixListener, path: PathBuf, inherited: bool, lock: std::sync::Arc<Lock>) -> Self {
         let mut check = tokio::time::interval(Duration::from_millis(500));
         check.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
-        Ok(Self { socket, inode: inode(&path).unwrap_or(0), path, inherited: is_inherited, check, lock })
+        Self { socket, inode: inode(&path).unwrap_or(0), path, inherited, check, lock }
+    }
+
+    pub fn handover(&self, stays: bool, pool: FrozenPool) -> Handover {
+        let (lock, listener) = (self.lock.descriptor(), self.socket.as_raw_fd());
+        Handover {
+            release: crate::VERSION.into(),
+            lock,
+            listener,
+            is_managers_socket: self.inherited,
+            stays,
+            pool,
+        }
     }
 
     pub fn path(&self) -> &Path {

@@ -1,17 +1,29 @@
 //! Runs the service's tasks, and stops them in order.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use tokio::task::JoinSet;
+use tokio::time::timeout;
 
 use super::listener::Listener;
 use super::state::Service;
 use super::{connection, health, janitor, manager};
+use crate::session::FrozenPool;
 use crate::sync::Locked;
+use crate::wire::Result;
 
-/// Serves until `stop`, or until it is no longer needed; then every session sleeps.
-pub async fn run(service: Arc<Service>, mut listener: Listener, stop: impl Future<Output = ()>) {
+/// How long the clients get to take their last replies.
+const LAST_REPLIES: Duration = Duration::from_secs(1);
+
+/// Serves until `stop`, or until it is no longer needed; then every session sleeps. After a request for an upgrade
+/// it returns only if that has failed.
+pub async fn run(
+    service: Arc<Service>,
+    mut listener: Listener,
+    stop: impl Future<Output = ()>,
+) -> Result<()> {
     let mut connections = JoinSet::new();
     let accept = async {
         while let Some(stream) = listener.accept().await {
@@ -22,6 +34,8 @@ pub async fn run(service: Arc<Service>, mut listener: Listener, stop: impl Futur
         }
     };
     tokio::select! {
+        biased;
+        () = service.stopping.cancelled() => {}
         () = accept => {}
         () = stop => {}
         () = until_unneeded(&service) => {}
@@ -29,18 +43,27 @@ pub async fn run(service: Arc<Service>, mut listener: Listener, stop: impl Futur
         () = health::serve(&service) => {}
         () = manager::keep_informed(&service) => {}
     }
+    let successor = service.successor.locked().take();
+    if let Some(successor) = successor {
+        // New clients wait in the socket's queue, and those that were held back join them.
+        let _ = tokio::join!(timeout(LAST_REPLIES, connections.join_all()), service.host.close_spare());
+        let pool = FrozenPool::of(service.pool.sessions()).await;
+        let stays = service.stays.load(Ordering::Relaxed);
+        return Err(listener.handover(stays, pool).pass_to(successor));
+    }
     manager::stopping();
     listener.close();
     service.stopping.cancel();
     tokio::join!(service.pool.suspend_all(), service.host.close_spare());
-    let _ = tokio::time::timeout(Duration::from_secs(1), connections.join_all()).await;
+    let _ = timeout(LAST_REPLIES, connections.join_all()).await;
     tracing::info!("stopped");
     std::mem::forget(service.last_connection.locked().take());
+    Ok(())
 }
 
 async fn until_unneeded(service: &Service) {
     let mut clients = service.clients.subscribe();
     while service.is_needed() {
-        let _ = tokio::time::timeout(janitor::TICK, clients.changed()).await;
+        let _ = timeout(janitor::TICK, clients.changed()).await;
     }
 }

@@ -3,6 +3,7 @@
 mod admission;
 mod connection;
 mod handler;
+pub mod handover;
 mod health;
 mod health_address;
 mod janitor;
@@ -17,5 +18,6 @@ mod reader;
 pub mod report;
 pub mod startup;
 mod state;
+mod upgrade;
 
 pub use state::{Service, Stream, Subject};

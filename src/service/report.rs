@@ -13,6 +13,7 @@ use crate::command::Pooled;
 use crate::paths::Paths;
 use crate::persist::Store;
 use crate::session::{Session, State};
+use crate::sync::Locked;
 use crate::wire::{Kind, Notice, NoticeKind, Outcome, Reply};
 use crate::{blocking, os};
 
@@ -70,6 +71,7 @@ pub fn service_status(service: &Service) -> Outcome {
         "running": true, "pid": pid, "version": VERSION, "uptime": uptime, "socket": socket.to_string(),
         "uptime_seconds": service.started.elapsed().as_secs(),
         "health": health.url(), "sessions": sessions, "browsers": browsers, "max_browsers": limit,
+        "upgrade": *service.upgrade.locked(),
     });
     Outcome::new(text, data)
 }

@@ -9,9 +9,10 @@ use std::time::{Duration, Instant};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
 
-use super::leftovers::{Leftovers, salvage_recordings};
+use super::handover::{Handover, Received};
+use super::leftovers::{Leftovers, salvage_recordings, stored_sessions};
 use super::listener::Listener;
-use super::state::{Service, Streams};
+use super::state::{Service, Streams, Upgrade};
 use super::{logging, main_loop, manager};
 use crate::lock::{self, Lock};
 use crate::model::SessionEvent;
@@ -19,6 +20,7 @@ use crate::os;
 use crate::paths::Paths;
 use crate::session::Host;
 use crate::settings::Settings;
+use crate::sync::Locked;
 use crate::wire::{Code, Error, Notice, Outcome, Reply, Result, frame};
 
 /// How long a service that is on its way out may hold the lock.
@@ -80,8 +82,54 @@ pub async fn run(forked: bool, streams: Streams) -> Result<()> {
     }
     tracing::info!("vibiumd v{} listens on {}", crate::VERSION, listener.path().display());
     manager::ready();
-    main_loop::run(service, listener, stop).await;
-    Ok(())
+    main_loop::run(service, listener, stop).await
+}
+
+/// Goes on from where the program that this process ran before an upgrade has left off.
+pub async fn resume(
+    Received { handover, mut descriptors, failure }: Received,
+    streams: Streams,
+) -> Result<()> {
+    let Handover { release, lock, listener, is_managers_socket, stays, mut pool } = handover;
+    let paths = Paths::from_env()?;
+    let unusable = |reason| Error::new(Code::Internal, format!("cannot go on after the upgrade: {reason}"));
+    let lock = Arc::new(Lock::resume(descriptors.take(lock).map_err(unusable)?, &paths));
+    let listener =
+        descriptors.take(listener).and_then(|it| Listener::resume(it, is_managers_socket, lock.clone()));
+    let listener = listener.map_err(unusable)?;
+    let settings = Settings::load(&paths)?;
+    let (host, stop) = set_up(paths, settings)?;
+
+    let mut leftovers = Leftovers::find(&host.paths);
+    let stored: Vec<_> =
+        stored_sessions(&host.paths).into_iter().filter(|it| !it.stopped).map(|it| it.name).collect();
+    let mut browsers = Vec::new();
+    for occupied in std::mem::take(&mut pool.browsers) {
+        let (claim, profile) = (occupied.browser.claim().to_owned(), occupied.browser.profile().clone());
+        if let Some(browser) = occupied.inherit(&mut descriptors, &stored) {
+            leftovers.spare(&claim, &profile);
+            browsers.push(browser);
+        }
+    }
+    drop(descriptors);
+    host.metrics.reaped.inc_by(leftovers.sweep() as u64);
+    crate::browser::reap_strays();
+
+    let service = Service::new(host.clone(), listener.path().into(), stays, streams);
+    *service.upgrade.locked() = Upgrade::Settling;
+    let (mut checkpointed, settling) = (pool.awake.clone(), service.clone());
+    let thawed = pool.thaw(&host, browsers, service.pool.sessions());
+    tokio::spawn(async move {
+        let kept = thawed.await;
+        checkpointed.retain(|name| !kept.contains(name));
+        tracing::info!(
+            "v{} has taken over from v{release}, with {} sessions at work",
+            crate::VERSION,
+            kept.len()
+        );
+        *settling.upgrade.locked() = Upgrade::Done { from: release, kept, checkpointed, failure };
+    });
+    main_loop::run(service, listener, stop).await
 }
 
 fn tell(starter: &mut impl Write, result: Result<()>) {
@@ -98,6 +146,16 @@ async fn prepare(
     let settings = Settings::load(&paths)?;
     let managed = !forked && (inherited.is_some() || manager::is_present());
     let Some(lock) = take_lock(&paths, managed).await?.map(Arc::new) else { return Ok(None) };
+    let (host, stop) = set_up(paths, settings)?;
+    let salvaged = salvage_recordings(&host.paths).await;
+    host.metrics.reaped.inc_by(Leftovers::find(&host.paths).sweep() as u64);
+    tokio::spawn(crate::browser::release_abandoned(&host.paths));
+    let listener = Listener::new(inherited, host.paths.socket(), lock.clone())?;
+    Ok(Some(Prepared { host, listener, lock, stop, salvaged }))
+}
+
+/// Sets up the log, the signals and the limits of this process. The future returns when it is told to stop.
+fn set_up(paths: Paths, settings: Settings) -> Result<(Arc<Host>, impl Future<Output = ()>)> {
     let host = Host::new(paths, settings);
     logging::init(&host);
     let stop = signals(host.clone())
@@ -109,11 +167,7 @@ async fn prepare(
     if let Ok((soft, hard)) = getrlimit(Resource::RLIMIT_NOFILE) {
         let _ = setrlimit(Resource::RLIMIT_NOFILE, soft.max(hard.min(8192)), hard);
     }
-    let salvaged = salvage_recordings(&host.paths).await;
-    host.metrics.reaped.inc_by(Leftovers::find(&host.paths).sweep() as u64);
-    tokio::spawn(crate::browser::release_abandoned(&host.paths));
-    let listener = Listener::new(inherited, host.paths.socket(), lock.clone())?;
-    Ok(Some(Prepared { host, listener, lock, stop, salvaged }))
+    Ok((host, stop))
 }
 
 /// A `managed` service takes over from one that runs outside the manager, whose sessions it resumes.

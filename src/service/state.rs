@@ -6,10 +6,12 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use futures_util::future::BoxFuture;
+use serde::Serialize;
 use serde_json::Value;
-use tokio::sync::{mpsc, watch};
+use tokio::sync::{RwLock, mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
+use super::handover::Successor;
 use super::health_address::HealthAddress;
 use super::pool::Pool;
 use crate::session::{Host, Session};
@@ -36,6 +38,24 @@ pub struct Stream {
     pub client: mpsc::Sender<Value>,
 }
 
+/// Whether this program came to serve by an upgrade.
+#[derive(Serialize)]
+#[serde(tag = "state", rename_all = "snake_case")]
+pub enum Upgrade {
+    None,
+    /// Its sessions are being given their browsers.
+    Settling,
+    Done {
+        /// The release that served before.
+        from: String,
+        /// The sessions whose pages went on running, and those that come back from their checkpoints.
+        kept: Vec<String>,
+        checkpointed: Vec<String>,
+        /// Why the old program went on in the place of the new one.
+        failure: Option<String>,
+    },
+}
+
 pub struct Service {
     pub host: Arc<Host>,
     pub pool: Pool,
@@ -52,6 +72,11 @@ pub struct Service {
     pub last_connection: Mutex<Option<tokio::net::UnixStream>>,
     pub health: watch::Sender<HealthAddress>,
     pub stopping: CancellationToken,
+    /// Each command holds it for reading, so that an upgrade can wait for those that run and hold back the rest.
+    pub gate: RwLock<()>,
+    /// Set before `stopping`, if the service is to hand over.
+    pub successor: Mutex<Option<Successor>>,
+    pub upgrade: Mutex<Upgrade>,
 }
 
 impl Service {
@@ -68,6 +93,9 @@ impl Service {
             last_connection: Mutex::default(),
             health: watch::Sender::default(),
             stopping: CancellationToken::new(),
+            gate: RwLock::default(),
+            successor: Mutex::default(),
+            upgrade: Mutex::new(Upgrade::None),
         })
     }
 

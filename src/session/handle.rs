@@ -10,6 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::checkpointer::Checkpointer;
 use super::host::Host;
+use super::inheritance::Inheritance;
 use super::lifecycle::{Change, Lifecycle, State};
 use super::queue::Queue;
 use super::status::{Handoff, Order, Status};
@@ -59,6 +60,7 @@ pub struct Session {
     pub(super) guests: Mutex<Vec<Weak<Session>>>,
     /// Any has, ever.
     pub(super) was_joined: AtomicBool,
+    pub(super) inheritance: Mutex<Option<Inheritance>>,
     /// Cancelled when the session's task ends, even by a panic.
     pub(super) task_ended: CancellationToken,
 }
@@ -105,6 +107,7 @@ impl Session {
             handoff: watch::Sender::default(),
             guests: Mutex::default(),
             was_joined: AtomicBool::new(false),
+            inheritance: Mutex::default(),
             task_ended: CancellationToken::new(),
         }
     }

@@ -9,6 +9,7 @@ use tokio::time::{Instant, timeout};
 use super::seats::SharedBrowsers;
 use super::slots::Slots;
 use super::spare::Spare;
+use crate::bidi::Connection;
 use crate::browser::{self, BrowserHandle, Options, Profile, Starter};
 use crate::driver::Browser;
 use crate::metrics::Metrics;
@@ -120,15 +121,17 @@ impl Host {
             let instance = handle.start(start).await?;
             self.metrics.launches.inc();
             let bidi = instance.connect(settings.launch_timeout).await?;
-            let attach = async {
-                let browser = Browser::attach(bidi).await?;
-                persist::report_on_unload(&browser).await.map(|()| browser)
-            };
-            self.first_contact(options, attach).await
+            self.first_contact(options, Self::prepare(bidi)).await
         };
         let result = launch.await;
         self.note_launch(request, result.as_ref().err());
         result
+    }
+
+    /// Sets a browser up for any session.
+    pub(super) async fn prepare(bidi: Connection) -> Result<Browser> {
+        let browser = Browser::attach(bidi).await?;
+        persist::report_on_unload(&browser).await.map(|()| browser)
     }
 
     /// Runs the first commands to a new browser. If they fail, so has its launch.

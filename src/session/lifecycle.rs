@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::browser::{Options, Pids};
+use crate::browser::{Instance, Options, Pids, Portable};
 use crate::wire::Error;
 
 /// The lifecycle as users and monitoring see it. The names are public: add to them, never rename.
@@ -80,6 +80,19 @@ pub struct BrowserStatus {
     pub is_borrowed: bool,
     /// It is late with an answer.
     pub is_late: bool,
+    pub portable: Option<Portable>,
+}
+
+impl BrowserStatus {
+    pub fn of(options: &Arc<Options>, instance: Option<&dyn Instance>) -> Self {
+        Self {
+            options: options.clone(),
+            pids: instance.and_then(Instance::pids),
+            is_borrowed: instance.is_some_and(Instance::is_borrowed),
+            is_late: false,
+            portable: instance.and_then(Instance::portable),
+        }
+    }
 }
 
 /// What the session's task has found or done.
@@ -203,7 +216,7 @@ mod tests {
     }
 
     fn launched() -> Change<()> {
-        Launched(BrowserStatus { options: options(), pids: None, is_borrowed: false, is_late: false })
+        Launched(BrowserStatus::of(&options(), None))
     }
 
     fn after(mut lifecycle: Lifecycle<()>, changes: Vec<Change<()>>) -> Lifecycle<()> {

@@ -7,13 +7,16 @@ use std::time::Duration;
 use tokio::time::timeout;
 
 use super::handle::Session;
+use super::inheritance::{Hold, Inheritance, Inherited};
 use super::lifecycle::{BrowserStatus, Change};
 use super::liveness;
 use super::seats::Seat;
 use super::slots::Slot;
+use super::spare::Warm;
 use crate::browser::{BrowserHandle, Options, Profile};
-use crate::driver::{Browser, Workspace};
+use crate::driver::{Browser, FrozenWorkspace, Workspace};
 use crate::persist::{StorageTracker, Store};
+use crate::sync::Locked;
 use crate::wire::{Code, Error, LaunchRequest, Notice, Result};
 
 /// How long a browser that stays gets to close the tabs of a session that leaves.
@@ -34,11 +37,19 @@ pub struct Own {
     profile: Option<Profile>,
 }
 
+impl From<Warm> for Own {
+    fn from(Warm { slot, handle, profile, browser }: Warm) -> Self {
+        Self { slot: Some(slot), handle, spare: Some(browser), profile: Some(profile) }
+    }
+}
+
 /// A workspace that is ready to be restored into.
 pub struct Opened {
     pub storage: StorageTracker,
     pub status: BrowserStatus,
     pub warning: Option<Notice>,
+    /// What it was before an upgrade of the service, if its pages have gone on running since.
+    pub frozen: Option<FrozenWorkspace>,
 }
 
 /// Why a browser can no longer be used.
@@ -60,6 +71,23 @@ impl Lodging {
 
     pub fn profile(&self) -> Option<Profile> {
         if let Self::Own(own) = self { own.profile.clone() } else { None }
+    }
+
+    /// Takes up the place that the session had before an upgrade, if its browser has gone on running.
+    pub async fn inherit(&mut self, session: &Session) -> Option<Opened> {
+        let given = session.inheritance.locked().take_if(|it| matches!(it, Inheritance::Browser(_)));
+        let Some(Inheritance::Browser(given)) = given else { return None };
+        let Inherited { hold, storage, status, frozen } = given.await.ok()?;
+        match (hold, &mut *self) {
+            (Hold::Own(warm), _) => *self = Self::Own(Box::new(Own { spare: None, ..Own::from(*warm) })),
+            (Hold::Seat(seat), _) => *self = Self::Light { seat: Some(seat), part: Some(storage.clone()) },
+            (Hold::Host, Self::Joined { part, .. }) => *part = Some(storage.clone()),
+            (Hold::Host, _) => return None,
+        }
+        if !storage.workspace().is_guest() {
+            keep_downloads(session, &status.options, storage.workspace()).await;
+        }
+        Some(Opened { storage, status, warning: None, frozen: Some(frozen) })
     }
 
     /// The options of the browser that it will get.
@@ -102,12 +130,7 @@ impl Lodging {
             && own.profile.is_none()
             && let Some(warm) = host.spare.take(options).await
         {
-            **own = Own {
-                slot: Some(warm.slot),
-                handle: warm.handle,
-                spare: Some(warm.browser),
-                profile: Some(warm.profile),
-            };
+            **own = warm.into();
             return true;
         }
         session.change(Change::SlotAwaited(options.clone()));
@@ -134,13 +157,6 @@ impl Lodging {
         options: &Arc<Options>,
     ) -> Result<Opened> {
         let (host, log) = (&session.host, session.log.clone());
-        let status =
-            |pids, is_borrowed| BrowserStatus { options: options.clone(), pids, is_borrowed, is_late: false };
-        let keep_downloads = async |workspace: &Workspace| {
-            if options.is_local() {
-                let _ = workspace.keep_downloads_in(session.store.dir().join("downloads")).await;
-            }
-        };
         match self {
             Self::Own(own) => {
                 let profile = own.profile.get_or_insert_with(|| Profile::fresh(&host.paths)).clone();
@@ -149,9 +165,16 @@ impl Lodging {
                     None => host.launch(&mut own.handle, request, options, &profile).await?,
                 };
                 session.checkpointer.on_disk(move |store| store.adopt(&profile)).await?;
+                let frozen = match session.inheritance.locked().take() {
+                    Some(Inheritance::Tabs(frozen)) => Some(*frozen),
+                    _ => None,
+                };
                 let open = async {
-                    let workspace = Workspace::open(browser, log).await?;
-                    keep_downloads(&workspace).await;
+                    let workspace = match &frozen {
+                        Some(frozen) => frozen.claim_again(browser, log).await?,
+                        None => Workspace::open(browser, log).await?,
+                    };
+                    keep_downloads(session, options, &workspace).await;
                     Ok(workspace)
                 };
                 let workspace = host.first_contact(options, open).await;
@@ -160,8 +183,12 @@ impl Lodging {
                     .handle
                     .instance()
                     .ok_or_else(|| Error::new(Code::Internal, "no browser to attend"))?;
-                let status = status(instance.pids(), instance.is_borrowed());
-                Ok(Opened { storage: StorageTracker::new(workspace), status, warning: instance.warning() })
+                Ok(Opened {
+                    frozen: frozen.filter(|frozen| frozen.is_whole_in(&workspace)),
+                    storage: StorageTracker::new(workspace),
+                    status: BrowserStatus::of(options, Some(instance)),
+                    warning: instance.warning(),
+                })
             }
             Self::Light { seat, part } => {
                 let running = seat.get_or_insert_with(|| host.take_seat(request, options)).running().await?;
@@ -169,17 +196,25 @@ impl Lodging {
                 let open = async {
                     let workspace = Workspace::in_new_user_context(&running.browser, log).await?;
                     let storage = part.insert(StorageTracker::without_profile(workspace.clone())).clone();
-                    let (tab, ()) = tokio::join!(workspace.open_first_tab(), keep_downloads(&workspace));
+                    let (tab, ()) = tokio::join!(
+                        workspace.open_first_tab(),
+                        keep_downloads(session, options, &workspace)
+                    );
                     tab.map(|()| storage)
                 };
                 let storage = host.first_contact(options, open).await?;
-                Ok(Opened { storage, status: status(running.pids, false), warning: running.warning })
+                Ok(Opened { storage, status: running.status, warning: running.warning, frozen: None })
             }
             Self::Joined { host: joined, part } => {
                 let (theirs, status) = borrow(session, joined, request).await?;
                 let storage = part.insert(theirs.for_guest(theirs.workspace().admit_guest(log))).clone();
                 host.first_contact(options, storage.workspace().open_first_tab()).await?;
-                Ok(Opened { storage, status: BrowserStatus { is_late: false, ..status }, warning: None })
+                Ok(Opened {
+                    storage,
+                    status: BrowserStatus { is_late: false, ..status },
+                    warning: None,
+                    frozen: None,
+                })
             }
         }
     }
@@ -227,6 +262,12 @@ impl Lodging {
         if let Self::Own(own) = self {
             own.slot = None;
         }
+    }
+}
+
+async fn keep_downloads(session: &Session, options: &Options, workspace: &Workspace) {
+    if options.is_local() {
+        let _ = workspace.keep_downloads_in(session.store.dir().join("downloads")).await;
     }
 }
 

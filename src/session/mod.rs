@@ -4,9 +4,11 @@ mod batch;
 mod checkpointer;
 mod execute;
 mod family;
+mod freezing;
 mod handle;
 mod handoff;
 mod host;
+mod inheritance;
 mod lifecycle;
 mod liveness;
 mod lodging;
@@ -29,11 +31,14 @@ mod supervisor;
 mod takeover;
 #[cfg(test)]
 mod tests;
+mod thawing;
 mod usage;
+mod waking;
 mod warming;
 mod watching;
 mod window;
 
+pub use freezing::FrozenPool;
 pub use handle::{Session, Terms};
 pub use host::Host;
 pub use lifecycle::State;

@@ -4,8 +4,9 @@ use std::sync::{Arc, Mutex};
 
 use tokio::sync::watch;
 
+use super::lifecycle::BrowserStatus;
 use super::slots::Slot;
-use crate::browser::{Options, Pids};
+use crate::browser::Options;
 use crate::driver::Browser;
 use crate::sync::Locked;
 use crate::wire::{Error, Notice, Result};
@@ -42,13 +43,13 @@ pub(super) enum Stage {
 #[derive(Clone)]
 pub struct Running {
     pub browser: Browser,
-    pub pids: Option<Pids>,
+    pub status: BrowserStatus,
     /// What its launch exposes to the machine's other users.
     pub warning: Option<Notice>,
 }
 
 /// One session's claim on a shared browser, which runs for as long as there is any.
-pub struct Seat(pub(super) Arc<SharedBrowser>);
+pub struct Seat(Arc<SharedBrowser>);
 
 impl Drop for Seat {
     fn drop(&mut self) {
@@ -57,6 +58,11 @@ impl Drop for Seat {
 }
 
 impl Seat {
+    pub(super) fn new(browser: &Arc<SharedBrowser>) -> Self {
+        browser.status.send_modify(|status| status.seats += 1);
+        Self(browser.clone())
+    }
+
     /// Returns once the limit on browsers no longer holds it up.
     pub async fn has_room(&self) {
         let _ =

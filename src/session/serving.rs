@@ -10,7 +10,7 @@ use super::handle::Session;
 use super::lifecycle::{Change, State};
 use super::strikes::Strikes;
 use crate::bidi::ContextId;
-use crate::driver::Workspace;
+use crate::driver::{FrozenWorkspace, Workspace};
 use crate::model::SessionEvent;
 use crate::model::urls::brief;
 use crate::persist::{Snapshot, StorageTracker};
@@ -24,13 +24,21 @@ const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(15);
 
 const NOT_RESTORED: &str = "form contents, history, script state, refs or the chosen frame";
 
+const UPGRADED: &str = "the service was upgraded while the pages went on; `console`, `requests` and the next diff begin from there";
+
 impl Session {
     /// Restores the checkpoint, lets commands in, and keeps the checkpoint and the tabs alive. `cause` is
     /// why there is a new browser, if users are to be told. Returns when the user has closed the last window.
-    pub(super) async fn serve(&self, storage: &StorageTracker, strikes: &mut Strikes, cause: Option<&str>) {
+    pub(super) async fn serve(
+        &self,
+        storage: &StorageTracker,
+        strikes: &mut Strikes,
+        cause: Option<&str>,
+        frozen: Option<FrozenWorkspace>,
+    ) {
         let workspace = storage.workspace();
         let serve = async {
-            let failed_tabs = match self.restore(storage, strikes).await {
+            let failed_tabs = match self.restore(storage, strikes, frozen.as_ref()).await {
                 Ok(failed_tabs) => failed_tabs,
                 Err(error) => {
                     tracing::warn!(session = self.name, code = ?error.code, "the checkpoint could not be restored");
@@ -39,7 +47,9 @@ impl Session {
                     return std::future::pending().await;
                 }
             };
-            if let Some(cause) = cause {
+            if frozen.is_some() {
+                self.notify(NoticeKind::Service, UPGRADED);
+            } else if let Some(cause) = cause {
                 self.announce_restore(cause, strikes, failed_tabs.is_empty());
             }
             for url in failed_tabs {
@@ -64,8 +74,13 @@ impl Session {
         }
     }
 
-    /// Returns the addresses of the tabs that could not be loaded.
-    async fn restore(&self, storage: &StorageTracker, strikes: &Strikes) -> Result<Vec<String>> {
+    /// Returns the addresses of the tabs that could not be loaded. Pages that were `frozen` are still there.
+    async fn restore(
+        &self,
+        storage: &StorageTracker,
+        strikes: &Strikes,
+        frozen: Option<&FrozenWorkspace>,
+    ) -> Result<Vec<String>> {
         let reach = self.status.borrow().lifecycle.options().map(|options| options.reach().clone());
         self.network.govern(storage.workspace(), &reach.ok_or(crate::bidi::Error::Closed)?).await?;
         let last = self.checkpointer.lock().await;
@@ -81,6 +96,10 @@ impl Session {
             self.checkpointer.save(last, launch, snapshot.clone()).await;
         } else {
             drop(last);
+        }
+        if let Some(frozen) = frozen {
+            storage.resume(&snapshot).await;
+            return storage.workspace().emulator().restore(frozen.emulation()).await.map(|()| Vec::new());
         }
         if snapshot == Snapshot::default() || self.status.borrow().is_borrowed() {
             return Ok(Vec::new());

@@ -7,9 +7,11 @@ use std::time::Duration;
 use tokio::sync::watch;
 
 use super::host::Host;
+use super::lifecycle::BrowserStatus;
 use super::liveness;
 use super::seats::{Running, Seat, SharedBrowser, Stage};
 use super::slots::Slot;
+use super::spare::Warm;
 use crate::blocking;
 use crate::browser::{BrowserHandle, Options, Profile};
 use crate::sync::Locked;
@@ -22,32 +24,54 @@ impl Host {
     /// A seat in a browser with these options that has one free, or else in a new one.
     pub(super) fn take_seat(self: &Arc<Self>, request: &LaunchRequest, options: &Arc<Options>) -> Seat {
         let limit = self.settings().light_sessions;
-        let mut browsers = self.shared_browsers.0.locked();
         let has_room = |browser: &&Arc<SharedBrowser>| {
             let status = browser.status.borrow();
             browser.options == *options && status.takes_sessions() && status.seats < limit
         };
-        let browser = browsers.iter().find(has_room).cloned().unwrap_or_else(|| {
-            let browser = Arc::new(SharedBrowser {
-                options: options.clone(),
-                status: watch::Sender::default(),
-                vacant: Mutex::default(),
-            });
-            browsers.push(browser.clone());
-            tokio::spawn(self.clone().keep_shared(browser.clone(), request.clone()));
-            browser
-        });
-        browser.status.send_modify(|status| status.seats += 1);
-        Seat(browser)
+        let running = self.shared_browsers.0.locked().iter().find(has_room).cloned();
+        Seat::new(&running.unwrap_or_else(|| self.add_shared(request, options, None)))
     }
 
-    async fn keep_shared(self: Arc<Self>, shared: Arc<SharedBrowser>, request: LaunchRequest) {
+    /// Shares a browser that has gone on running through an upgrade, and gives `count` seats in it.
+    pub(super) fn share_inherited(
+        self: &Arc<Self>,
+        options: &Arc<Options>,
+        warm: Warm,
+        count: usize,
+    ) -> Vec<Seat> {
+        let browser = self.add_shared(&LaunchRequest::default(), options, Some(warm));
+        (0..count).map(|_| Seat::new(&browser)).collect()
+    }
+
+    /// It ends at once unless a seat is taken before the next await.
+    fn add_shared(
+        self: &Arc<Self>,
+        request: &LaunchRequest,
+        options: &Arc<Options>,
+        warm: Option<Warm>,
+    ) -> Arc<SharedBrowser> {
+        let browser = Arc::new(SharedBrowser {
+            options: options.clone(),
+            status: watch::Sender::default(),
+            vacant: Mutex::default(),
+        });
+        self.shared_browsers.0.locked().push(browser.clone());
+        tokio::spawn(self.clone().keep_shared(browser.clone(), request.clone(), warm));
+        browser
+    }
+
+    async fn keep_shared(
+        self: Arc<Self>,
+        shared: Arc<SharedBrowser>,
+        request: LaunchRequest,
+        warm: Option<Warm>,
+    ) {
         let mut parts =
             Parts { slot: None, handle: BrowserHandle::default(), profile: Profile::fresh(&self.paths) };
         let mut changes = shared.status.subscribe();
         let (has_died, failure) = tokio::select! {
             biased;
-            result = self.run_shared(&shared, &request, &mut parts) => (result.is_ok(), result.err()),
+            result = self.run_shared(&shared, &request, warm, &mut parts) => (result.is_ok(), result.err()),
             _ = changes.wait_for(|status| status.seats == 0) => (false, None),
         };
         shared.status.send_modify(|status| {
@@ -73,9 +97,13 @@ impl Host {
         &self,
         shared: &SharedBrowser,
         request: &LaunchRequest,
+        mut warm: Option<Warm>,
         parts: &mut Parts,
     ) -> Result<()> {
-        let browser = if let Some(warm) = self.spare.take(&shared.options).await {
+        if warm.is_none() {
+            warm = self.spare.take(&shared.options).await;
+        }
+        let browser = if let Some(warm) = warm {
             *parts = Parts { slot: Some(warm.slot), handle: warm.handle, profile: warm.profile };
             warm.browser
         } else {
@@ -88,7 +116,8 @@ impl Host {
         };
         let Some(instance) = parts.handle.instance() else { return Ok(()) };
         let pids = instance.pids();
-        let running = Running { browser: browser.clone(), pids, warning: instance.warning() };
+        let status = BrowserStatus::of(&shared.options, Some(instance));
+        let running = Running { browser: browser.clone(), status, warning: instance.warning() };
         shared.status.send_modify(|status| status.stage = Stage::Running(running));
         let on_late = |is_late| shared.status.send_modify(|status| status.is_late = is_late);
         let (kind, cause) = tokio::select! {

@@ -53,6 +53,12 @@ impl Slots {
         self.0.send_if_modified(take).then(|| Slot(self.0.clone()))
     }
 
+    /// For a browser that runs already, whatever the limit is.
+    pub fn take_anyway(&self) -> Slot {
+        self.0.send_modify(|counts| counts.used += 1);
+        Slot(self.0.clone())
+    }
+
     /// Calls `make_room` whenever it finds every slot in use.
     pub async fn take(&self, make_room: impl Fn()) -> Slot {
         self.0.send_modify(|counts| counts.wanted += 1);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::lifecycle::Lifecycle;
 use crate::persist::StorageTracker;
@@ -25,7 +25,7 @@ pub enum Order {
 }
 
 /// What `show` and `hide` have made of the session's browser.
-#[derive(Default, PartialEq)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub enum Window {
     #[default]
     AsLaunched,

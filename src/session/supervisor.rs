@@ -11,7 +11,8 @@ use super::lifecycle::{Change, State};
 use super::lodging::{Lodging, Loss, Opened};
 use super::status::{Order, Window};
 use super::strikes::Strikes;
-use crate::browser::{Options, Profile};
+use super::waking::Plan;
+use crate::browser::Profile;
 use crate::model::SessionEvent;
 use crate::persist::{Checkpoint, ProfileLock, Snapshot, Store};
 use crate::wire::{Code, Error, LaunchRequest, NoticeKind, Result};
@@ -34,13 +35,6 @@ struct Supervisor {
     lock: Option<ProfileLock>,
     /// Nothing of the session was on disk when it was made, and it has had no checkpoint since.
     is_new: bool,
-}
-
-/// How a session that has been woken is to get its browsers.
-struct Plan {
-    request: LaunchRequest,
-    options: Arc<Options>,
-    checkpoint: Option<Checkpoint>,
 }
 
 impl Session {
@@ -90,8 +84,13 @@ impl Supervisor {
     /// Keeps a browser running, through crashes. Returns only when that is no longer possible or wanted.
     async fn stay_awake(&mut self) -> Result<()> {
         let session = self.session.clone();
-        let Plan { request, options, checkpoint } = self.wake().await?;
-        if !self.lodging.make_room(&session, &request, &options).await {
+        let mut inherited = self.lodging.inherit(&session).await;
+        let running = inherited.as_ref().map(|opened| opened.status.options.clone());
+        let Plan { request, options, checkpoint } =
+            session.wake_up(&self.lodging, &mut self.lock, running).await?;
+        if inherited.is_some() {
+            session.change(Change::LaunchBegun(options.clone()));
+        } else if !self.lodging.make_room(&session, &request, &options).await {
             return Ok(());
         }
         // A remote end may never answer, and must not keep the name of a new session taken.
@@ -105,8 +104,14 @@ impl Supervisor {
         let (mut failed_launches, mut false_starts) = (0, 0);
         loop {
             let is_first = session.state() == State::Starting;
+            let open = async {
+                match inherited.take() {
+                    Some(opened) => Ok(opened),
+                    None => self.lodging.open(&session, &request, &options).await,
+                }
+            };
             let launched = tokio::select! {
-                launched = self.lodging.open(&session, &request, &options) => launched,
+                launched = open => launched,
                 () = session.until(|status| status.waiters == 0), if is_new_and_remote && is_first => return Ok(()),
             };
             match launched {
@@ -141,87 +146,11 @@ impl Supervisor {
         }
     }
 
-    async fn wake(&mut self) -> Result<Plan> {
-        let session = self.session.clone();
-        session.change(Change::Woken);
-        if session.is_orphaned() {
-            return Err(session.orphaned_error());
-        }
-        if session.store.persistent {
-            self.lock = Some(session.checkpointer.on_disk(Store::lock).await?);
-        }
-        let is_void = session.checkpointer.on_disk(Store::is_void).await;
-        let checkpoint = session.checkpointer.load().await;
-        if is_void && checkpoint.is_none() {
-            self.distrust_profile().await;
-        }
-        let mut request = session.status.borrow().launch.clone();
-        // A joined session has no say in its browser.
-        if let Some(checkpoint) = checkpoint.as_ref().filter(|_| session.terms.joined.is_none()) {
-            request = self.resume(checkpoint, request)?;
-        }
-        session.status.send_modify(|status| {
-            status.launch =
-                LaunchRequest { allowed_domains: None, allowed_at_most: Vec::new(), ..request.clone() }
-        });
-        session.status.send_modify(|status| {
-            status.window = match std::mem::take(&mut status.window) {
-                Window::Wanted(env) => {
-                    request =
-                        LaunchRequest { headless: Some(false), env, ..request.clone() }.resuming(&request);
-                    Window::Shown
-                }
-                Window::Shown => Window::Hidden,
-                same => same,
-            }
-        });
-        // A session's fence can only ever narrow.
-        let stored = session.checkpointer.on_disk(Store::fence).await?;
-        request.allowed_at_most.extend(stored.iter().chain(&session.terms.inherited_fence).cloned());
-        session.network.load().await?;
-        let options = self.lodging.options(&session, &request).await?;
-        let fence = options.reach().fence.as_ref().map(ToString::to_string);
-        // That of the settings binds it only for as long as it is there.
-        let is_own = request.allowed_domains.is_some()
-            || !request.allowed_at_most.is_empty()
-            || session.terms.joined.is_some();
-        if let Some(list) = fence.filter(|list| is_own && Some(list) != stored.as_ref()) {
-            session.checkpointer.on_disk(move |store| store.keep_fence(&list)).await?;
-        }
-        Ok(Plan { request, options, checkpoint })
-    }
-
-    /// A session that wakes may change its options, but not its engine or the machine that gets its cookies.
-    fn resume(&self, stored: &Checkpoint, asked: LaunchRequest) -> Result<LaunchRequest> {
-        let settings = &self.session.host.settings().launch;
-        let request =
-            if stored.stopped { asked.over(&stored.launch) } else { asked.resuming(&stored.launch) };
-        let (before, now) = (stored.launch.clone().over(settings), request.clone().over(settings));
-        if before.engine != now.engine && self.session.store.persistent {
-            let (name, engine) = (&self.session.name, before.engine.unwrap_or_default());
-            let way_out = format!("delete it with `vibium sessions remove {name}`, or use another --session");
-            let message = format!("session {name:?} keeps a profile of {engine}; {way_out}");
-            return Err(Error::new(Code::OptionsConflict, message));
-        }
-        if before.engine != now.engine {
-            return Err(self.session.conflict(&format!("on {}", before.engine.unwrap_or_default())));
-        }
-        if (before.connect_url != now.connect_url || before.attaches_to() != now.attaches_to())
-            && !stored.stopped
-        {
-            return Err(self.session.conflict("on another browser"));
-        }
-        if before.user_data_dir != now.user_data_dir {
-            return Err(self.session.conflict("on another profile"));
-        }
-        Ok(request)
-    }
-
     /// Restores the checkpoint into a new workspace and serves with it until its browser is lost.
     /// Returns what happened to it, or `None` if its user or owner closed it.
     async fn attend(
         &mut self,
-        Opened { storage, status, warning }: Opened,
+        Opened { storage, status, warning, frozen }: Opened,
         cause: Option<&str>,
     ) -> Option<String> {
         let (session, workspace) = (self.session.clone(), storage.workspace());
@@ -234,7 +163,7 @@ impl Supervisor {
         let loss = tokio::select! {
             biased;
             loss = self.lodging.lost(&session, browser) => Some(loss),
-            () = session.serve(&storage, &mut self.strikes, cause) => None,
+            () = session.serve(&storage, &mut self.strikes, cause, frozen) => None,
         };
         browser.disconnect();
         session.log.append(SessionEvent::BrowserClosed);
@@ -286,30 +215,16 @@ impl Supervisor {
                 format!("the session's browser dies as soon as it starts; {way_out}"),
             ));
         }
-        self.remove_profile().await;
+        self.session.remove_profile(&self.lodging).await;
         let message =
             "the browser could not start on its profile and got a new one, without IndexedDB or cache";
         self.session.notify(NoticeKind::Checkpoint, message);
         Ok(())
     }
 
-    /// A profile that the user keeps loses only its cookies, which a restore deletes first.
-    async fn distrust_profile(&self) {
-        if self.session.keeps_profile() {
-            self.session.checkpointer.seed(LaunchRequest::default(), Snapshot::default().with_blank_tabs());
-        } else {
-            self.remove_profile().await;
-        }
-    }
-
-    async fn remove_profile(&self) {
-        let profile = self.lodging.profile();
-        self.session.checkpointer.on_disk(move |_| profile.iter().for_each(Profile::remove)).await;
-    }
-
     async fn wipe_if_asked(&self) {
         if self.session.status.borrow().wipes_profile {
-            self.remove_profile().await;
+            self.session.remove_profile(&self.lodging).await;
             self.session.status.send_modify(|status| status.wipes_profile = false);
         }
     }

@@ -159,7 +159,7 @@ fn socket(paths: &Paths) -> Verdict {
             socket.display()
         )),
         Ok(Some(status)) if status.json()["version"] != crate::VERSION => Verdict::Warn(format!(
-            "the service is v{}; run `vibium service restart`",
+            "the service is v{}; run `vibium service upgrade`",
             status.json()["version"]
         )),
         Ok(Some(status)) => Verdict::Ok(format!("{} (pid {})", socket.display(), status.json()["pid"])),

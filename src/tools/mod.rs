@@ -9,6 +9,7 @@ mod secret;
 mod service_verbs;
 mod skill;
 mod units;
+mod upgrade;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -49,6 +50,7 @@ fn run(program: &'static str, invocation: Invocation) -> Result<Reply> {
         }
         Command::Local(Local::ServiceStop {}) => service_verbs::stop(&paths),
         Command::Local(Local::ServiceRestart {}) => service_verbs::restart(&paths, request),
+        Command::Local(Local::ServiceUpgrade { program }) => upgrade::run(&paths, request, program),
         Command::Local(Local::ServiceLogs { lines, follow }) => service_verbs::logs(&paths, lines, follow),
         Command::Local(Local::ServiceInstall {}) => units::install(&paths),
         Command::Local(Local::ServiceUninstall {}) => units::uninstall(&paths),

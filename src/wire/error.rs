@@ -95,7 +95,7 @@ impl Error {
 
     /// For a request from a client that is newer than the service.
     pub fn unknown_to_service(what: impl std::fmt::Display) -> Self {
-        let advice = "`vibium service restart` starts the client's version and keeps the sessions";
+        let advice = "`vibium service upgrade` moves it to the client's version and keeps the sessions";
         let message = format!("the running service (v{}) does not know {what}; {advice}", crate::VERSION);
         Self::new(Code::VersionMismatch, message)
     }

@@ -8,19 +8,13 @@ mod forked;
 mod isolated;
 mod joined;
 mod light;
-mod owner;
+pub mod owner;
 mod user_data;
 
 use crate::support::processes::{SIGKILL, signal};
 use crate::support::{Home, Running, eventually};
 
 impl Home {
-    /// Runs a command of `session` that must succeed.
-    #[track_caller]
-    fn of(&self, session: &str, args: &[&str]) -> String {
-        self.ok(&[&["--session", session], args].concat())
-    }
-
     /// The code and the message with which a command of `session` fails.
     #[track_caller]
     fn refusal(&self, session: &str, args: &[&str]) -> String {

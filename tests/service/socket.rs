@@ -72,7 +72,7 @@ fn what_a_newer_client_asks_is_never_ignored() {
     each(rows, |request| {
         let error = &exchange(&home, format!("{request}\n").as_bytes())["error"];
         assert_eq!(error["code"], "version_mismatch");
-        assert_contains(error["message"].as_str().unwrap(), "vibium service restart");
+        assert_contains(error["message"].as_str().unwrap(), "vibium service upgrade");
     });
 }
 

@@ -132,6 +132,12 @@ impl Home {
         running.wait()
     }
 
+    /// Runs a command of `session` that must succeed.
+    #[track_caller]
+    pub fn of(&self, session: &str, args: &[&str]) -> String {
+        self.ok(&[&["--session", session], args].concat())
+    }
+
     /// Standard output of a command that must succeed.
     #[track_caller]
     pub fn ok(&self, args: &[&str]) -> String {

@@ -35,6 +35,13 @@ for pid in $(pgrep -u "$UID" -f ^/usr/lib/chromium); do
 done
 if grep -qzE '^(NOTIFY_SOCKET|LISTEN_|WATCHDOG_)' "/proc/$(pgrep -u "$UID" -x vibium-keeper)/environ"; then false; fi
 
+echo "An upgrade keeps the process, the socket unit and the page."
+pid=$(unit MainPID)
+vibium fill input draft
+says "Still running: default" vibium service upgrade
+[[ $(unit MainPID) == "$pid" && $(vibium value input) == draft ]]
+health readyz
+
 echo "A restart keeps the session."
 systemctl --user restart vibium
 no_browsers
@@ -53,6 +60,7 @@ mkdir .config/systemd/user/vibium.service.d
 printf '[Service]\nWatchdogSec=4\n' >.config/systemd/user/vibium.service.d/quick.conf
 systemctl --user daemon-reload
 vibium service restart
+vibium service upgrade
 pid=$(unit MainPID)
 fed=$(unit WatchdogTimestampMonotonic)
 fed_for_long() { (($(unit WatchdogTimestampMonotonic) > fed + 4500000)); }
