@@ -22,6 +22,12 @@ groups:
           severity: warning
         annotations:
           summary: More than five browsers or tabs crashed in ten minutes.
+      - alert: VibiumOverLimit
+        expr: sum without (kind) (increase(vibium_limit_actions_total[10m])) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: A tab, browser or session was ended for going over a limit on memory or disk.
       - alert: VibiumPoolFull
         expr: sum without (state) (vibium_sessions{state=~"ready|recovering"}) >= vibium_browser_limit
         for: 10m

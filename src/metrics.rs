@@ -18,6 +18,7 @@ pub struct Metrics {
     pub launches: Counter,
     pub launch_failures: Counter,
     pub crashes: Family<Label, Counter>,
+    pub limit_actions: Family<Label, Counter>,
     pub recoveries: Counter,
     pub reaped: Counter,
     pub command_errors: Family<Label, Counter>,
@@ -63,6 +64,11 @@ impl Metrics {
         for kind in ["browser", "frozen", "tab"] {
             drop(crashes.get_or_create(&[("kind", kind)]));
         }
+        let limit_actions: Family<Label, Counter> =
+            add(&mut registry, "limit_actions", "What was ended for going over a limit on memory or disk");
+        for kind in ["memory_tab", "memory_browser", "memory_sleep", "memory_kernel", "downloads"] {
+            drop(limit_actions.get_or_create(&[("kind", kind)]));
+        }
         Self {
             sessions: add(&mut registry, "sessions", "Sessions by state"),
             sessions_by_kind: add(&mut registry, "sessions_by_kind", "Sessions by what they share"),
@@ -78,6 +84,7 @@ impl Metrics {
             ),
             command_errors: add(&mut registry, "command_errors", "Commands that failed"),
             crashes,
+            limit_actions,
             browser_memory,
             command_duration,
             registry,

@@ -5,6 +5,7 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use bytesize::{ByteSize, GIB, MIB};
 use config::{Config, File, FileFormat};
 use serde_json::Value;
 
@@ -42,6 +43,10 @@ pub const KEYS: &[(&str, Option<&str>)] = &[
     ("pool.spare", Some("true")),
     ("pool.spare_timeout", Some("5m")),
     ("pool.reaping", Some("auto")),
+    ("limits.session_memory", None),
+    ("limits.pool_memory", None),
+    ("limits.downloads", Some("20GiB")),
+    ("limits.cache", Some("256MiB")),
     ("remote.url", None),
     ("remote.headers", None),
     ("remote.capabilities", None),
@@ -82,11 +87,42 @@ pub struct Settings {
     pub spare: bool,
     pub spare_timeout: Duration,
     pub reaping: Reaping,
+    pub limits: Limits,
     pub remote: Remote,
     pub mirror: Option<url::Url>,
     pub health: Option<SocketAddr>,
     pub log_level: tracing::Level,
     pub log_max_bytes: u64,
+}
+
+/// In bytes.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub session_memory: u64,
+    /// For all browsers together.
+    pub pool_memory: u64,
+    /// For what one session downloads.
+    pub downloads: u64,
+    /// For the HTTP cache of one profile.
+    pub cache: u64,
+}
+
+impl Limits {
+    fn load(layers: &Layers) -> Result<Self> {
+        let size = |key| {
+            layers.parse(key, "a size of 1 MiB or more, such as 512MiB or 4GB", |text| {
+                text.parse::<ByteSize>().ok().map(|size| size.as_u64()).filter(|&bytes| bytes >= MIB)
+            })
+        };
+        // A small machine needs more than its share to show one heavy page.
+        let share = |divisor: u64, least: u64| (crate::os::total_memory() / divisor).max(least);
+        Ok(Self {
+            session_memory: size("limits.session_memory")?.unwrap_or_else(|| share(4, GIB)),
+            pool_memory: size("limits.pool_memory")?.unwrap_or_else(|| share(2, 2 * GIB)),
+            downloads: size("limits.downloads")?.unwrap_or_default(),
+            cache: size("limits.cache")?.unwrap_or_default(),
+        })
+    }
 }
 
 /// How to deal with a WebDriver server. Its URL and headers are part of the launch.
@@ -194,6 +230,7 @@ impl Settings {
                 Some("cgroup") => Reaping::Cgroup,
                 _ => Reaping::Subreaper,
             },
+            limits: Limits::load(&layers)?,
             remote: Remote {
                 capabilities: layers
                     .parse("remote.capabilities", "a JSON object, as text", |text| {

@@ -126,6 +126,8 @@ pub async fn connect_driver(tree: &Tree, capabilities: Value) -> Result<(Connect
 fn flags(options: &Local, profile: &Path, claim: &Claim) -> Vec<String> {
     let mut flags: Vec<String> = FLAGS.iter().map(|&flag| flag.into()).collect();
     flags.extend([format!("--user-data-dir={}", profile.display()), claim.marker()]);
+    // Chrome reads it as a 32-bit number.
+    flags.push(format!("--disk-cache-size={}", options.cache_bytes.min(i32::MAX as u64)));
     if options.headless {
         flags.push("--headless".into());
     }

@@ -42,7 +42,8 @@ impl Claim {
         let scratch =
             scratch.tempdir_in("/tmp").map_err(|reason| Error::io("write in", Path::new("/tmp"), reason))?;
         let name = scratch.path().file_name().unwrap_or_default();
-        let cgroup = (reaping == Reaping::Cgroup).then(os::own_cgroup).flatten().map(|own| own.join(name));
+        let own = (reaping == Reaping::Cgroup).then(|| os::cgroup_of(std::process::id() as i32)).flatten();
+        let cgroup = own.map(|own| os::browsers_cgroup(own).join(name));
         let claim = Self {
             file: paths.claims().join(name),
             reaping,

@@ -30,10 +30,14 @@ pub const OPEN_PORT: &str = "Firefox listens on a loopback port; its one session
 pub fn spawn(options: &Local, own: &[String], profile: &Path, claim: Claim) -> Result<Tree> {
     let file = profile.join("user.js");
     let of_proxy = options.reach.firefox_preferences();
+    let of_cache = [
+        "browser.cache.disk.smart_size.enabled=false".into(),
+        format!("browser.cache.disk.capacity={}", (options.cache_bytes >> 10).min(i32::MAX as u64)),
+    ];
     let lines = PREFERENCES
         .lines()
         .filter(|line| !line.starts_with('#'))
-        .chain(own.iter().chain(&of_proxy).map(String::as_str));
+        .chain(of_cache.iter().chain(own).chain(&of_proxy).map(String::as_str));
     if let Err(reason) = std::fs::write(&file, lines.filter_map(preference).collect::<String>()) {
         claim.sweep(None);
         return Err(Error::io("write", &file, reason));

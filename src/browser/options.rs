@@ -47,6 +47,9 @@ pub struct Local {
     pub reach: Reach,
     /// The user's own, in place of a profile of ours.
     pub user_data_dir: Option<PathBuf>,
+    /// The most that its HTTP cache may take on disk.
+    #[serde(default)]
+    pub cache_bytes: u64,
     /// The client's variables that shape the browser.
     pub(super) env: BTreeMap<String, String>,
 }
@@ -101,6 +104,7 @@ impl Options {
             keeps_focus: false,
             reach,
             user_data_dir: None,
+            cache_bytes: 0,
             env,
         })
     }
@@ -163,6 +167,7 @@ impl Local {
             headless,
             keeps_focus: !headless && !settings.raise_window,
             user_data_dir: launch.user_data_dir,
+            cache_bytes: settings.limits.cache,
             env: launch.env,
         })
     }

@@ -272,6 +272,13 @@ impl Workspace {
         })
     }
 
+    /// Where its downloads end up, and where they arrive if that is elsewhere. Empty unless we have chosen these.
+    pub fn download_dirs(&self) -> Vec<PathBuf> {
+        let has_own = self.shared.settings.locked().default_download_dir.is_some();
+        let directory = self.model().downloads.directory.clone().filter(|_| has_own);
+        directory.into_iter().chain(self.shared.bidi().staging().map(PathBuf::from)).collect()
+    }
+
     /// The oldest download not yet waited for, once it has ended: its path and its URL.
     pub async fn wait_for_download(&self, call: &Call) -> Result<(PathBuf, String)> {
         downloads::wait(&self.shared, call).await

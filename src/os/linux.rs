@@ -66,6 +66,27 @@ pub fn memory_of(process: &Process) -> u64 {
     read_size(&format!("/proc/{}/smaps_rollup", process.id.pid), "Pss:").unwrap_or(process.resident_bytes)
 }
 
+/// What a process holds that no file backs. Unlike [`memory_of`], it is cheap enough to ask every second.
+pub fn anonymous_memory_of(process: &Process) -> u64 {
+    let status = read_to_string(format!("/proc/{}/status", process.id.pid)).unwrap_or_default();
+    ["RssAnon:", "RssShmem:", "VmSwap:"].iter().filter_map(|label| size_in(&status, label)).sum()
+}
+
+/// Makes the kernel kill `pid` sooner than processes with a lower score when memory runs out. It never lowers one.
+pub fn raise_oom_score(pid: i32, score: i32) {
+    if oom_score(pid) < score {
+        let _ = std::fs::write(format!("/proc/{pid}/oom_score_adj"), score.to_string());
+    }
+}
+
+/// From -1000 to 1000.
+pub fn oom_score(pid: i32) -> i32 {
+    read_to_string(format!("/proc/{pid}/oom_score_adj"))
+        .ok()
+        .and_then(|it| it.trim().parse().ok())
+        .unwrap_or(0)
+}
+
 pub fn total_memory() -> u64 {
     let container =
         read_to_string("/sys/fs/cgroup/memory.max").ok().and_then(|text| text.trim().parse().ok());
@@ -74,7 +95,10 @@ pub fn total_memory() -> u64 {
 
 /// Reads a line such as `Pss: 12 kB` from a file of `/proc`, in bytes.
 fn read_size(file: &str, label: &str) -> Option<u64> {
-    let text = read_to_string(file).ok()?;
+    size_in(&read_to_string(file).ok()?, label)
+}
+
+fn size_in(text: &str, label: &str) -> Option<u64> {
     let value = text.lines().find_map(|line| line.strip_prefix(label))?;
     let kibibytes: u64 = value.split_whitespace().next()?.parse().ok()?;
     Some(kibibytes * 1024)
@@ -112,9 +136,9 @@ pub fn own_program() -> PathBuf {
     "/proc/self/exe".into()
 }
 
-/// The directory of the cgroup that this process is in.
-pub fn own_cgroup() -> Option<PathBuf> {
-    let groups = read_to_string("/proc/self/cgroup").ok()?;
+/// The directory of the cgroup that a process is in.
+pub fn cgroup_of(pid: i32) -> Option<PathBuf> {
+    let groups = read_to_string(format!("/proc/{pid}/cgroup")).ok()?;
     let own = groups.lines().find_map(|line| line.strip_prefix("0::/"))?;
     let mounts = ["/sys/fs/cgroup", "/sys/fs/cgroup/unified"].map(|mount| PathBuf::from(mount).join(own));
     mounts.into_iter().find(|dir| dir.join("cgroup.controllers").exists())

@@ -26,6 +26,18 @@ pub fn memory_of(process: &Process) -> u64 {
     process.resident_bytes
 }
 
+/// `ps` cannot tell it apart from what is shared with other processes.
+pub fn anonymous_memory_of(process: &Process) -> u64 {
+    process.resident_bytes
+}
+
+/// Does nothing: macOS has no such score.
+pub fn raise_oom_score(_: i32, _: i32) {}
+
+pub fn oom_score(_: i32) -> i32 {
+    0
+}
+
 pub fn total_memory() -> u64 {
     sysctl("hw.memsize").parse().unwrap_or(0)
 }
@@ -53,7 +65,7 @@ pub fn own_program() -> PathBuf {
     std::env::current_exe().unwrap_or_else(|_| "vibiumd".into())
 }
 
-pub fn own_cgroup() -> Option<PathBuf> {
+pub fn cgroup_of(_: i32) -> Option<PathBuf> {
     None
 }
 

@@ -1,5 +1,6 @@
 //! What differs between operating systems: the process table, boots, memory, socket peers and the desktop.
 
+mod cgroup;
 mod descriptors;
 pub mod focus;
 #[cfg(target_os = "linux")]
@@ -11,6 +12,7 @@ mod ps;
 mod reaping;
 mod tcp_owner;
 
+pub use cgroup::{MemoryGroup, browsers_cgroup};
 pub use descriptors::{Inherited, keep_across_exec};
 #[cfg(target_os = "linux")]
 pub use linux::*;

@@ -9,7 +9,7 @@ use tokio::time::timeout;
 
 use super::listener::Listener;
 use super::state::Service;
-use super::{connection, health, janitor, manager};
+use super::{connection, download_guard, health, janitor, manager, memory_guard};
 use crate::session::FrozenPool;
 use crate::sync::Locked;
 use crate::wire::Result;
@@ -40,6 +40,8 @@ pub async fn run(
         () = stop => {}
         () = until_unneeded(&service) => {}
         () = janitor::run(&service) => {}
+        () = memory_guard::run(&service) => {}
+        () = download_guard::run(&service) => {}
         () = health::serve(&service) => {}
         () = manager::keep_informed(&service) => {}
     }

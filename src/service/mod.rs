@@ -2,6 +2,7 @@
 
 mod admission;
 mod connection;
+mod download_guard;
 mod handler;
 pub mod handover;
 mod health;
@@ -12,6 +13,7 @@ mod listener;
 mod logging;
 mod main_loop;
 mod manager;
+mod memory_guard;
 pub mod offline;
 mod pool;
 mod reader;

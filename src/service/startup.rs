@@ -163,6 +163,12 @@ fn set_up(paths: Paths, settings: Settings) -> Result<(Arc<Host>, impl Future<Ou
     if host.settings().reaping != os::Reaping::Portable {
         os::adopt_orphans();
     }
+    let delegated =
+        os::cgroup_of(std::process::id() as i32).filter(|_| host.settings().reaping == os::Reaping::Cgroup);
+    if let Some(group) = delegated.and_then(|own| os::MemoryGroup::set_up(&own)) {
+        group.limit(host.settings().limits.pool_memory);
+        host.memory_kills.watch(group);
+    }
     // Each browser takes half a dozen descriptors, and each client one.
     if let Ok((soft, hard)) = getrlimit(Resource::RLIMIT_NOFILE) {
         let _ = setrlimit(Resource::RLIMIT_NOFILE, soft.max(hard.min(8192)), hard);

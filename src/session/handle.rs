@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, Weak};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
@@ -47,6 +47,7 @@ pub struct Session {
     pub terms: Terms,
     pub store: Store,
     pub log: EventLog,
+    made: SystemTime,
     pub(super) recorder: Recorder,
     pub(super) network: Network,
     pub(super) host: Arc<Host>,
@@ -96,6 +97,7 @@ impl Session {
             ),
             recorder: Recorder::new(store.recording_dir(), host.vault.clone()),
             network: Network::new(store.network_dir(), host.vault.clone()),
+            made: SystemTime::now(),
             terms,
             store,
             log,
@@ -207,8 +209,20 @@ impl Session {
         self.status.send_modify(|status| status.lifecycle.apply(change));
     }
 
+    /// Why its tab or browser has just died, if it was killed for its memory.
+    pub(super) fn lack_of_memory(&self) -> Option<String> {
+        self.host.memory_kills.explain(self.summary().pids.map(|pids| pids.keeper))
+    }
+
+    /// The directories in which its browser saves downloads, each with the time since which files there are its own.
+    pub fn download_dirs(&self) -> Vec<(PathBuf, SystemTime)> {
+        let Some(storage) = self.work().filter(|_| self.terms.joined.is_none()) else { return Vec::new() };
+        let since = |dir: &PathBuf| if dir.starts_with(self.store.dir()) { UNIX_EPOCH } else { self.made };
+        storage.workspace().download_dirs().into_iter().map(|dir| (dir.clone(), since(&dir))).collect()
+    }
+
     /// Queues a notice for the next reply.
-    pub(super) fn notify(&self, kind: NoticeKind, message: impl Into<String>) {
+    pub fn notify(&self, kind: NoticeKind, message: impl Into<String>) {
         self.log.append(SessionEvent::SessionNotice(Notice::new(kind, message)));
     }
 

@@ -6,6 +6,7 @@ use std::time::Duration;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 
+use super::memory::MemoryKills;
 use super::seats::SharedBrowsers;
 use super::slots::Slots;
 use super::spare::Spare;
@@ -25,6 +26,7 @@ pub struct Host {
     pub metrics: Metrics,
     pub vault: Vault,
     pub slots: Slots,
+    pub memory_kills: MemoryKills,
     pub shared_browsers: SharedBrowsers,
     pub viewers: watch::Sender<Viewers>,
     pub(super) spare: Spare,
@@ -70,6 +72,7 @@ impl Host {
             paths,
             metrics: Metrics::new(),
             slots,
+            memory_kills: MemoryKills::default(),
             shared_browsers: SharedBrowsers::default(),
             viewers: watch::Sender::default(),
             spare: Spare::default(),

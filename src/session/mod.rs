@@ -12,6 +12,7 @@ mod inheritance;
 mod lifecycle;
 mod liveness;
 mod lodging;
+mod memory;
 mod narration;
 mod operation;
 mod person;

@@ -191,9 +191,12 @@ impl Session {
         let mut strikes: HashMap<ContextId, Strikes> = HashMap::new();
         loop {
             let tab = storage.workspace().crashed_tab().await;
-            tracing::warn!(session = self.name, "a tab crashed; loading it again");
+            let fate = self
+                .lack_of_memory()
+                .map_or("crashed".into(), |reason| format!("was ended for its memory ({reason})"));
+            tracing::warn!(session = self.name, "a tab {fate}; loading it again");
             self.host.metrics.crashes.get_or_create(&[("kind", "tab")]).inc();
-            self.log.append(SessionEvent::Milestone("a tab crashed".into()));
+            self.log.append(SessionEvent::Milestone(format!("a tab {fate}")));
             self.change(Change::TabCrashed);
             strikes.retain(|tab, _| storage.workspace().model().has(tab));
             let strikes = strikes.entry(tab.id().clone()).or_default();
@@ -202,10 +205,10 @@ impl Session {
             let message = if strikes.are_out() {
                 *strikes = Strikes::default();
                 storage.revive(&tab, "about:blank").await;
-                "a tab crashed again and again, so it was left blank; cookies and storage were kept"
+                format!("a tab {fate} again and again, so it was left blank; cookies and storage were kept")
             } else {
                 storage.revive(&tab, &tab.url()).await;
-                "a tab crashed and was loaded again, without its form contents, script state or refs"
+                format!("a tab {fate} and was loaded again, without its form contents, script state or refs")
             };
             self.notify(NoticeKind::Recovery, message);
             strikes.recovered(self.usage.successes());

@@ -188,6 +188,9 @@ impl Supervisor {
             }
             Some(Loss::Withdrawn) => "the browser crashed".into(),
         };
+        let cause = session
+            .lack_of_memory()
+            .map_or(cause, |reason| format!("the browser was ended for its memory ({reason})"));
         tracing::warn!(session = session.name, "{cause}; restarting it");
         session.log.append(SessionEvent::Milestone(cause.clone()));
         self.strikes.crashed(session.usage.successes());

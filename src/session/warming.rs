@@ -26,6 +26,10 @@ impl Host {
         self.launch_unclaimed(request, Duration::ZERO).await;
     }
 
+    pub fn dismiss_spare(&self) {
+        self.spare.dismiss();
+    }
+
     /// Ends the spare, and starts no other.
     pub async fn close_spare(&self) {
         self.spare.close().await;

@@ -31,6 +31,8 @@ pub enum NoticeKind {
     Authentication,
     /// A person has used the browser.
     Takeover,
+    /// Something was ended for going over a limit on memory or disk, other than a tab or browser that came back.
+    Limit,
     /// Also stands for any kind of a later release.
     #[serde(other)]
     Other,

@@ -4,6 +4,7 @@ mod command_line;
 mod confined;
 mod doctor;
 mod launching;
+mod limits;
 mod monitoring;
 mod pool;
 mod profiles;
