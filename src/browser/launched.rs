@@ -63,7 +63,7 @@ impl Launched {
                 let (bidi, bridge) = chrome::start_bridge(&options, from_chrome, to_chrome, None);
                 let (options, profile, keeper) = (options.clone(), profile.clone(), tree.keeper().clone());
                 let process = Process { options, profile, staging: staging.clone(), keeper, pipes };
-                portable = Some(Portable { bridge, process });
+                portable = Some(Portable { bridge, process: process.into() });
                 (tree, Handshake::Bridge(bidi))
             }
             Driver::Chromedriver(driver) => {
@@ -85,7 +85,7 @@ impl Launched {
         let (bidi, bridge) = chrome::start_bridge(&options, from_chrome, to_chrome, Some(bridge));
         let staging = process.staging.clone();
         staging.iter().for_each(|dir| bidi.stage_files_in(dir.clone()));
-        let portable = Some(Portable { bridge, process });
+        let portable = Some(Portable { bridge, process: process.into() });
         Ok((
             Self { options, tree, handshake: None, bidi: Some(bidi.clone()), pid: None, staging, portable },
             bidi,

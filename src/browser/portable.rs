@@ -1,6 +1,8 @@
 //! A browser that can go on running while the service is upgraded: one that we launched, behind the bridge.
 
 use std::os::fd::RawFd;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -13,14 +15,14 @@ use crate::bridge::{Control, FrozenBridge};
 #[derive(Clone)]
 pub struct Portable {
     pub(super) bridge: Control,
-    pub(super) process: Process,
+    pub(super) process: Arc<Process>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Process {
     pub options: Local,
     pub profile: Profile,
-    pub staging: Option<std::path::PathBuf>,
+    pub staging: Option<PathBuf>,
     pub keeper: KeeperLink,
     /// The DevTools pipes: the one that Chrome writes, and the one that it reads.
     pub pipes: [RawFd; 2],
@@ -41,7 +43,7 @@ impl Portable {
 
     /// Nothing can use it afterwards but the next release. `None` if it is gone.
     pub async fn freeze(&self) -> Option<FrozenBrowser> {
-        Some(FrozenBrowser { bridge: self.bridge.freeze().await?, process: self.process.clone() })
+        Some(FrozenBrowser { bridge: self.bridge.freeze().await?, process: Process::clone(&self.process) })
     }
 
     /// For one that was inherited, once its sessions are ready to hear what has happened meanwhile.
@@ -60,7 +62,7 @@ impl FrozenBrowser {
     }
 
     /// The file of its claim.
-    pub fn claim(&self) -> &std::path::Path {
+    pub fn claim(&self) -> &Path {
         &self.process.keeper.claim
     }
 
