@@ -21,6 +21,7 @@ pub enum Fault {
     KilledDuringCheckpoint,
     ServiceKilled,
     ServiceRestarted,
+    ServiceUpgraded,
 }
 
 use Fault::*;
@@ -69,7 +70,7 @@ impl Fault {
         [BrowserKilled, RenderersKilled, KeeperKilled, ClientKilled, KilledDuringCheckpoint];
     pub const SLOW: [Self; 5] =
         [DriverKilled, BrowserFrozen, EndlessLoop, CrashingPage, KilledDuringRecovery];
-    pub const OF_THE_SERVICE: [Self; 2] = [ServiceKilled, ServiceRestarted];
+    pub const OF_THE_SERVICE: [Self; 3] = [ServiceKilled, ServiceRestarted, ServiceUpgraded];
 
     pub fn ends_service(self) -> bool {
         Self::OF_THE_SERVICE.contains(&self)
@@ -139,6 +140,11 @@ impl Fault {
             }
             ServiceKilled => signal(home.service_pid(), SIGKILL),
             ServiceRestarted => _ = home.ok(&["service", "restart"]),
+            ServiceUpgraded => {
+                let upgrade = home.json(&["service", "upgrade", "--timeout", "2m"]);
+                let on_bridge = KINDS.iter().filter(|(name, _)| !has_driver(name)).count();
+                assert_eq!(upgrade["data"]["kept"].as_array().map(Vec::len), Some(on_bridge), "{upgrade}");
+            }
         }
         if matches!(self, BrowserKilled | DriverKilled | KeeperKilled | BrowserFrozen) {
             await_replaced();
