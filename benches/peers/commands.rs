@@ -1,6 +1,7 @@
 //! Single commands on a running browser.
 
-use crate::report::{Report, interleaved, median};
+use crate::floor::Floor;
+use crate::report::{Report, interleaved, median, time};
 use crate::support::{Site, assert_contains};
 use crate::tools::{ALL, Kind, Tool, named};
 
@@ -20,31 +21,43 @@ pub fn opened(kinds: &[Kind], url: &str) -> Vec<Tool> {
 pub fn warm(site: &Site, report: &mut Report) {
     let url = site.url("/");
     let tools = opened(&ALL, &url);
+    let floor = Floor::new();
+    let mut chrome = floor.launch();
+    chrome.run(&["viewport"]);
+    chrome.run(&["go", &url]);
+    floor.tool.settle();
+    let empty =
+        median((0..ROUNDS).map(|_| time(|| _ = floor.tool.home.program("/bin/true").output())).collect());
+    println!("any process takes {empty:.1} ms to start and end");
     let mut compare = |work: &[&str], answer: &str, target| {
-        let times = interleaved(tools.len(), ROUNDS, |which, round| {
-            tools[which].plays(round).then_some(())?;
+        let mut times = interleaved(tools.len() + 1, ROUNDS, |which, round| {
             let text = format!("Ann {round}");
             let work: Vec<_> = work.iter().map(|&word| if word == "TEXT" { &text } else { word }).collect();
-            let (took, output) = tools[which].run(&work);
+            let Some(tool) = tools.get(which) else { return Some(chrome.run(&work)) };
+            tool.plays(round).then_some(())?;
+            let (took, output) = tool.run(&work);
             assert_contains(&output, answer);
             Some(took)
         });
-        report.ratio(work[0], named(&tools, times), target);
+        let (floor, ours) = (times.pop().unwrap(), times[0]);
+        report.ratio_above(work[0], named(&tools, times), floor, target);
+        ours / floor
     };
     compare(&["eval", "6 * 7"], "42", 0.7);
     compare(&["title"], "Bench", 0.7);
     compare(&["text", "h1"], "Contact", 0.7);
     compare(&["map"], "", 0.6);
-    compare(&["click", "#send"], "", 0.6);
-    compare(&["fill", "#name", "TEXT"], "", 0.7);
+    compare(&["click", "#send"], "", 0.5);
+    compare(&["fill", "#name", "TEXT"], "", 0.5);
     for tool in &tools {
         let clicks = (0..ROUNDS).filter(|&round| tool.plays(round)).count();
         let state =
             tool.run(&["eval", "count.textContent + ' and ' + document.querySelector('#name').value"]).1;
         assert_contains(&state, &format!("{clicks} and Ann {}", ROUNDS - 1));
     }
-    compare(&["screenshot", "-o", "shot.png"], "", 1.0);
-    compare(&["go", &url], "", 1.0);
+    compare(&["screenshot", "-o", "shot.png"], "", 0.6);
+    let over_floor = compare(&["go", &url], "", 1.0);
+    report.at_most("go, over its floor:", over_floor, 1.1);
 }
 
 pub fn large_map(site: &Site, report: &mut Report) {
@@ -55,7 +68,11 @@ pub fn large_map(site: &Site, report: &mut Report) {
         Some(took)
     });
     let large = times[0];
-    report.ratio("map, 5,000 rows", named(&tools, times), 0.25);
+    let floor = Floor::new();
+    let mut chrome = floor.launch();
+    chrome.run(&["go", &site.url("/table?5000")]);
+    let floor = median((0..3).map(|_| chrome.run(&["map"])).collect());
+    report.ratio_above("map, 5,000 rows", named(&tools, times), floor, 0.25);
     tools[0].run(&["go", &site.url("/table?500")]);
     let small = median((0..7).map(|_| tools[0].run(&["map"]).0).collect());
     report.at_most(&format!("map, 500 rows: {small:.1} ms; ten times the rows cost"), large / small, 13.0);

@@ -4,6 +4,7 @@ mod chart;
 mod checkpoints;
 mod clients;
 mod commands;
+mod floor;
 mod journey;
 mod light;
 mod load;
@@ -15,6 +16,7 @@ mod starts;
 #[path = "../../tests/support/mod.rs"]
 mod support;
 mod tools;
+mod upgrade;
 mod watch;
 
 use report::Report;
@@ -22,7 +24,7 @@ use support::{Response, Site};
 
 type Part = fn(&Site, &mut Report);
 
-const PARTS: [(&str, Part); 13] = [
+const PARTS: [(&str, Part); 14] = [
     ("commands", commands::warm),
     ("starts", starts::run),
     ("map", commands::large_map),
@@ -34,6 +36,7 @@ const PARTS: [(&str, Part); 13] = [
     ("watch", watch::run),
     ("stalls", stalls::run),
     ("checkpoints", checkpoints::run),
+    ("upgrade", upgrade::run),
     ("recovery", load::recovery),
     ("journey", journey::run),
 ];

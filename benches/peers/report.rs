@@ -61,6 +61,17 @@ impl Report {
         self.rows.push(Row { work: work.into(), ratio, target });
     }
 
+    /// [`Self::ratio`], and below it the `floor`: what Chrome's pipe alone takes.
+    pub fn ratio_above(&mut self, work: &str, times: Vec<(&'static str, f64)>, floor: f64, target: f64) {
+        let ours = times[0].1;
+        self.ratio(work, times, target);
+        let ratio = self.rows.last().unwrap().ratio * floor / ours;
+        println!(
+            "    the floor is {floor:.1} ms, a ratio of {ratio:.2}; ours takes {:.2} times that",
+            ours / floor
+        );
+    }
+
     pub fn at_most(&mut self, what: &str, value: f64, target: f64) {
         self.note(format!("{what} {value:.2} (at most {target})"), value > target);
     }
