@@ -87,6 +87,7 @@ pub fn finish(shared: &Arc<Shared>, info: &DownloadInfo, event: &Arc<Event>) {
             )),
         };
         if let Ok(path) = &end {
+            shared.update(|model| model.downloads.note_saved(path.clone()));
             event.params["filepath"] = path.to_string_lossy().into();
         }
         let message =

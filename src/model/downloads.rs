@@ -11,6 +11,9 @@ use crate::wire::Result;
 /// Past this many that nobody has waited for, the oldest are forgotten; their files stay.
 const MAX_DOWNLOADS: usize = 100;
 
+/// Past this many, the oldest files no longer count towards the session's limit.
+const MAX_SAVED: usize = 10_000;
+
 /// Leaves room for a number within the 255 bytes that file systems allow.
 const MAX_NAME_BYTES: usize = 200;
 
@@ -20,6 +23,8 @@ pub struct Downloads {
     pub directory: Option<PathBuf>,
     /// Oldest first.
     unclaimed: VecDeque<Download>,
+    /// The files that have arrived, claimed or not, oldest first.
+    saved: VecDeque<PathBuf>,
 }
 
 #[derive(Debug)]
@@ -58,8 +63,18 @@ impl Downloads {
         self.unclaimed.iter().any(|download| download.id == *id && download.end.is_none())
     }
 
-    pub fn is_any_running(&self) -> bool {
-        self.unclaimed.iter().any(|download| download.end.is_none())
+    pub fn note_saved(&mut self, file: PathBuf) {
+        self.saved.drain(..self.saved.len().saturating_sub(MAX_SAVED - 1));
+        self.saved.push_back(file);
+    }
+
+    pub fn saved(&self) -> impl Iterator<Item = &PathBuf> {
+        self.saved.iter()
+    }
+
+    /// The id and the name of each that is still arriving.
+    pub fn arriving(&self) -> impl Iterator<Item = (String, String)> {
+        self.unclaimed.iter().filter(|it| it.end.is_none()).map(|it| (it.id.to_string(), it.name.clone()))
     }
 
     /// The path and the URL of each that has arrived.

@@ -93,7 +93,8 @@ impl FrozenPool {
 impl Session {
     /// What it is doing that an upgrade would cut short, in words.
     pub fn obstacle_to_upgrade(&self) -> Option<&'static str> {
-        let is_downloading = self.work().is_some_and(|it| it.workspace().model().downloads.is_any_running());
+        let is_downloading =
+            self.work().is_some_and(|it| it.workspace().model().downloads.arriving().next().is_some());
         let obstacles = [
             (self.terms.is_leased, "belongs to a script that is running"),
             (self.recorder.is_recording(), "is being recorded"),

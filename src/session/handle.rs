@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, Weak};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime};
 
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
@@ -47,7 +47,6 @@ pub struct Session {
     pub terms: Terms,
     pub store: Store,
     pub log: EventLog,
-    made: SystemTime,
     pub(super) recorder: Recorder,
     pub(super) network: Network,
     pub(super) host: Arc<Host>,
@@ -97,7 +96,6 @@ impl Session {
             ),
             recorder: Recorder::new(store.recording_dir(), host.vault.clone()),
             network: Network::new(store.network_dir(), host.vault.clone()),
-            made: SystemTime::now(),
             terms,
             store,
             log,
@@ -212,13 +210,6 @@ impl Session {
     /// Why its tab or browser has just died, if it was killed for its memory.
     pub(super) fn lack_of_memory(&self) -> Option<String> {
         self.host.memory_kills.explain(self.summary().pids.map(|pids| pids.keeper))
-    }
-
-    /// The directories in which its browser saves downloads, each with the time since which files there are its own.
-    pub fn download_dirs(&self) -> Vec<(PathBuf, SystemTime)> {
-        let Some(storage) = self.work().filter(|_| self.terms.joined.is_none()) else { return Vec::new() };
-        let since = |dir: &PathBuf| if dir.starts_with(self.store.dir()) { UNIX_EPOCH } else { self.made };
-        storage.workspace().download_dirs().into_iter().map(|dir| (dir.clone(), since(&dir))).collect()
     }
 
     /// Queues a notice for the next reply.

@@ -2,6 +2,7 @@
 
 mod batch;
 mod checkpointer;
+mod downloaded;
 mod execute;
 mod family;
 mod freezing;

@@ -138,6 +138,23 @@ fn an_endless_download_is_stopped_and_removed(endpoint: Endpoint) {
 }
 
 #[test]
+fn in_a_chosen_directory_only_the_sessions_own_downloads_count() {
+    let (site, home) = (login::site(), limited(Endpoint::Bridge, "VIBIUM_LIMITS_DOWNLOADS", "5MB"));
+    home.ok(&["download", "dir", "mine"]);
+    home.ok(&[
+        "eval",
+        &site.url("/"),
+        &format!("document.body.innerHTML = '<a href={}>Get</a>'; 0", endless_download()),
+    ]);
+    let others = ["a.zip.part", "film.crdownload"];
+    others.iter().for_each(|name| std::fs::write(home.path("mine").join(name), vec![0; 9_000_000]).unwrap());
+    home.ok(&["click", "a"]);
+    eventually("it sleeps", || home.session("default")["state"] == "asleep");
+    let left = std::fs::read_dir(home.path("mine")).unwrap().map(|file| file.unwrap().file_name());
+    assert_eq!(left.collect::<std::collections::BTreeSet<_>>(), others.map(Into::into).into());
+}
+
+#[test]
 fn chromes_cache_stays_near_its_limit() {
     let site = Site::with(|request| {
         let body = if request.path == "/" { Vec::new() } else { vec![b'x'; 500_000] };
