@@ -25,7 +25,7 @@ const TABS_FIRST: u32 = 2;
 
 /// A renderer that holds this fraction of the pool's limit is to blame when the pool is over. Otherwise there are just
 /// too many sessions.
-const HOG_FRACTION: u64 = 10;
+const HOG_FRACTION: u64 = 4;
 
 /// The kernel kills the highest score first. systemd gives a user's programs 200 at most, and Chrome its renderers 300.
 const BROWSER_OOM_SCORE: i32 = 250;
@@ -74,10 +74,7 @@ pub async fn run(service: &Service) {
                     continue;
                 }
                 Excess::Pool { browser, .. } => (usages[browser], over_pool(limits)),
-                Excess::Session(browser) => (
-                    usages[browser],
-                    format!("a session may take {}: limits.session_memory", ByteSize(limits.session_memory)),
-                ),
+                Excess::Session(browser) => (usages[browser], over_session(usages[browser], limits)),
             };
             let streak = earlier.get(&usage.pids.keeper).map_or(0, |streak| streak + 1);
             streaks.insert(usage.pids.keeper, streak);
@@ -85,11 +82,26 @@ pub async fn run(service: &Service) {
                 usage.largest.filter(|(_, bytes)| streak < TABS_FIRST || *bytes >= usage.bytes / 2);
             let (kind, pid) =
                 renderer.map_or(("memory_browser", usage.pids.browser), |(pid, _)| ("memory_tab", pid));
-            tracing::warn!("a browser holds {} of memory, and {reason}", ByteSize(usage.bytes));
+            let all = ByteSize(usages.iter().map(|usage| usage.bytes).sum());
+            tracing::warn!(
+                "a browser holds {} of the {all} of memory in use, and {reason}",
+                ByteSize(usage.bytes)
+            );
             host.metrics.limit_actions.get_or_create(&[("kind", kind)]).inc();
             host.memory_kills.note(usage.pids.keeper, reason);
             let _ = kill(Pid::from_raw(pid), Signal::SIGKILL);
         }
+    }
+}
+
+fn over_session(usage: Usage, limits: Limits) -> String {
+    let (each, count) = (ByteSize(limits.session_memory), usage.sessions);
+    if count == 1 || usage.largest.is_some_and(|(_, bytes)| bytes > limits.session_memory) {
+        format!("a session may take {each}: limits.session_memory")
+    } else {
+        format!(
+            "the {count} sessions of its browser may take {count} times {each} together: limits.session_memory"
+        )
     }
 }
 
@@ -187,18 +199,18 @@ mod tests {
 
     #[test]
     fn each_usage_has_its_excess() {
-        let limits = Limits { session_memory: 100, pool_memory: 400, downloads: 0, cache: 0 };
+        let limits = Limits { session_memory: 100, pool_memory: 300, downloads: 0, cache: 0 };
         // Each browser has its sessions, its bytes and those of its largest renderer.
         let cases = [
-            ("all within", vec![(1, 100, 90), (3, 300, 100)], vec![]),
+            ("all within", vec![(1, 100, 90), (3, 200, 100)], vec![]),
             (
                 "two sessions over",
                 vec![(1, 101, 9), (1, 50, 9), (1, 500, 9)],
                 vec![Excess::Session(0), Excess::Session(2)],
             ),
             ("one page in a shared browser", vec![(9, 200, 101)], vec![Excess::Session(0)]),
-            ("a hog", vec![(4, 350, 9), (1, 90, 80)], vec![Excess::Pool { browser: 1, has_hog: true }]),
-            ("too many", vec![(4, 350, 9), (1, 90, 8)], vec![Excess::Pool { browser: 0, has_hog: false }]),
+            ("a hog", vec![(4, 250, 9), (1, 90, 80)], vec![Excess::Pool { browser: 1, has_hog: true }]),
+            ("too many", vec![(4, 250, 9), (1, 90, 8)], vec![Excess::Pool { browser: 0, has_hog: false }]),
         ];
         let usage = |(sessions, bytes, largest)| Usage {
             pids: Pids { keeper: 0, leader: 0, browser: 0 },
