@@ -18,6 +18,7 @@ use super::input::{files, processor as input};
 use super::json::parse;
 use super::network::{collect, events as requests, intercept, pause_events, resume};
 use super::passkeys::processor as passkeys;
+use super::scope::WITHOUT_WAITING;
 use super::script::{console, evaluate, preload, realms};
 use super::session::processor as session;
 use super::state::{Bridge, State};
@@ -28,7 +29,11 @@ use super::{goog, permissions, storage};
 /// Runs a BiDi command and sends its answer.
 pub async fn command(bridge: Bridge, message: Value) {
     let (id, command) = envelope::read_command(message);
+    let is_thawing = bridge.state().deferred_events.is_some();
     let result = match command {
+        Ok(Command { method, params }) if is_thawing => {
+            Box::pin(WITHOUT_WAITING.scope((), execute(&bridge, &method, params))).await
+        }
         Ok(Command { method, params }) => execute(&bridge, &method, params).await,
         Err(error) => Err(error),
     };

@@ -14,6 +14,7 @@ use serde_json::Value;
 use tokio::io::AsyncRead;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::coop::{self, Unconstrained};
+use tokio_util::sync::DropGuard;
 
 use super::browser::{download, focus};
 use super::cdp::connection::Incoming;
@@ -42,7 +43,8 @@ pub struct Windows {
 /// What the service asks of a bridge around an upgrade. No BiDi client can.
 pub enum Order {
     Freeze(oneshot::Sender<FrozenBridge>),
-    Release,
+    /// The guard is dropped once the events are on their way.
+    Release(DropGuard),
 }
 
 type Jobs = FuturesUnordered<Unconstrained<BoxFuture<'static, ()>>>;
@@ -93,7 +95,7 @@ pub async fn run(
                     freezing = Some(reply);
                     quiet_timeout.set(tokio::time::sleep(QUIET_TIMEOUT));
                 }
-                Order::Release => thawed.take().into_iter().for_each(|it| handover::release(&mut bridge.state(), it)),
+                Order::Release(_done) => thawed.take().into_iter().for_each(|it| handover::release(&mut bridge.state(), it)),
             },
             () = &mut quiet_timeout, if freezing.is_some() && !quiet_timeout.is_elapsed() => {}
         }

@@ -10,6 +10,7 @@ use super::events::forwarded_name;
 use super::ids::{BROWSER, FrameId, SessionId};
 use super::json::{to_json, with_field};
 use super::macros::outgoing;
+use super::scope::WITHOUT_WAITING;
 use super::state::{Bridge, State};
 use crate::blocking::json_size;
 
@@ -64,7 +65,9 @@ pub async fn send_command(
         Value::Object(fields) => fields.retain(|_, value| !value.is_null()),
         other => *other = Value::Object(Map::new()),
     }
-    let result = bridge.cdp.send(session.as_ref().unwrap_or(&BROWSER), RawCommand { method, params }).await?;
+    let reply = bridge.cdp.send(session.as_ref().unwrap_or(&BROWSER), RawCommand { method, params });
+    let is_awaited = session.is_none() || WITHOUT_WAITING.try_get().is_err();
+    let result = if is_awaited { reply.await? } else { Map::new().into() };
     Ok(with_field(SendCommandResult { session }, "result", result))
 }
 

@@ -41,6 +41,7 @@ mod tests;
 
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite};
 use tokio::sync::{mpsc, oneshot};
+use tokio_util::sync::DropGuard;
 
 use self::attached::store::HeldTabs;
 use self::cdp::connection::Cdp;
@@ -82,7 +83,7 @@ impl Control {
     }
 
     /// Lets the events through that a bridge has deferred since it went on from a frozen one.
-    pub fn release(&self) {
-        let _ = self.0.send(Order::Release);
+    pub fn release(&self, done: DropGuard) {
+        let _ = self.0.send(Order::Release(done));
     }
 }

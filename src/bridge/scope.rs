@@ -14,6 +14,11 @@ use super::ids::{FrameId, UserContextId};
 /// How long a setting for many tabs waits for one that loops or shows a dialog.
 const BUSY_TAB_TIMEOUT: Duration = Duration::from_secs(2);
 
+tokio::task_local! {
+    /// Set for a command that only repeats what the tabs were told before an upgrade, so that a busy one holds up nothing.
+    pub static WITHOUT_WAITING: ();
+}
+
 /// Covers every tab if neither list is given.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -52,7 +57,8 @@ impl Scope {
 pub async fn wait_until_applied<T>(
     replies: impl IntoIterator<Item = impl Future<Output = std::result::Result<T, ChromeError>>>,
 ) -> std::result::Result<(), ChromeError> {
-    let replies = tokio::time::timeout(BUSY_TAB_TIMEOUT, join_all(replies)).await.unwrap_or_default();
+    let patience = if WITHOUT_WAITING.try_get().is_ok() { Duration::ZERO } else { BUSY_TAB_TIMEOUT };
+    let replies = tokio::time::timeout(patience, join_all(replies)).await.unwrap_or_default();
     match replies.into_iter().filter_map(|reply| reply.err()).find(|error| !error.is_target_gone()) {
         Some(error) => Err(error),
         None => Ok(()),

@@ -47,8 +47,8 @@ impl Portable {
     }
 
     /// For one that was inherited, once its sessions are ready to hear what has happened meanwhile.
-    pub fn release(&self) {
-        self.bridge.release();
+    pub fn release(&self, done: tokio_util::sync::DropGuard) {
+        self.bridge.release(done);
     }
 }
 

@@ -7,14 +7,14 @@ use std::time::Duration;
 use tokio::time::timeout;
 
 use super::handle::Session;
-use super::inheritance::{Hold, Inheritance, Inherited};
+use super::inheritance::{Hold, Inheritance, Inherited, Resumption};
 use super::lifecycle::{BrowserStatus, Change};
 use super::liveness;
 use super::seats::Seat;
 use super::slots::Slot;
 use super::spare::Warm;
 use crate::browser::{BrowserHandle, Options, Profile};
-use crate::driver::{Browser, FrozenWorkspace, Workspace};
+use crate::driver::{Browser, Workspace};
 use crate::persist::{StorageTracker, Store};
 use crate::sync::Locked;
 use crate::wire::{Code, Error, LaunchRequest, Notice, Result};
@@ -48,8 +48,8 @@ pub struct Opened {
     pub storage: StorageTracker,
     pub status: BrowserStatus,
     pub warning: Option<Notice>,
-    /// What it was before an upgrade of the service, if its pages have gone on running since.
-    pub frozen: Option<FrozenWorkspace>,
+    /// Set if its pages have gone on running through an upgrade of the service.
+    pub resumption: Option<Resumption>,
 }
 
 /// Why a browser can no longer be used.
@@ -77,7 +77,7 @@ impl Lodging {
     pub async fn inherit(&mut self, session: &Session) -> Option<Opened> {
         let given = session.inheritance.locked().take_if(|it| matches!(it, Inheritance::Browser(_)));
         let Some(Inheritance::Browser(given)) = given else { return None };
-        let Inherited { hold, storage, status, frozen } = given.await.ok()?;
+        let Inherited { hold, storage, status, resumption } = given.await.ok()?;
         match (hold, &mut *self) {
             (Hold::Own(warm), _) => *self = Self::Own(Box::new(Own { spare: None, ..Own::from(*warm) })),
             (Hold::Seat(seat), _) => *self = Self::Light { seat: Some(seat), part: Some(storage.clone()) },
@@ -87,7 +87,7 @@ impl Lodging {
         if !storage.workspace().is_guest() {
             keep_downloads(session, &status.options, storage.workspace()).await;
         }
-        Some(Opened { storage, status, warning: None, frozen: Some(frozen) })
+        Some(Opened { storage, status, warning: None, resumption: Some(resumption) })
     }
 
     /// The options of the browser that it will get.
@@ -184,7 +184,9 @@ impl Lodging {
                     .instance()
                     .ok_or_else(|| Error::new(Code::Internal, "no browser to attend"))?;
                 Ok(Opened {
-                    frozen: frozen.filter(|frozen| frozen.is_whole_in(&workspace)),
+                    resumption: frozen
+                        .filter(|it| it.is_whole_in(&workspace))
+                        .map(|frozen| Resumption { frozen, deferral: None }),
                     storage: StorageTracker::new(workspace),
                     status: BrowserStatus::of(options, Some(instance)),
                     warning: instance.warning(),
@@ -203,7 +205,7 @@ impl Lodging {
                     tab.map(|()| storage)
                 };
                 let storage = host.first_contact(options, open).await?;
-                Ok(Opened { storage, status: running.status, warning: running.warning, frozen: None })
+                Ok(Opened { storage, status: running.status, warning: running.warning, resumption: None })
             }
             Self::Joined { host: joined, part } => {
                 let (theirs, status) = borrow(session, joined, request).await?;
@@ -213,7 +215,7 @@ impl Lodging {
                     storage,
                     status: BrowserStatus { is_late: false, ..status },
                     warning: None,
-                    frozen: None,
+                    resumption: None,
                 })
             }
         }

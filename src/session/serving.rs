@@ -7,6 +7,7 @@ use tokio::time::{sleep, timeout};
 
 use super::checkpointer::Last;
 use super::handle::Session;
+use super::inheritance::Resumption;
 use super::lifecycle::{Change, State};
 use super::strikes::Strikes;
 use crate::bidi::ContextId;
@@ -24,7 +25,8 @@ const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(15);
 
 const NOT_RESTORED: &str = "form contents, history, script state, refs or the chosen frame";
 
-const UPGRADED: &str = "the service was upgraded while the pages went on; `console`, `requests` and the next diff begin from there";
+const UPGRADED: &str = "the service was upgraded while the pages went on; `console`, `requests` and the next diff begin from there, \
+    and a HAR file lacks the requests that were under way";
 
 impl Session {
     /// Restores the checkpoint, lets commands in, and keeps the checkpoint and the tabs alive. `cause` is
@@ -34,11 +36,14 @@ impl Session {
         storage: &StorageTracker,
         strikes: &mut Strikes,
         cause: Option<&str>,
-        frozen: Option<FrozenWorkspace>,
+        resumption: Option<Resumption>,
     ) {
         let workspace = storage.workspace();
         let serve = async {
-            let failed_tabs = match self.restore(storage, strikes, frozen.as_ref()).await {
+            let failed_tabs = match self
+                .restore(storage, strikes, resumption.as_ref().map(|it| &it.frozen))
+                .await
+            {
                 Ok(failed_tabs) => failed_tabs,
                 Err(error) => {
                     tracing::warn!(session = self.name, code = ?error.code, "the checkpoint could not be restored");
@@ -47,7 +52,12 @@ impl Session {
                     return std::future::pending().await;
                 }
             };
-            if frozen.is_some() {
+            if let Some(Resumption { deferral, .. }) = resumption {
+                if let Some(deferral) = deferral {
+                    deferral.end().await;
+                    // Its answer comes after those events.
+                    workspace.browser().ping().await;
+                }
                 self.notify(NoticeKind::Service, UPGRADED);
             } else if let Some(cause) = cause {
                 self.announce_restore(cause, strikes, failed_tabs.is_empty());

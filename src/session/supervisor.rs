@@ -150,7 +150,7 @@ impl Supervisor {
     /// Returns what happened to it, or `None` if its user or owner closed it.
     async fn attend(
         &mut self,
-        Opened { storage, status, warning, frozen }: Opened,
+        Opened { storage, status, warning, resumption }: Opened,
         cause: Option<&str>,
     ) -> Option<String> {
         let (session, workspace) = (self.session.clone(), storage.workspace());
@@ -163,7 +163,7 @@ impl Supervisor {
         let loss = tokio::select! {
             biased;
             loss = self.lodging.lost(&session, browser) => Some(loss),
-            () = session.serve(&storage, &mut self.strikes, cause, frozen) => None,
+            () = session.serve(&storage, &mut self.strikes, cause, resumption) => None,
         };
         browser.disconnect();
         session.log.append(SessionEvent::BrowserClosed);

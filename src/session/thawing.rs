@@ -8,7 +8,7 @@ use tokio::sync::oneshot;
 use super::freezing::{FrozenPool, FrozenSession, Occupied};
 use super::handle::Session;
 use super::host::Host;
-use super::inheritance::{Hold, Inheritance, Inherited};
+use super::inheritance::{Deferral, Hold, Inheritance, Inherited, Resumption};
 use super::lifecycle::BrowserStatus;
 use super::readiness::Need;
 use super::spare::Warm;
@@ -100,7 +100,6 @@ impl Host {
             sessions.iter().zip(&launches).map(|(it, launch)| it.ready(launch, patience, Need::Browser));
         join(join_all(woken), self.give_places(browser, heirs)).await;
         let Some(portable) = portable else { return Vec::new() };
-        portable.release();
         let is_there =
             |session: &&Arc<Session>| session.summary().pids.is_some_and(|it| it.keeper == portable.id());
         sessions.iter().filter(is_there).map(|session| session.name.clone()).collect()
@@ -125,6 +124,7 @@ impl Host {
             }
         };
         let status = BrowserStatus::of(&options, handle.instance());
+        let deferral = status.portable.clone().map(Deferral::new);
         let warm = Warm { slot, handle, profile, browser };
         let mut holds = if seats > 0 {
             self.share_inherited(&options, warm, seats).into_iter().map(Hold::Seat).collect()
@@ -134,7 +134,8 @@ impl Host {
         for (Heir { frozen, place, .. }, storage) in heirs.into_iter().zip(storages) {
             // Guests come last.
             let hold = holds.pop().unwrap_or(Hold::Host);
-            let _ = place.send(Inherited { hold, storage, status: status.clone(), frozen });
+            let resumption = Resumption { frozen, deferral: deferral.clone() };
+            let _ = place.send(Inherited { hold, storage, status: status.clone(), resumption });
         }
     }
 }

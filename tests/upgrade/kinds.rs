@@ -44,6 +44,30 @@ fn sessions_that_share_a_browser_each_keep_their_own() {
 }
 
 #[test]
+fn a_tab_that_is_stuck_holds_up_no_session_of_its_browser() {
+    let (site, home) = (login::site(), Home::new());
+    ["stuck", "free"].iter().for_each(|name| _ = home.of(name, &["go", &site.url("/"), "--light"]));
+    let settings = [
+        "viewport 700 500",
+        "media --media print",
+        "init-script 'window.runs = 1'",
+        "route '**/api' --abort",
+    ];
+    home.of(
+        "stuck",
+        &[&["batch"], &settings[..], &["eval 'void setTimeout(() => confirm(`Sure?`))'"]].concat(),
+    );
+    eventually("the dialog is open", || home.json(&["--session", "stuck", "title"])["code"] == "dialog_open");
+    assert_contains(&home.ok(&["service", "upgrade"]), "Still running: free, stuck");
+    home.of("free", &["go", &site.url("/next")]);
+    home.of("stuck", &["batch", "dialog accept", "reload"]);
+    assert_eq!(
+        home.of("stuck", &["eval", "[runs, innerWidth, matchMedia('print').matches].join()"]),
+        "1,700,true"
+    );
+}
+
+#[test]
 fn a_fence_and_a_passkey_stay_in_force() {
     let (site, home) = (login::site(), Home::new());
     home.ok(&["go", &site.other_url("/a"), "--allowed-domains", "localhost"]);
