@@ -14,7 +14,8 @@ use super::lifecycle::{Lifecycle, State};
 use super::status::{Order, Window};
 use crate::browser::{FrozenBrowser, Portable};
 use crate::driver::FrozenWorkspace;
-use crate::wire::LaunchRequest;
+use crate::events::Reader;
+use crate::wire::{LaunchRequest, Notice};
 
 /// How long a browser gets for its last checkpoints, and again to come to a halt.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -29,6 +30,8 @@ pub struct FrozenPool {
     pub browsers: Vec<Occupied>,
     #[serde(deserialize_with = "readable")]
     pub(super) attached: Vec<FrozenSession>,
+    /// What each session has yet to tell its next command.
+    pub(super) notices: BTreeMap<String, Vec<Notice>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -61,7 +64,7 @@ impl FrozenPool {
         let attached =
             sessions.iter().filter(|it| it.terms.kind.attached).filter_map(|it| it.freeze()).collect();
         let (mut by_browser, mut closing) = (BTreeMap::new(), Vec::new());
-        for session in sessions {
+        for session in sessions.iter().cloned() {
             match session.portable() {
                 Some(portable) => {
                     by_browser.entry(portable.id()).or_insert((portable, Vec::new())).1.push(session)
@@ -86,7 +89,8 @@ impl FrozenPool {
             Some(Occupied { browser: Result::ok(browser)??, sessions: sessions.collect::<Option<_>>()? })
         };
         let browsers = halted.into_iter().zip(by_browser.values()).filter_map(occupied).collect();
-        Self { awake, browsers, attached }
+        let notices = sessions.iter().map(|session| (session.name.clone(), session.take_untold())).collect();
+        Self { awake, browsers, attached, notices }
     }
 }
 
@@ -118,6 +122,10 @@ impl Session {
             self.checkpoint(storage.snapshot()).await;
         }
         self.network.settle().await;
+    }
+
+    fn take_untold(&self) -> Vec<Notice> {
+        self.notices(&self.usage.begin(), Reader::Agent, None)
     }
 
     fn freeze(&self) -> Option<FrozenSession> {

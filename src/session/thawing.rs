@@ -56,6 +56,11 @@ impl FrozenPool {
         sessions: Vec<Arc<Session>>,
     ) -> impl Future<Output = Vec<String>> + use<> {
         let named = |name: &str| sessions.iter().find(|session| session.name == name).cloned();
+        for (session, notices) in
+            self.notices.into_iter().filter_map(|(name, notices)| Some((named(&name)?, notices)))
+        {
+            notices.into_iter().for_each(|notice| session.notify(notice.kind, notice.message));
+        }
         let mut kept = Vec::new();
         for FrozenSession { name, workspace, .. } in self.attached {
             if let Some(session) = named(&name) {

@@ -103,6 +103,17 @@ fn an_open_dialog_can_be_answered_afterwards() {
 }
 
 #[test]
+fn a_notice_that_nobody_has_read_stays() {
+    let browser = browser();
+    browser.open("/home");
+    let old = browser.browser_pid("default");
+    signal(old, SIGKILL);
+    browser.await_new_browser(old);
+    browser.ok(&["service", "upgrade"]);
+    assert_contains(&browser.notices(&["title"]), "recovery: the browser");
+}
+
+#[test]
 fn a_crash_afterwards_keeps_what_was_stored_before_and_since() {
     let browser = browser();
     login::log_in(&browser, &browser.site, "default");
