@@ -17,9 +17,10 @@ use super::cdp::fetch::FailRequest;
 use super::cdp::page::{DialogOpening, DialogType, RemoveScript};
 use super::dispatch;
 use super::ids::{
-    BrowserContextId, ExecutionContextId, FrameId, InstalledScriptId, LoaderId, RealmId, SessionId,
-    UserContextId, WindowId,
+    BrowserContextId, ExecutionContextId, FrameId, InputSourceId, InstalledScriptId, LoaderId, RealmId,
+    SessionId, UserContextId, WindowId,
 };
+use super::input::store::{FrozenMouse, InputState};
 use super::script::channel;
 use super::script::store::{Realm, RealmKind};
 use super::state::State;
@@ -57,6 +58,7 @@ struct FrozenContext {
     opener: Option<FrameId>,
     window: Option<WindowId>,
     dialogs: Vec<FrozenDialog>,
+    mice: HashMap<InputSourceId, FrozenMouse>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -178,11 +180,12 @@ impl FrozenContext {
             opener: context.opener.clone(),
             window: context.window,
             dialogs: dialogs.collect(),
+            mice: context.input.try_lock().map(|input| input.freeze()).unwrap_or_default(),
         }
     }
 
     fn thaw(self) -> Context {
-        let Self { id, parent, tab, session, user_context, url, document, opener, window, .. } = self;
+        let Self { id, parent, tab, session, user_context, url, document, opener, window, mice, .. } = self;
         let mut context = Context {
             id,
             parent,
@@ -193,6 +196,7 @@ impl FrozenContext {
             document,
             opener,
             window,
+            input: tokio::sync::Mutex::new(InputState::thaw(mice)).into(),
             ..Context::default()
         };
         context.navigations.commit(&context.url, &context.document, true);

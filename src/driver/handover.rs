@@ -27,6 +27,8 @@ pub struct FrozenWorkspace {
     tabs: Vec<FrozenTab>,
     current: ContextId,
     last_numbered: Option<ContextId>,
+    /// The number of the mouse that is in use.
+    mouse: u8,
     isolations: Vec<UserContextId>,
     emulation: Emulation,
     download_dir: Option<PathBuf>,
@@ -60,6 +62,7 @@ impl Workspace {
             tabs: tabs.collect(),
             current: model.current_tab().clone(),
             last_numbered: refs.last_numbered.clone(),
+            mouse: *self.shared.mouse.locked(),
             isolations: model.isolations().to_vec(),
             emulation,
             download_dir: model.downloads.directory.clone(),
@@ -121,6 +124,7 @@ impl FrozenWorkspace {
                 }
             }
         });
+        *shared.mouse.locked() = self.mouse;
         shared.refs.locked().last_numbered.clone_from(&self.last_numbered);
         for tab in self.tabs.iter().filter(|tab| !tab.refs.is_empty()) {
             let refs =

@@ -103,6 +103,16 @@ fn an_open_dialog_can_be_answered_afterwards() {
 }
 
 #[test]
+fn a_mouse_button_stays_down_where_it_was() {
+    let browser = browser();
+    browser.show("<p>Text</p><script>onmouseup = (event) => log.push(event.x)</script>");
+    browser.ok(&["batch", "click p", "eval 'log = []'", "mouse move 300 200", "mouse down"]);
+    browser.ok(&["service", "upgrade"]);
+    browser.ok(&["mouse", "up"]);
+    assert_eq!(browser.take_log(), "300");
+}
+
+#[test]
 fn a_notice_that_nobody_has_read_stays() {
     let browser = browser();
     browser.open("/home");

@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use serde::{Deserialize, Serialize};
+
 use super::actions::{Contact, Device};
 use crate::bridge::browsing_context::geometry::Point;
 use crate::bridge::cdp::input::{
@@ -44,7 +46,28 @@ pub struct Pointer {
     last_click: Option<Click>,
 }
 
+/// A mouse as an upgrade hands it over.
+#[derive(Serialize, Deserialize)]
+pub struct FrozenMouse {
+    session: SessionId,
+    at: [f64; 2],
+    down: Vec<u8>,
+}
+
 impl Pointer {
+    pub fn freeze(&self) -> Option<FrozenMouse> {
+        let mouse = FrozenMouse {
+            session: self.session.clone(),
+            at: [self.at.x, self.at.y],
+            down: self.down.clone(),
+        };
+        (self.device == Device::Mouse).then_some(mouse)
+    }
+
+    pub fn thaw(FrozenMouse { session, at: [x, y], down }: FrozenMouse) -> Self {
+        Self { at: Point { x, y }, down, ..Self::new(Device::Mouse, 0, &session) }
+    }
+
     pub fn new(device: Device, number: usize, session: &SessionId) -> Self {
         Self {
             device,

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::actions::{Action, Device};
 use super::keyboard::Keyboard;
+pub use super::pointer::FrozenMouse;
 use super::pointer::Pointer;
 use crate::bridge::ids::InputSourceId;
 
@@ -14,4 +15,18 @@ pub struct InputState {
     pub(super) pointers: HashMap<InputSourceId, Pointer>,
     /// For each key and button that is down, its source and the action that releases it.
     pub(super) releases: Vec<(InputSourceId, Action)>,
+}
+
+impl InputState {
+    /// Only a mouse stays where it is, or down, from one command of a session to the next.
+    pub fn freeze(&self) -> HashMap<InputSourceId, FrozenMouse> {
+        self.pointers.iter().filter_map(|(id, pointer)| Some((id.clone(), pointer.freeze()?))).collect()
+    }
+
+    pub fn thaw(mice: HashMap<InputSourceId, FrozenMouse>) -> Self {
+        Self {
+            pointers: mice.into_iter().map(|(id, mouse)| (id, Pointer::thaw(mouse))).collect(),
+            ..Self::default()
+        }
+    }
 }
