@@ -40,6 +40,8 @@ pub struct Handover {
     pub is_managers_socket: bool,
     /// See [`super::Service::stays`].
     pub stays: bool,
+    /// It was told to stop while it handed over.
+    pub is_to_stop: bool,
     pub pool: FrozenPool,
 }
 

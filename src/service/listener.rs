@@ -68,6 +68,7 @@ impl Listener {
             listener,
             is_managers_socket: self.inherited,
             stays,
+            is_to_stop: false,
             pool,
         }
     }

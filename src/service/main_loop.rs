@@ -4,9 +4,11 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 
+use super::handover::Handover;
 use super::listener::Listener;
 use super::state::Service;
 use super::{connection, download_guard, health, janitor, manager, memory_guard};
@@ -24,7 +26,7 @@ pub async fn run(
     mut listener: Listener,
     stop: impl Future<Output = ()>,
 ) -> Result<()> {
-    let mut connections = JoinSet::new();
+    let (mut connections, mut stop) = (JoinSet::new(), std::pin::pin!(stop));
     let accept = async {
         while let Some(stream) = listener.accept().await {
             service.last_connection.locked().take();
@@ -37,7 +39,7 @@ pub async fn run(
         biased;
         () = service.stopping.cancelled() => {}
         () = accept => {}
-        () = stop => {}
+        () = &mut stop => {}
         () = until_unneeded(&service) => {}
         () = janitor::run(&service) => {}
         () = memory_guard::run(&service) => {}
@@ -51,7 +53,8 @@ pub async fn run(
         let _ = tokio::join!(timeout(LAST_REPLIES, connections.join_all()), service.host.close_spare());
         let pool = FrozenPool::of(service.pool.sessions()).await;
         let stays = service.stays.load(Ordering::Relaxed);
-        return Err(listener.handover(stays, pool).pass_to(successor));
+        let is_to_stop = stop.now_or_never().is_some();
+        return Err(Handover { is_to_stop, ..listener.handover(stays, pool) }.pass_to(successor));
     }
     manager::stopping();
     listener.close();

@@ -90,7 +90,7 @@ pub async fn resume(
     Received { handover, mut descriptors, failure }: Received,
     streams: Streams,
 ) -> Result<()> {
-    let Handover { release, lock, listener, is_managers_socket, stays, mut pool } = handover;
+    let Handover { release, lock, listener, is_managers_socket, stays, is_to_stop, mut pool } = handover;
     let paths = Paths::from_env()?;
     let unusable = |reason| Error::new(Code::Internal, format!("cannot go on after the upgrade: {reason}"));
     let lock = Arc::new(Lock::resume(descriptors.take(lock).map_err(unusable)?, &paths));
@@ -128,6 +128,9 @@ pub async fn resume(
             kept.len()
         );
         *settling.upgrade.locked() = Upgrade::Done { from: release, kept, checkpointed, failure };
+        if is_to_stop {
+            settling.stopping.cancel();
+        }
     });
     main_loop::run(service, listener, stop).await
 }

@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
+use crate::support::processes::{SIGTERM, signal};
 use crate::support::{Browser, Endpoint, Home, Running, assert_contains, checkout, eventually};
 
 #[test]
@@ -73,4 +74,17 @@ fn a_service_from_before_upgrades_is_restarted() {
     eventually("the old service has ended", || old.child().try_wait().unwrap().is_some());
     assert_contains(&upgrade.wait().stdout, "has been restarted");
     assert_eq!(home.json(&["service", "status"])["data"]["running"], true);
+}
+
+#[test]
+fn a_stop_in_the_middle_of_an_upgrade_is_carried_out() {
+    let browser = Browser::on(Endpoint::Bridge);
+    // A request that is held makes the handover take its time.
+    browser.ok(&["route", "**/slow", "--body", "late", "--delay", "1m"]);
+    browser.show("<script>fetch('/slow')</script>");
+    let (service, _upgrade) = (browser.service_pid(), browser.spawn(&["service", "upgrade"]));
+    let log = || std::fs::read_to_string(browser.state("service.log")).unwrap();
+    eventually("the upgrade has begun", || log().contains("upgrading to"));
+    signal(service, SIGTERM);
+    eventually("the service has stopped in good order", || log().contains("stopped"));
 }
