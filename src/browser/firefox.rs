@@ -28,6 +28,8 @@ pub const OPEN_PORT: &str = "Firefox listens on a loopback port; its one session
 
 /// `own` are the user's preferences, as `name=value`.
 pub fn spawn(options: &Local, own: &[String], profile: &Path, claim: Claim) -> Result<Tree> {
+    // Firefox would resume the downloads of its last run, of which no session knows.
+    let _ = std::fs::remove_file(profile.join("downloads.json"));
     let file = profile.join("user.js");
     let of_proxy = options.reach.firefox_preferences();
     let of_cache = [
