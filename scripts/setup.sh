@@ -132,7 +132,7 @@ bundle)
     node_packages .
     ;;
 packages)
-    packages "${browser[@]}" dpkg-dev liblzma-dev pkg-config curl systemd dbus-user-session
+    packages "${browser[@]}" dpkg-dev jq liblzma-dev pkg-config curl systemd dbus-user-session
     [[ -x .cache/cargo-deb/bin/cargo-deb ]] || cargo install --quiet --debug --locked --root .cache/cargo-deb cargo-deb@3.8.0
     ;;
 gallery | gallery-quick)
