@@ -12,7 +12,8 @@ tree=$out/tree
 rm -rf "$out"
 mkdir -p "$tree"/{bin,share/man/man1,share/doc/vibium}
 cp "$bin"/{vibium,vibe-check,vibiumd} "$tree/bin/"
-cp -r README.md docs monitoring/alerts.yml "$tree/share/doc/vibium/"
+cp -r README.md LICENSE-MIT LICENSE-APACHE docs monitoring/alerts.yml "$tree/share/doc/vibium/"
+packaging/notices.sh >"$tree/share/doc/vibium/THIRD-PARTY-NOTICES.txt"
 "$bin/vibiumd" man-pages "$tree/share/man/man1"
 cp packaging/vibiumd.1 "$tree/share/man/man1/"
 completion() {

@@ -3,6 +3,7 @@ class Vibium < Formula
   desc "Supervised browser service for AI agents and test scripts"
   url "@URL@"
   sha256 "@SHA256@"
+  license any_of: ["MIT", "Apache-2.0"]
 
   depends_on "rust" => :build
 

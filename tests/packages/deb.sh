@@ -18,6 +18,10 @@ for file in bin/vibe-check lib/systemd/user/vibium.socket share/man/man1/vibium.
     share/fish/vendor_completions.d/vibium.fish; do
     grep -qx "/usr/$file" <<<"$contents"
 done
+[[ $(dpkg-query --show --showformat '${Maintainer}' vibium) == Vibium ]]
+grep -q "The Vibium authors" /usr/share/doc/vibium/copyright
+grep -q "MIT OR Apache-2.0" /usr/share/doc/vibium/copyright
+"$stage/licences.sh" /usr/share/doc/vibium
 "$stage/with-user-systemd.sh" "$stage/deb-user.sh" "$1"
 dpkg --remove vibium
 [[ ! -e /usr/bin/vibiumd && ! -e /usr/lib/systemd/user/vibium.service ]]

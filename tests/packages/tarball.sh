@@ -6,6 +6,7 @@ PATH=$HOME/.local/bin:$PATH
 
 tar -xzf "$(dirname "$0")"/vibium-*.tar.gz --strip-components 1
 ./install.sh
+"$(dirname "$0")/licences.sh" .local/share/doc/vibium
 vibium service install
 vibium batch "go $1" 'fill input ann@example.test' 'click button' 'wait text Welcome'
 
