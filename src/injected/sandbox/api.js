@@ -40,6 +40,7 @@ import {
 import { pageText } from "./dom/text.js";
 import { frameBoxInSlot, frameWindows, pointThroughFrame } from "./frames.js";
 import { accessibilityTree } from "./queries/accessibility-tree.js";
+import { landmark } from "./queries/landmark.js";
 import { changedOutside, find, findAll, mapControls } from "./queries/map.js";
 import { readAsMarkdown } from "./queries/markdown.js";
 import { countElements, isLocatorVisible, pageHtml, readElement } from "./queries/read.js";
@@ -86,6 +87,7 @@ export const api = {
   holdResizes,
   insert: insertAtFocus,
   isVisible: isLocatorVisible,
+  landmark,
   lateActivity: waitForLateActivity,
   learnNodes,
   loaded: waitForLoad,
