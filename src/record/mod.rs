@@ -7,6 +7,7 @@ mod film;
 mod har;
 mod pictures;
 mod recorder;
+mod replay;
 mod salvage;
 mod secrets;
 mod spool;
@@ -17,5 +18,7 @@ mod video;
 mod writer;
 
 pub use recorder::{Recorder, Saved};
+pub use replay::Replay;
 pub use salvage::salvage;
+pub use step::is_cut;
 pub use step_info::StepInfo;

@@ -6,16 +6,20 @@ use serde_json::json;
 
 use super::pictures::{self, DomSnapshot};
 use super::recorder::{Recorder, Recording};
+use super::replay::Replay;
 use super::step_info::StepInfo;
 use super::trace::{capitalized, page_id};
 use super::writer::Write;
 use crate::bidi::ContextId;
-use crate::driver::{Aim, AimSlot, Tab};
+use crate::driver::{Aim, AimSlot, Frame, Tab};
 use crate::secrets::MASK;
 use crate::wire::{Code, Error, Outcome, Result};
 
 /// Of a parameter or a result.
 const MAX_CHARS: usize = 2000;
+
+/// Of a parameter that is kept whole for `codegen`. Linux takes little more as one word on a command line.
+const MAX_UNCUT_BYTES: usize = 100_000;
 
 /// A step under way. All its lines are written when it is dropped, so that a cancelled one is on
 /// record too, and no chunk holds half of one.
@@ -23,6 +27,7 @@ struct Step<'a> {
     recorder: &'a Recorder,
     aim: AimSlot,
     info: StepInfo,
+    replay: Replay,
     tab: ContextId,
     group: Option<String>,
     began: Instant,
@@ -32,26 +37,29 @@ struct Step<'a> {
 }
 
 impl Recorder {
-    /// Runs `work`, as a step if a recording is on and `info` gives one. `tab` gives the tab that the step
+    /// Runs `work`, as a step if a recording is on and `info` gives one. `frame` gives the frame that the step
     /// is about, before and after it. `work` should set its deadline when first polled, and note its aim
     /// in `aim`.
     pub async fn step(
         &self,
         info: impl FnOnce() -> Option<StepInfo>,
-        tab: impl Fn() -> Tab,
+        frame: impl Fn() -> Frame,
         aim: &AimSlot,
         work: impl Future<Output = Result<Outcome>>,
     ) -> Result<Outcome> {
-        let on = self.with(|on| Some((info()?, on.groups.last().cloned(), on.options.snapshots)));
-        let Ok(Some((info, group, has_snapshots))) = on else { return work.await };
+        let on = self
+            .with(|on| Some((info()?, on.groups.last().cloned(), on.options.snapshots, on.spool.steps == 0)));
+        let Ok(Some((info, group, has_snapshots, is_first))) = on else { return work.await };
         let dom =
             async |tab: &Tab| if has_snapshots { Box::pin(pictures::dom(tab)).await } else { Vec::new() };
-        let (shows, first_tab) = (info.shows, tab());
+        let (shows, first_tab) = (info.shows, frame().tab());
+        let replay = Box::pin(Replay::before(&info, &frame(), is_first)).await;
         let before = if shows { dom(&first_tab).await } else { Vec::new() };
         let mut step = Step {
             recorder: self,
             aim: aim.clone(),
             info,
+            replay,
             tab: first_tab.id().clone(),
             group,
             began: Instant::now(),
@@ -69,7 +77,7 @@ impl Recorder {
         };
         step.ended = Some((Instant::now(), answer));
         if shows || result.is_err() {
-            let tab = tab();
+            let tab = frame().tab();
             (step.after, ()) = tokio::join!(dom(&tab), Box::pin(self.take_frame(&tab)));
         }
         result
@@ -106,7 +114,7 @@ impl Step<'_> {
         spool.trace(json!({
             "type": "before", "title": format!("{class}.{name}"), "callId": call, "parentId": self.group,
             "startTime": spool.time_of(self.began), "class": class, "method": format!("vibium:{}", self.info.method),
-            "pageId": page_id(Some(&self.tab)), "params": self.info.params,
+            "pageId": page_id(Some(&self.tab)), "params": self.info.params, "replay": self.replay,
             "beforeSnapshot": (!self.before.is_empty()).then_some(&before),
         }));
         if let Some(Aim { place: Some((point, bounds)), .. }) = aim {
@@ -148,7 +156,11 @@ impl Step<'_> {
                 if let Some(password) = url::Url::parse(&text).ok().as_ref().and_then(url::Url::password) {
                     recording.secrets.add(password);
                 }
-                *value = clipped(&text).into();
+                let short = clipped(&text);
+                if short != text && text.len() <= MAX_UNCUT_BYTES {
+                    self.replay.uncut.insert(key.clone(), text);
+                }
+                *value = short.into();
             }
         }
         self.info.params = params;
@@ -158,4 +170,10 @@ impl Step<'_> {
 
 fn clipped(text: &str) -> String {
     crate::text::cut(text, MAX_CHARS)
+}
+
+/// Whether `text` looks like what is kept of a longer one. A masked password changes its length a little.
+pub fn is_cut(text: &str) -> bool {
+    let length = text.chars().count();
+    text.ends_with("...") && (length == MAX_CHARS + 3 || text.contains(MASK) && length > MAX_CHARS / 2)
 }

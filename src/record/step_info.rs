@@ -28,6 +28,8 @@ pub struct StepInfo {
     pub typed: Option<&'static str>,
     /// The parameters that are always masked.
     pub hidden: &'static [&'static str],
+    /// The parameters that are no free text, so that `@e1` in one of them is a ref.
+    naming: Vec<&'static str>,
     /// Whether its result may hold a login.
     pub hides_result: bool,
     /// Whether the page is worth a picture afterwards.
@@ -60,9 +62,21 @@ impl StepInfo {
                 "auth" => &["password"],
                 _ => &[],
             },
+            naming: spec
+                .params()
+                .filter(|it| !it.dashes && args.contains_key(it.name))
+                .map(|it| it.name)
+                .collect(),
             hides_result: matches!(family, "cookies" | "storage" | "dialog" | "value" | "request"),
             shows: spec.effect == Effect::Changes || spec.group == Group::Wait,
         }
+    }
+
+    /// Each parameter that is a ref, with that ref.
+    pub fn refs(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let is_ref = |text: &str| text.trim().strip_prefix("@e").is_some_and(|it| it.parse::<u32>().is_ok());
+        let given = self.naming.iter().filter_map(|key| Some((*key, self.params.get(*key)?.as_str()?)));
+        given.filter(move |(_, text)| is_ref(text))
     }
 
     /// Whether the parameter `key` holds typed text. Keys that have names, such as Enter, give nothing away.
@@ -85,6 +99,7 @@ impl StepInfo {
                 _ => None,
             },
             hidden: &["headers"],
+            naming: Vec::new(),
             hides_result: false,
             shows: method.access != Access::Reads,
         }

@@ -192,12 +192,14 @@ impl Session {
             self.log.views(|views| views.take_notices(Reader::Agent));
         }
         let work = async {
-            Box::pin(library::in_tab(job(), frame, kind, params)).await.map(|data| Outcome::new("", data))
+            Box::pin(library::in_tab(job(), frame.clone(), kind, params))
+                .await
+                .map(|data| Outcome::new("", data))
         };
         let info = || Some(StepInfo::of_method(method, params));
         let secrecy = StepInfo::of_method(method, &Params(Args::new()));
         let narration = Narration::begin(&self.log, method.name, &params.0, &secrecy);
-        let result = self.recorder.step(info, || tab.clone(), &call.aim, work).await;
+        let result = self.recorder.step(info, || frame.clone(), &call.aim, work).await;
         narration.end(call, &result);
         Ok(result?.data.unwrap_or_default())
     }

@@ -8,7 +8,7 @@ use super::readiness::{Need, ended};
 use super::status::Order;
 use super::usage::InFlight;
 use crate::command::{Command, Effect, Group, Spec, Whole};
-use crate::driver::Call;
+use crate::driver::{Call, Tab};
 use crate::events::{EventLog, Inbox, Reader};
 use crate::handlers::{self, Job};
 use crate::model::{Model, SessionEvent};
@@ -67,9 +67,8 @@ impl Session {
             self.carry_out(&job, spec, command, args).await
         };
         let info = || is_recorded.then(|| StepInfo::of_command(spec, args));
-        self.recorder
-            .step(info, || page.clone().unwrap_or_else(|| storage.workspace().current_tab()), &call.aim, work)
-            .await
+        let frame = || page.as_ref().map_or_else(|| storage.workspace().current_frame(), Tab::chosen_frame);
+        self.recorder.step(info, frame, &call.aim, work).await
     }
 
     async fn carry_out(&self, job: &Job, spec: &Spec, command: Command, args: &Args) -> Result<Outcome> {
