@@ -60,6 +60,21 @@ commands! {
             force: bool = flag(),
         } = spec("install", Group::Tools, Effect::Changes, "install --chromedriver");
 
+        /// Check that the settings are valid and a browser is installed, without launching it
+        Ready {} = spec("ready", Group::Tools, Effect::Reads, "ready");
+
+        /// Check the same for one engine
+        ReadyBrowser {
+            /// The engine [default: the one that a session would use]
+            name: Option<String> = positional().choices(&["chrome", "firefox"]),
+        } = spec("ready browser", Group::Tools, Effect::Reads, "ready browser firefox");
+
+        /// Install a browser, unless one is there, and the skill
+        Setup {
+            /// Only this one
+            part: Option<String> = positional().choices(&["browser", "skills"]),
+        } = spec("setup", Group::Tools, Effect::Changes, "setup skills");
+
         /// Exit 0 if there is a browser to launch, else 1
         IsInstalled {} = spec("is-installed", Group::Tools, Effect::Reads, "is-installed").quiet();
 
@@ -109,6 +124,8 @@ commands! {
 
         /// Install a skill that teaches a coding agent this command line
         AddSkill {
+            /// Which skill; there is one
+            name: Option<String> = positional().choices(&["browser"]),
             /// Print it instead
             stdout: bool = flag(),
         } = spec("add-skill", Group::Tools, Effect::Changes, "add-skill --stdout");

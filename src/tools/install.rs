@@ -1,8 +1,9 @@
-//! `install` and `is-installed`.
+//! `install`, `is-installed` and `setup`.
 
 use serde_json::json;
 
 use super::locations::programs;
+use super::skill;
 use crate::browser::install::{self, Source};
 use crate::browser::locate::Search;
 use crate::client::print;
@@ -17,6 +18,19 @@ pub fn is_installed(paths: &Paths, launch: &LaunchRequest) -> Result<Outcome> {
     let settings = Settings::load(paths)?;
     let installed = settings.is_remote(launch) || programs(paths, &settings, launch).0.is_ok();
     Ok(Outcome { negative: !installed, ..Outcome::new("", json!({"installed": installed})) })
+}
+
+/// Installs `part`, or both. The skill comes first, since it cannot fail for want of a network.
+pub fn setup(paths: &Paths, request: &Request, part: Option<&str>) -> Result<Outcome> {
+    let mut done = Vec::new();
+    if part != Some("browser") {
+        done.push(("skills", skill::add(paths, false)?));
+    }
+    if part != Some("skills") {
+        done.push(("browser", install(paths, request, false, false)?));
+    }
+    let text = done.iter().map(|(_, outcome)| outcome.text.as_str()).collect::<Vec<_>>().join("\n");
+    Ok(Outcome::new(text, done.iter().map(|(part, outcome)| (*part, outcome.json())).collect()))
 }
 
 pub fn install(paths: &Paths, request: &Request, with_driver: bool, force: bool) -> Result<Outcome> {

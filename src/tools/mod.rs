@@ -5,6 +5,7 @@ mod doctor;
 mod install;
 mod locations;
 pub mod manual;
+mod ready;
 mod secret;
 mod service_verbs;
 mod skill;
@@ -22,7 +23,7 @@ use crate::runtime::block_on;
 use crate::sdk::serve;
 use crate::upstream::without_starting;
 use crate::watch;
-use crate::wire::{Error, Reply, Result};
+use crate::wire::{Error, LaunchRequest, Reply, Result};
 
 /// The entry of `vibiumd run`. `words` is the command line that the client was given.
 pub fn main(program: &'static str, words: &[OsString]) -> ExitCode {
@@ -59,6 +60,12 @@ fn run(program: &'static str, invocation: Invocation) -> Result<Reply> {
         Command::Local(Local::Install { chromedriver, force }) => {
             install::install(&paths, &request, chromedriver, force)
         }
+        Command::Local(Local::Ready {}) => Ok(ready::run(&paths, &request.launch)),
+        Command::Local(Local::ReadyBrowser { name }) => {
+            let engine = name.or(request.launch.engine);
+            Ok(ready::run(&paths, &LaunchRequest { engine, ..request.launch }))
+        }
+        Command::Local(Local::Setup { part }) => install::setup(&paths, &request, part.as_deref()),
         Command::Local(Local::IsInstalled {}) => install::is_installed(&paths, &request.launch),
         Command::Local(Local::Paths {}) => locations::paths(&paths, &request.launch),
         Command::Local(Local::Config {}) => config::show(&paths),
@@ -67,7 +74,7 @@ fn run(program: &'static str, invocation: Invocation) -> Result<Reply> {
         Command::Local(Local::SecretRemove { name }) => secret::remove(&paths, &name),
         Command::Local(Local::Completion { shell }) => manual::completion(program, &shell),
         Command::Local(Local::Mcp {}) => block_on(crate::mcp::run(paths, request, names_session)),
-        Command::Local(Local::AddSkill { stdout }) => skill::add(&paths, stdout),
+        Command::Local(Local::AddSkill { name: _only_skill, stdout }) => skill::add(&paths, stdout),
         Command::Local(Local::Version {} | Local::Pipe {} | Local::More { .. })
         | Command::Whole(_)
         | Command::Record(_)

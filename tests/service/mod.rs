@@ -8,6 +8,7 @@ mod limits;
 mod monitoring;
 mod pool;
 mod profiles;
+mod ready;
 mod settings;
 mod socket;
 mod starting;
