@@ -5,6 +5,7 @@ mod blocking;
 mod bridge;
 mod browser;
 mod client;
+mod codegen;
 mod command;
 mod daemon;
 mod driver;

@@ -1,5 +1,6 @@
 //! Tests that drive the real binaries and a real browser. `handlers` has the tests of each command.
 
+mod codegen;
 mod examples;
 mod firefox;
 mod handlers;

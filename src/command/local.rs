@@ -36,6 +36,17 @@ commands! {
             port: u16 = flag().short('p').default("9515"),
         } = spec("serve", Group::Tools, Effect::Changes, "serve --port 8080 --headless");
 
+        /// Write a script that does again what a recording holds
+        Codegen {
+            /// The recording's ZIP
+            input: String = flag().short('i'),
+            /// The script's language [default: by the output's extension, or javascript]
+            language: Option<String> = flag().short('l').choices(&["javascript", "python", "sh"]),
+            /// Write it to this file instead of printing it
+            output: Option<String> = flag().short('o').cli_only(),
+        } = spec("codegen", Group::Debug, Effect::Saves, "codegen -i login.zip -l python -o login.py")
+            .tool("browser_codegen");
+
         /// Watch the sessions in a web page on loopback, and take one over
         Watch {
             /// The session to open first

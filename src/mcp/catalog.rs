@@ -55,6 +55,9 @@ const LAUNCH_OPTIONS: [&str; 13] = [
 const FOR_TESTS: [&str; 10] =
     ["route", "routes", "unroute", "header", "headers", "auth", "har", "throttle", "websockets", "passkey"];
 
+/// Only `--tools all` lists this one too. It needs no session, and so cannot be a step of a batch.
+const NO_STEP: &str = "codegen";
+
 /// The choices of `--tools`. A tool that is not listed still answers.
 #[derive(Clone, Copy, PartialEq)]
 pub enum List {
@@ -76,6 +79,7 @@ impl List {
     fn has(self, spec: &Spec) -> bool {
         match self {
             Self::Core => CORE.contains(&spec.name),
+            Self::Standard if spec.name == NO_STEP => false,
             Self::Standard => !spec.name.split(' ').next().is_some_and(|word| FOR_TESTS.contains(&word)),
             Self::All => true,
         }
@@ -97,10 +101,17 @@ impl List {
             return String::new();
         }
         let arguments = |spec| params(spec).map(|(name, _)| name).collect::<Vec<_>>().join(",");
-        let unlisted = command::specs().filter(|spec| !self.has(spec));
-        let calls: Vec<_> =
-            unlisted.filter_map(|spec| Some(format!("{}({})", spec.tool?, arguments(spec)))).collect();
-        format!(" These unlisted tools work as steps of browser_batch: {}.", calls.join(" "))
+        let calls = |are_steps: bool| {
+            let unlisted =
+                command::specs().filter(|spec| !self.has(spec) && (spec.name != NO_STEP) == are_steps);
+            let calls = unlisted.filter_map(|spec| Some(format!("{}({})", spec.tool?, arguments(spec))));
+            calls.collect::<Vec<_>>().join(" ")
+        };
+        format!(
+            " These unlisted tools work as steps of browser_batch: {}. This one works alone: {}.",
+            calls(true),
+            calls(false)
+        )
     }
 }
 

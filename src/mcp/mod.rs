@@ -108,6 +108,9 @@ impl Server {
         let mut reply = match command {
             Command::Local(Local::More { cursor }) => self.results.more(&cursor).into(),
             Command::Local(Local::SecretList {}) => crate::secrets::Store::of(&self.paths).listing().into(),
+            Command::Local(Local::Codegen { input, language, .. }) => {
+                crate::codegen::run(&input, language.as_deref(), None).await.into()
+            }
             command => self.send(&call, command, progress).await?,
         };
         reply.notices.extend(call.notices);

@@ -56,6 +56,9 @@ fn run(program: &'static str, invocation: Invocation) -> Result<Reply> {
         Command::Local(Local::ServiceInstall {}) => units::install(&paths),
         Command::Local(Local::ServiceUninstall {}) => units::uninstall(&paths),
         Command::Local(Local::Doctor { fix }) => block_on(doctor::run(&paths, request, fix)),
+        Command::Local(Local::Codegen { input, language, output }) => {
+            block_on(crate::codegen::run(&input, language.as_deref(), output.as_deref()))
+        }
         Command::Local(Local::Serve { port }) => block_on(serve::run(paths, request, port, as_json)),
         Command::Local(Local::Install { chromedriver, force }) => {
             install::install(&paths, &request, chromedriver, force)

@@ -102,6 +102,7 @@ const CALLS = [
   ["record_stop_chunk", { path: "chunk.zip" }, /chunk\.zip/],
   ["record_start_chunk", {}, /chunk/],
   ["record_stop", { path: "walk.zip" }, /walk\.zip/],
+  ["codegen", { input: "chunk.zip", language: "sh" }, /^# G$/m],
   ["page_clock_install", { time: NOON }, /./],
   ["page_clock_pause_at", { time: NOON + 3_600_000 }, /./],
   ["page_clock_fast_forward", { ticks: 1000 }, /./],
