@@ -76,6 +76,7 @@ async fn execute(bridge: &Bridge, method: &str, params: Value) -> Result<Value> 
         "browsingContext.traverseHistory" => navigate::traverse_history(bridge, parse(params)?).await,
 
         "emulation.setGeolocationOverride" => emulation::set_geolocation(bridge, parse(params)?).await,
+        "emulation.setLocaleOverride" => emulation::set_locale(bridge, parse(params)?).await,
         "emulation.setMediaFeaturesOverride" => emulation::set_media_features(bridge, parse(params)?).await,
         "emulation.setNetworkConditions" => emulation::set_network_conditions(bridge, parse(params)?).await,
         "emulation.setScreenOrientationOverride" => emulation::set_orientation(bridge, parse(params)?).await,

@@ -58,7 +58,7 @@ pub fn committed(state: &mut State, session: &SessionId, FrameNavigated { frame,
         report::abandon(state, |request| request.context == frame.id && request.loader == old_document);
     }
     advance(state, &frame.id, |navigations| navigations.commit(&url, &frame.loader_id, is_restored));
-    overrides::reapply_timezone(state);
+    overrides::reapply_to_processes(state);
     if is_restored {
         frames::read_tree(state, session);
     }

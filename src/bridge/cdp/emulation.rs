@@ -10,6 +10,7 @@ commands! {
     SetDeviceMetricsOverride = "Emulation.setDeviceMetricsOverride" => Empty;
     SetEmulatedMedia = "Emulation.setEmulatedMedia" => Empty;
     SetGeolocationOverride = "Emulation.setGeolocationOverride" => Empty;
+    SetLocaleOverride = "Emulation.setLocaleOverride" => Empty;
     SetScriptExecutionDisabled = "Emulation.setScriptExecutionDisabled" => Empty;
     SetTimezoneOverride = "Emulation.setTimezoneOverride" => Empty;
     SetTouchEmulationEnabled = "Emulation.setTouchEmulationEnabled" => Empty;
@@ -39,6 +40,8 @@ outgoing! {
         heading: f64,
         speed: f64,
     }
+    /// Sets the locale of `Intl` only. An empty one removes the override.
+    struct SetLocaleOverride { locale: String }
     struct SetScriptExecutionDisabled { value: bool }
     /// An empty id removes the override.
     struct SetTimezoneOverride { timezone_id: String }

@@ -37,8 +37,8 @@ pub enum Refusal {
     NoLayoutBox,
     /// The paused request has ended meanwhile.
     PauseNotFound,
-    /// Another target of the same process has set the time zone.
-    TimezoneAlreadySet,
+    /// Another target of the same process has set the time zone or the locale.
+    AlreadyOverridden,
     OpaqueOrigin,
     /// An application that embeds Chromium has not provided for it.
     NotSupported,
@@ -52,7 +52,7 @@ impl Refusal {
             _ if message.contains("does not evaluate to a function") => Self::NotAFunction,
             _ if message.contains("Could not compute") => Self::NoLayoutBox,
             _ if message.contains("InterceptionId") => Self::PauseNotFound,
-            _ if message.contains("already in effect") => Self::TimezoneAlreadySet,
+            _ if message.contains("already in effect") => Self::AlreadyOverridden,
             _ if message.contains("opaque origins") => Self::OpaqueOrigin,
             "Not supported" => Self::NotSupported,
             _ => Self::Other,

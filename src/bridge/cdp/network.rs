@@ -46,7 +46,7 @@ outgoing! {
     struct SetCacheDisabled { cache_disabled: bool }
     struct SetExtraHttpHeaders { headers: Headers }
     /// An empty string removes the override.
-    struct SetUserAgentOverride { user_agent: String }
+    struct SetUserAgentOverride { user_agent: String } optional { accept_language: String }
 }
 
 impl EmulateNetworkConditions {

@@ -24,7 +24,7 @@ fn applies_to(setting: Setting, kind: TargetKind) -> bool {
         Setting::TouchPoints | Setting::ScriptsDisabled | Setting::Timezone | Setting::MediaFeatures => {
             kind.has_document()
         }
-        Setting::UserAgent | Setting::Headers => {
+        Setting::UserAgent | Setting::Locale | Setting::Headers => {
             !matches!(kind, TargetKind::ServiceWorker | TargetKind::SharedWorker)
         }
         Setting::BypassCache => true,
@@ -48,9 +48,14 @@ pub fn send(state: &State, session: &SessionId, setting: Setting) -> Option<Repl
             let enabled = max_touch_points.is_some();
             cdp.send(session, emulation::SetTouchEmulationEnabled { enabled, max_touch_points })
         }
-        Setting::UserAgent => {
-            let user_agent = overrides.get(tab, |it| &it.user_agent).unwrap_or_default();
-            cdp.send(session, network::SetUserAgentOverride { user_agent })
+        Setting::UserAgent => cdp.send(session, user_agent_and_language(overrides, tab)),
+        Setting::Locale => {
+            // A worker has no `Emulation` domain, and takes `Intl`'s locale from its process.
+            if state.targets[session].kind.has_document() {
+                let locale = overrides.get(tab, |it| &it.locale).unwrap_or_default();
+                cdp.post(session, emulation::SetLocaleOverride { locale });
+            }
+            cdp.send(session, user_agent_and_language(overrides, tab))
         }
         Setting::ScriptsDisabled => {
             let value = overrides.get(tab, |it| &it.scripts_disabled).unwrap_or_default();
@@ -86,6 +91,14 @@ pub fn send(state: &State, session: &SessionId, setting: Setting) -> Option<Repl
     })
 }
 
+/// Chrome sets the user agent only together with `Accept-Language` and `navigator.languages`.
+fn user_agent_and_language(overrides: &Overrides, tab: &Context) -> network::SetUserAgentOverride {
+    network::SetUserAgentOverride {
+        user_agent: overrides.get(tab, |it| &it.user_agent).unwrap_or_default(),
+        accept_language: overrides.get(tab, |it| &it.locale),
+    }
+}
+
 /// Chrome sets the viewport, the pixel ratio and the orientation only together.
 fn send_device_metrics(cdp: &Cdp, session: &SessionId, overrides: &Overrides, tab: &Context) -> Reply {
     let size = overrides.get(tab, |it| &it.viewport);
@@ -117,15 +130,16 @@ pub fn set_up(state: &State, session: &SessionId) {
     }
 }
 
-/// Sends the time zone again. A process has its zone from the first target that set it, and loses
-/// it when that target leaves.
-pub fn reapply_timezone(state: &State) {
-    for (session, target) in &state.targets {
-        if applies_to(Setting::Timezone, target.kind)
-            && let Some(tab) = state.tab_of_session(session)
-            && let Some(timezone_id) = state.overrides.get(tab, |it| &it.timezone)
-        {
+/// Sends the time zone and the locale again. A process has each from the first target that set it, and
+/// loses it when that target leaves.
+pub fn reapply_to_processes(state: &State) {
+    for (session, _) in state.targets.iter().filter(|(_, target)| target.kind.has_document()) {
+        let Some(tab) = state.tab_of_session(session) else { continue };
+        if let Some(timezone_id) = state.overrides.get(tab, |it| &it.timezone) {
             state.cdp.post(session, emulation::SetTimezoneOverride { timezone_id });
+        }
+        if let Some(locale) = state.overrides.get(tab, |it| &it.locale) {
+            state.cdp.post(session, emulation::SetLocaleOverride { locale });
         }
     }
 }
@@ -177,7 +191,7 @@ pub async fn set(bridge: &Bridge, scope: &Scope, setting: Setting, new: Settings
             empty()
         }
         // A process has one time zone, and the first of its targets to set it has set it for all.
-        Ok(()) | Err(ChromeError::Refused { reason: Refusal::TimezoneAlreadySet, .. }) => empty(),
+        Ok(()) | Err(ChromeError::Refused { reason: Refusal::AlreadyOverridden, .. }) => empty(),
         Err(error) => {
             // `values` now holds the old ones. In reverse, an owner that was named twice gets its own back.
             values.reverse();

@@ -188,6 +188,29 @@ pub async fn set_timezone(bridge: &Bridge, Scoped { scope, params }: Scoped<SetT
 }
 
 #[derive(Deserialize)]
+pub struct SetLocale {
+    locale: Option<String>,
+}
+
+/// Whether `tag` has the form of a BCP 47 language tag. Chrome takes nearly any text for one.
+fn is_language_tag(tag: &str) -> bool {
+    let language = tag.split('-').next().unwrap_or_default();
+    let is_subtag = |it: &str| (1..=8).contains(&it.len()) && it.bytes().all(|c| c.is_ascii_alphanumeric());
+    matches!(language.len(), 2 | 3 | 5..=8)
+        && language.bytes().all(|c| c.is_ascii_alphabetic())
+        && tag.split('-').all(is_subtag)
+}
+
+pub async fn set_locale(bridge: &Bridge, Scoped { scope, params }: Scoped<SetLocale>) -> Result<Value> {
+    require_contexts(&scope)?;
+    if let Some(locale) = params.locale.as_ref().filter(|it| !is_language_tag(it)) {
+        return Err(invalid(format!("{locale:?} is not a language tag, such as de-DE")));
+    }
+    let new = Settings { locale: params.locale, ..Settings::default() };
+    overrides::set(bridge, &scope, Setting::Locale, new).await
+}
+
+#[derive(Deserialize)]
 pub struct SetMediaFeatures {
     /// Any feature's name, with a string, a number or `null`.
     features: Option<Map<String, Value>>,

@@ -58,6 +58,7 @@ settings! {
     ScriptsDisabled => scripts_disabled: bool,
     Geolocation => geolocation: SetGeolocationOverride,
     Timezone => timezone: String,
+    Locale => locale: String,
     MediaFeatures => media_features: Vec<MediaFeature>,
     NetworkConditions => network_conditions: EmulateNetworkConditions,
     /// Unlike the other settings, the headers of all owners add up.

@@ -170,7 +170,7 @@ pub fn detached(state: &mut State, session: &SessionId) {
         }
         TargetKind::Worker | TargetKind::ServiceWorker | TargetKind::SharedWorker => {}
     }
-    overrides::reapply_timezone(state);
+    overrides::reapply_to_processes(state);
 }
 
 pub fn crashed(state: &mut State, session: &SessionId) {

@@ -151,6 +151,30 @@ async fn devices_are_emulated_alike() {
 }
 
 #[tokio::test]
+async fn a_locale_and_a_user_agent_hold_together_alike() {
+    compare(async |client| {
+        let report = "Promise.all([Intl.DateTimeFormat().resolvedOptions().locale, navigator.languages, \
+            navigator.userAgent, fetch('/language').then((it) => it.text())])";
+        let (locale, agent) = ("emulation.setLocaleOverride", "emulation.setUserAgentOverride");
+        for (case, method, params) in [
+            ("a locale", locale, json!({"userContexts": ["default"], "locale": "de-DE"})),
+            ("and a user agent", agent, json!({"contexts": [client.tab], "userAgent": "Tourist"})),
+            ("the tab's own locale", locale, json!({"contexts": [client.tab], "locale": "fr"})),
+            ("no language tag", locale, json!({"contexts": [client.tab], "locale": "abcd"})),
+            ("no user agent", agent, json!({"contexts": [client.tab], "userAgent": null})),
+            ("none of its own", locale, json!({"contexts": [client.tab], "locale": null})),
+            ("no locale", locale, json!({"userContexts": ["default"], "locale": null})),
+        ] {
+            client.case(case);
+            client.send(method, params).await;
+            client.open("").await;
+            client.observe(report).await;
+        }
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn windows_are_moved_alike() {
     compare(async |client| {
         let mut window =

@@ -60,6 +60,7 @@ async fn answer(request: Request<Incoming>) -> Result<Response<Full<Bytes>>, Inf
     let body = match head.uri.path() {
         "/never" => std::future::pending().await,
         "/script" => fields.remove("body").unwrap_or_default(),
+        "/language" => header("accept-language").into(),
         "/echo" => {
             let sent = sent.collect().await.unwrap().to_bytes();
             format!(
