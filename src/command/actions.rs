@@ -104,6 +104,20 @@ commands! {
             selector: String = positional(),
         } = action("uncheck", "uncheck '#newsletter'").tool("browser_uncheck");
 
+        /// The same as `check`
+        Set {
+            /// CSS selector or ref
+            selector: String = positional(),
+            /// False unchecks it
+            value: bool = tool_only().default("true"),
+        } = action("set", "set '#terms'").tool("browser_set");
+
+        /// The same as `uncheck`
+        Unset {
+            /// CSS selector or ref
+            selector: String = positional(),
+        } = action("unset", "unset '#newsletter'").tool("browser_unset");
+
         /// Press a key, on an element or at the focus
         Press {
             /// Such as Enter or Control+a

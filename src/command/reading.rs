@@ -70,6 +70,18 @@ commands! {
             limit: usize = tool_only().default("10"),
         } = read("find all", "find 'nav a' --all").tool_only("browser_find_all");
 
+        /// Find an element by a CSS selector, as a bare `find` does
+        FindCss {
+            /// CSS selector
+            selector: String = positional(),
+        } = find("find css", "find css 'nav a'");
+
+        /// Find an element by its tag
+        FindTag {
+            /// The tag's name, such as button
+            tag: String = positional(),
+        } = find("find tag", "find tag h1");
+
         /// Find an element by its ARIA role
         FindRole {
             /// The role, such as button or heading
@@ -179,6 +191,14 @@ commands! {
             /// Exit with 1 if it is not
             fail: bool = flag().cli_only(),
         } = read("is checked", "is checked '#terms' --fail").tool("browser_is_checked");
+
+        /// The same as `is checked`
+        IsSet {
+            /// CSS selector or ref
+            selector: String = positional(),
+            /// Exit with 1 if it is not
+            fail: bool = flag().cli_only(),
+        } = read("is set", "is set '#terms' --fail").tool("browser_is_set");
 
         /// Show the checks that an element must pass before an action
         IsActionable {

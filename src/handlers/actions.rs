@@ -53,8 +53,8 @@ fn verb(command: &Acting) -> &'static str {
         Acting::Fill { .. } => "fill",
         Acting::Type { .. } => "type",
         Acting::Select { .. } => "select",
-        Acting::Check { .. } => "check",
-        Acting::Uncheck { .. } => "uncheck",
+        Acting::Check { .. } | Acting::Set { value: true, .. } => "check",
+        Acting::Uncheck { .. } | Acting::Unset { .. } | Acting::Set { value: false, .. } => "uncheck",
         Acting::Press { .. } => "press key",
         Acting::Keys { .. } => "press keys",
         Acting::Drag { .. } => "drag",
@@ -144,11 +144,13 @@ async fn carry_out(job: &Job, command: Acting, until: &Until) -> Result<String> 
             let Report { secret, .. } = frame.act(call, &fill(at(&selector)?, text.clone()), until).await?;
             return Ok(format!("Filled {} into {selector}", quoted(if secret { "********" } else { &text })));
         }
-        Acting::Check { selector } => {
+        Acting::Check { selector } | Acting::Set { selector, value: true } => {
             let Report { already, .. } = frame.act(call, &Action::Check(at(&selector)?, true), until).await?;
             return Ok(format!("{} {selector}", if already { "Already checked:" } else { "Checked" }));
         }
-        Acting::Uncheck { selector } => {
+        Acting::Uncheck { selector }
+        | Acting::Unset { selector }
+        | Acting::Set { selector, value: false } => {
             let Report { already, .. } =
                 frame.act(call, &Action::Check(at(&selector)?, false), until).await?;
             return Ok(format!("{} {selector}", if already { "Already unchecked:" } else { "Unchecked" }));

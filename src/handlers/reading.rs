@@ -26,6 +26,13 @@ pub async fn run(job: &Job, command: Reading, args: &Args) -> Result<Outcome> {
             let base = selector.as_deref().map(parse).transpose()?.unwrap_or_default();
             Locator { role, text, placeholder, alt, title, testid, xpath, ..base }.labelled(label)
         }
+        Reading::FindCss { selector } => parse(&selector)?,
+        Reading::FindTag { tag } => {
+            if !tag.chars().all(|c| c.is_alphanumeric() || "-_".contains(c)) {
+                return Err(Error::invalid(format!("invalid tag {tag:?}: `find css` takes a selector")));
+            }
+            parse(&tag)?
+        }
         Reading::FindRole { role, name } => Locator { role: Some(role), name, ..nothing },
         Reading::FindText { text } => Locator { text: Some(text), ..nothing },
         Reading::FindLabel { label } => Locator { label: Some(label), ..nothing },
@@ -73,7 +80,7 @@ pub async fn run(job: &Job, command: Reading, args: &Args) -> Result<Outcome> {
         Reading::IsEnabled { selector, fail } => {
             return verdict(read(job, &selector, "check enabled", json!({"what": "enabled"})).await?, fail);
         }
-        Reading::IsChecked { selector, fail } => {
+        Reading::IsChecked { selector, fail } | Reading::IsSet { selector, fail } => {
             return verdict(
                 read(job, &selector, "check checked state", json!({"what": "checked"})).await?,
                 fail,

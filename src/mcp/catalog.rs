@@ -52,8 +52,11 @@ const LAUNCH_OPTIONS: [&str; 13] = [
 ];
 
 /// The commands that only `--tools all` lists, by their first word. They serve tests more than browsing.
-const FOR_TESTS: [&str; 10] =
-    ["route", "routes", "unroute", "header", "headers", "auth", "har", "throttle", "websockets", "passkey"];
+const FOR_TESTS: &[&str] =
+    &["route", "routes", "unroute", "header", "headers", "auth", "har", "throttle", "websockets", "passkey"];
+
+/// Second names of commands, which only `--tools all` lists too.
+const SYNONYMS: [&str; 3] = ["set", "unset", "is set"];
 
 /// Only `--tools all` lists this one too. It needs no session, and so cannot be a step of a batch.
 const NO_STEP: &str = "codegen";
@@ -80,7 +83,10 @@ impl List {
         match self {
             Self::Core => CORE.contains(&spec.name),
             Self::Standard if spec.name == NO_STEP => false,
-            Self::Standard => !spec.name.split(' ').next().is_some_and(|word| FOR_TESTS.contains(&word)),
+            Self::Standard => {
+                let is_for_tests = spec.name.split(' ').next().is_some_and(|word| FOR_TESTS.contains(&word));
+                !is_for_tests && !SYNONYMS.contains(&spec.name)
+            }
             Self::All => true,
         }
     }

@@ -2,4 +2,5 @@
 
 mod events;
 mod front_ends;
+mod methods;
 mod pipe;

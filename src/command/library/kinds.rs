@@ -54,6 +54,8 @@ pub enum ActionMethod {
     Type,
     Press,
     Check(bool),
+    /// Checks, or unchecks if its `value` is false.
+    Set,
     Select,
     Drag,
     SetFiles,

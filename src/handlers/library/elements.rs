@@ -68,6 +68,7 @@ fn action(job: &Job, method: ActionMethod, params: &Params) -> Result<Action> {
         }
         ActionMethod::Press => Action::Press(Some(target()?), Keys::parse(params.text("key")?)?),
         ActionMethod::Check(wanted) => Action::Check(target()?, wanted),
+        ActionMethod::Set => Action::Check(target()?, params.optional("value")?.unwrap_or(true)),
         ActionMethod::Select => {
             Action::Select(target()?, Selection { values: vec![params.required("value")?], add: false })
         }

@@ -24,6 +24,13 @@ fn a_box_ends_up_as_asked_or_the_command_fails(endpoint: Endpoint) {
         assert_eq!(browser.ok(&["uncheck", "#plain"]), "Already unchecked: #plain");
     });
 
+    browser.case("set, unset and is set are other names for them", || {
+        assert_eq!(browser.ok(&["set", "#plain"]), "Checked #plain");
+        assert_eq!(browser.ok(&["is", "set", "#plain", "--fail"]), "true");
+        assert_eq!(browser.ok(&["unset", "#plain"]), "Unchecked #plain");
+        assert_eq!(browser.run(&["is", "set", "#plain", "--fail"]).code, 1);
+    });
+
     browser.case("a styled box, a switch and a radio button can be checked", || {
         each(["#styled", "#switch", "#radio"], |control| {
             browser.ok(&["check", control]);

@@ -12,6 +12,8 @@ fn find_gives_a_ref_for_what_matches(endpoint: Endpoint) {
         let mail = r#"[input] "Email address" placeholder="you@host" value="ann" required"#;
         let rows = [
             (&["h2"][..], r#"[h2] "Your cart""#),
+            (&["css", "h2 > b"], r#"[b] "cart""#),
+            (&["tag", "h2"], r#"[h2] "Your cart""#),
             (&["text", "Your cart"], r#"[h2] "Your cart""#),
             (&["text", "car"], r#"[b] "cart""#),
             (&["text", "Sign in"], r#"[button] "Sign in""#),

@@ -1,0 +1,26 @@
+//! The methods and flags of `pipe` that the 26.8.21 libraries do not use.
+
+use serde_json::json;
+
+use super::pipe::Pipe;
+use crate::support::Home;
+
+#[test]
+fn a_pipe_serves_the_methods_of_newer_libraries() {
+    let home = Home::new();
+    let mut pipe = Pipe::start(&home);
+    pipe.ask("page.setContent", json!({"html": "<input type=checkbox>"}));
+
+    home.case("element.set, unset and isSet", || {
+        let steps = [
+            ("set", None, true),
+            ("set", Some(false), false),
+            ("set", Some(true), true),
+            ("unset", None, false),
+        ];
+        for (method, value, checked) in steps {
+            pipe.ask(&format!("element.{method}"), json!({"selector": "input", "value": value}));
+            assert_eq!(pipe.ask("element.isSet", json!({"selector": "input"})), json!({"checked": checked}));
+        }
+    });
+}
