@@ -7,7 +7,7 @@ use clap::{ArgMatches, Command};
 use serde_json::Value;
 
 use super::grammar::{self, STDIN, cli_specs, flag_name, positionals};
-use crate::command::{Global, Kind, LEADING_URL, Param, Place, Spec, has_scheme};
+use crate::command::{Argument, Global, Kind, LEADING_URL, Param, Place, Spec, has_scheme};
 use crate::wire::{Args, Result};
 
 /// A well-formed command line. Its values have yet to be checked.
@@ -123,7 +123,12 @@ fn values<'a>(matches: &ArgMatches, params: impl Iterator<Item = &'a Param>) -> 
         let mut given = matches.get_many::<String>(param.name)?.cloned();
         Some(if param.kind == Kind::Texts { given.collect() } else { Value::from(given.next_back()?) })
     };
-    params.filter_map(|param| Some((param.name.into(), value(param)?))).collect()
+    let named = |param: &Param| {
+        let value = value(param)?;
+        let name = param.if_number.filter(|_| f64::read(&value).is_some()).unwrap_or(param.name);
+        Some((name.into(), value))
+    };
+    params.filter_map(named).collect()
 }
 
 /// Assigns the positional values of a command that may open a URL first. The first value is the URL only if
@@ -224,7 +229,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::command::{self, Argument};
+    use crate::command;
     use crate::seeded;
 
     fn read(words: &[&str]) -> Result<Invocation, EarlyExit> {

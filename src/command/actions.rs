@@ -20,7 +20,7 @@ const fn gesture(name: &'static str, example: &'static str) -> Spec {
     spec(name, Group::Act, Effect::Changes, example).offers_diff()
 }
 
-const fn action(name: &'static str, example: &'static str) -> Spec {
+pub(super) const fn action(name: &'static str, example: &'static str) -> Spec {
     gesture(name, example).with(Until::PARAMS).offers_map()
 }
 

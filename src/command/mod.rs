@@ -22,6 +22,7 @@ mod scripts;
 mod sessions;
 mod storage;
 mod tabs;
+mod touch;
 mod waits;
 
 pub use actions::{Acting, Until};
@@ -42,6 +43,7 @@ pub use sessions::{BatchSource, Global, Pooled, Whole};
 pub use spec::{Effect, Group, Spec};
 pub use storage::{Cookies, Passkeys, Storage};
 pub use tabs::Tabs;
+pub use touch::Touching;
 pub use waits::{Dialogs, PageWaits};
 
 use crate::wire::{Args, Code, Error, Result};
@@ -63,6 +65,7 @@ domains! {
         Content,
         Reading,
         Acting,
+        Touching,
         Tabs,
         Scripts,
         Capture,

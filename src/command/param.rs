@@ -36,6 +36,8 @@ pub struct Param {
     pub required: bool,
     /// The flag that may stand in for it.
     pub unless: Option<&'static str>,
+    /// The parameter that gets its word on the command line if that is a number.
+    pub if_number: Option<&'static str>,
     pub short: Option<char>,
     pub default: Option<&'static str>,
     pub choices: &'static [&'static str],
@@ -57,6 +59,7 @@ const fn param(place: Place) -> Param {
         place,
         required: false,
         unless: None,
+        if_number: None,
         short: None,
         default: None,
         choices: &[],
@@ -103,6 +106,10 @@ impl Param {
     /// Makes an `Option` required, unless the flag `other` is given.
     pub const fn unless(self, other: &'static str) -> Self {
         Self { unless: Some(other), ..self }
+    }
+
+    pub const fn if_number(self, other: &'static str) -> Self {
+        Self { if_number: Some(other), ..self }
     }
 
     pub const fn terse(self) -> Self {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::content::{self, Baseline};
 use super::job::Job;
 use super::{
-    actions, activity, capture, emulation, navigation, network, reading, scripts, storage, tabs, waits,
+    actions, activity, capture, emulation, navigation, network, reading, scripts, storage, tabs, touch, waits,
 };
 use crate::command::{LEADING_URL, Navigation, PageCommand, PageWaits, Spec, WithDiff, WithMap};
 use crate::wire::{Args, Code, NoticeKind, Outcome, Result};
@@ -84,6 +84,7 @@ async fn handle(job: &Job, command: PageCommand, args: &Args) -> Result<Outcome>
         PageCommand::Content(command) => Box::pin(content::run(job, command, args)).await,
         PageCommand::Reading(command) => Box::pin(reading::run(job, command, args)).await,
         PageCommand::Acting(command) => Box::pin(actions::run(job, command, args)).await,
+        PageCommand::Touching(command) => Box::pin(touch::run(job, command, args)).await,
         PageCommand::Tabs(command) => Box::pin(tabs::run(job, command)).await,
         PageCommand::Scripts(command) => Box::pin(scripts::run(job, command)).await,
         PageCommand::Capture(command) => Box::pin(capture::run(job, command, args)).await,

@@ -18,6 +18,7 @@ pub mod recording;
 mod scripts;
 mod storage;
 mod tabs;
+mod touch;
 mod waits;
 
 pub use dispatch::run;

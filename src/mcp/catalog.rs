@@ -52,8 +52,21 @@ const LAUNCH_OPTIONS: [&str; 13] = [
 ];
 
 /// The commands that only `--tools all` lists, by their first word. They serve tests more than browsing.
-const FOR_TESTS: &[&str] =
-    &["route", "routes", "unroute", "header", "headers", "auth", "har", "throttle", "websockets", "passkey"];
+const FOR_TESTS: &[&str] = &[
+    "route",
+    "routes",
+    "unroute",
+    "header",
+    "headers",
+    "auth",
+    "har",
+    "throttle",
+    "websockets",
+    "passkey",
+    "tap",
+    "swipe",
+    "long-press",
+];
 
 /// Second names of commands, which only `--tools all` lists too.
 const SYNONYMS: [&str; 3] = ["set", "unset", "is set"];

@@ -14,4 +14,5 @@ mod scripts;
 mod sessions;
 mod storage;
 mod tabs;
+mod touch;
 mod waits;

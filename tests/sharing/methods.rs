@@ -23,4 +23,11 @@ fn a_pipe_serves_the_methods_of_newer_libraries() {
             assert_eq!(pipe.ask("element.isSet", json!({"selector": "input"})), json!({"checked": checked}));
         }
     });
+
+    home.case("touch.swipe", || {
+        let listen = "addEventListener('touchend', (event) => window.end = event.changedTouches[0].clientY)";
+        pipe.ask("page.eval", json!({"expression": listen}));
+        pipe.ask("touch.swipe", json!({"x1": 90, "y1": 150, "x2": 90, "y2": 100}));
+        assert_eq!(pipe.ask("page.eval", json!({"expression": "end"}))["value"], 100);
+    });
 }

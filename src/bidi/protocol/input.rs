@@ -71,6 +71,12 @@ pub enum PointerAction {
     Up { button: usize },
     #[serde(rename = "pause")]
     Pause,
+    /// A move that takes `duration` milliseconds.
+    #[serde(rename = "pointerMove")]
+    Glide { x: i64, y: i64, duration: u64 },
+    /// A pause of `duration` milliseconds.
+    #[serde(rename = "pause")]
+    Rest { duration: u64 },
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]

@@ -73,6 +73,7 @@ static METHODS: &[Method] = &[
     command("mouse.click", Input, "mouse click", Dropped),
     command("mouse.down", Input, "mouse down", Dropped),
     command("mouse.up", Input, "mouse up", Dropped),
+    command("touch.swipe", Input, "swipe", Dropped),
     command("clock.install", Changes, "clock install", Dropped),
     command("clock.fastForward", Changes, "clock fast-forward", Dropped),
     command("clock.runFor", Changes, "clock run-for", Dropped),

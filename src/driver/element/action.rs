@@ -8,6 +8,7 @@ use super::handle::Element;
 use super::keyboard::Keys;
 use super::report::Report;
 use super::select::{self, Selection};
+use super::touch::Stroke;
 use super::{check, drag, edit, fill, pointer, upload};
 use crate::bidi::protocol::input::Source;
 use crate::command::Until;
@@ -22,6 +23,7 @@ pub enum Action {
     ClickWith(Element, usize, Vec<char>),
     DoubleClick(Element),
     Tap(Element),
+    Touch(Stroke),
     Hover(Element),
     Focus(Element),
     Fill(Element, String),
@@ -61,6 +63,7 @@ impl Action {
             | Self::Drag(target, _)
             | Self::Upload(target, _) => Some(target),
             Self::Press(target, _) => target.as_ref(),
+            Self::Touch(stroke) => stroke.target(),
             Self::ClickAt(..) | Self::Input(_) => None,
         }
     }
@@ -73,6 +76,7 @@ impl Action {
                 | Self::ClickWith(..)
                 | Self::DoubleClick(_)
                 | Self::ClickAt(..)
+                | Self::Touch(Stroke { travel: None, .. })
                 | Self::Drag(..)
                 | Self::Press(_, Keys { enters: true, .. })
         )
@@ -86,6 +90,7 @@ impl Action {
             }
             Self::DoubleClick(target) => pointer::click(attempt, target, 2).await,
             Self::Tap(target) => pointer::tap(attempt, target).await,
+            Self::Touch(stroke) => Box::pin(stroke.make(attempt)).await,
             Self::Hover(target) => pointer::click(attempt, target, 0).await,
             Self::Drag(source, target) => Box::pin(drag::drag(attempt, source, target)).await,
             Self::Focus(target) => edit::focus(attempt, target).await,

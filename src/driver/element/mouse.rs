@@ -62,6 +62,12 @@ pub fn wheel_at(Point { x, y }: Point, left: i64, top: i64) -> Source {
 
 /// A finger's touch.
 pub fn tap_at(point: Point) -> Source {
-    let actions = Mouse { id: 0, actions: Vec::new() }.move_to(point).down(0).up(0).actions;
+    finger(point, Vec::new())
+}
+
+/// A finger that lands on `point`, takes `steps`, and lifts.
+pub(super) fn finger(point: Point, steps: Vec<PointerAction>) -> Source {
+    let landed = Mouse { id: 0, actions: Vec::new() }.move_to(point).down(0);
+    let actions = steps.into_iter().fold(landed, Mouse::then).up(0).actions;
     Source::Pointer { id: "finger".into(), parameters: Some(PointerType::Touch), actions }
 }
