@@ -22,13 +22,13 @@ commands! {
         Pdf {
             /// The file to write
             output: String = flag().short('o').default("page.pdf"),
-        } = spec("pdf", Group::Read, Effect::Saves, "pdf -o page.pdf").leading_url();
+        } = spec("pdf", Group::Read, Effect::Saves, "pdf -o page.pdf --landscape").with(Paper::PARAMS).leading_url();
 
         /// Print the page to PDF
         PdfTool {
             /// Save it under this name instead of returning base64
             filename: Option<String> = tool_only(),
-        } = spec("pdf data", Group::Read, Effect::Saves, "").tool_only("browser_pdf");
+        } = spec("pdf data", Group::Read, Effect::Saves, "").with(Paper::PARAMS).tool_only("browser_pdf");
     }
 }
 
@@ -41,5 +41,25 @@ options! {
         selector: Option<String> = flag(),
         /// Label the controls with new refs
         annotate: bool = flag(),
+    }
+}
+
+options! {
+    /// How a PDF is laid out.
+    struct Paper {
+        /// Print background colours and images
+        background: bool = flag().default("true"),
+        /// Turn the paper on its side
+        landscape: bool = flag(),
+        /// Centimetres on each side: 1 if left out
+        margin: Option<f64> = flag(),
+        /// Centimetres: 21.59 if left out
+        page_width: Option<f64> = flag().tool_name("pageWidth"),
+        /// Centimetres: 27.94 if left out
+        page_height: Option<f64> = flag().tool_name("pageHeight"),
+        /// Only these pages, such as 1-3,5
+        page_ranges: Option<Vec<String>> = flag().tool_name("pageRanges"),
+        /// From 0.1 to 2
+        scale: Option<f64> = flag(),
     }
 }

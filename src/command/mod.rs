@@ -27,7 +27,7 @@ mod waits;
 
 pub use actions::{Acting, Until};
 pub use activity::{Activity, Listing};
-pub use capture::{Capture, Framing};
+pub use capture::{Capture, Framing, Paper};
 pub use content::{Content, Paging};
 pub use emulation::{Clock, Emulate, Screen, WindowChange};
 pub use local::{Local, McpOptions};

@@ -9,10 +9,12 @@ use super::call::Call;
 use super::tab::Tab;
 use crate::bidi::protocol::Command;
 use crate::bidi::protocol::browsing_context::{
-    Activate, CaptureScreenshot, Captured, Clip, ClipOrigin, ImageFormat, Print,
+    Activate, CaptureScreenshot, Captured, Clip, ClipOrigin, ImageFormat, Margin, PaperSize, Print,
 };
+use crate::command::Paper;
+use crate::injected::NAMES_PAPER;
 use crate::model::{Area, Model, Phase, Point};
-use crate::wire::{Code, Error, Image, Result};
+use crate::wire::{Code, Error, Image, NoticeKind, Result};
 
 /// A browser may paint no frames for a hidden tab; after this long, it is brought to the front.
 const HIDDEN_PATIENCE: Duration = Duration::from_secs(1);
@@ -122,9 +124,29 @@ impl Tab {
         self.main_frame().script(call, "shrink", args).await
     }
 
-    pub async fn pdf(&self, call: &Call) -> Result<String> {
-        let shrink_to_fit = self.shared.bidi().quirks().shrink_to_fit();
-        self.capture(call, Print { context: self.id.clone(), background: true, shrink_to_fit }).await
+    pub async fn pdf(&self, call: &Call, paper: Paper) -> Result<String> {
+        let has_paper = paper.landscape || paper.page_width.or(paper.page_height).is_some();
+        if has_paper && self.names_paper(call).await {
+            let message = "the page's @page rule names a paper: that decides the orientation, and on Firefox the size too";
+            call.notify(NoticeKind::Other, message);
+        }
+        let command = Print {
+            context: self.id.clone(),
+            background: paper.background,
+            margin: paper.margin.map(|side| Margin { top: side, right: side, bottom: side, left: side }),
+            orientation: paper.landscape.then_some("landscape"),
+            page: PaperSize { width: paper.page_width, height: paper.page_height },
+            page_ranges: paper.page_ranges,
+            scale: paper.scale,
+            shrink_to_fit: self.shared.bidi().quirks().shrink_to_fit(has_paper, paper.scale.is_some()),
+        };
+        self.capture(call, command).await
+    }
+
+    async fn names_paper(&self, call: &Call) -> bool {
+        let frame = self.main_frame();
+        let answer = frame.unless_dialog(call, frame.call_function(NAMES_PAPER, Vec::new())).await;
+        matches!(answer, Ok(Ok(answer)) if answer.value == true)
     }
 
     /// A capture that a navigation overtakes fails or is never answered, so it is asked for again.

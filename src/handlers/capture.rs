@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::job::Job;
 use crate::blocking;
-use crate::command::{Capture, Framing};
+use crate::command::{Capture, Framing, Paper};
 use crate::driver::{Metrics, Shot};
 use crate::files::{self, Readers};
 use crate::model::Area;
@@ -37,10 +37,10 @@ pub async fn run(job: &Job, command: Capture, args: &Args) -> Result<Outcome> {
         }
         Capture::Pdf { output: name } | Capture::PdfTool { filename: Some(name) } => {
             let path = job.path(&name)?;
-            let saved = save(&path, pdf(job).await?).await?;
+            let saved = save(&path, pdf(job, args).await?).await?;
             Ok(Outcome::new(format!("PDF saved to {} ({} bytes)", path.display(), saved["bytes"]), saved))
         }
-        Capture::PdfTool { filename: None } => pdf(job).await.map(Outcome::text),
+        Capture::PdfTool { filename: None } => pdf(job, args).await.map(Outcome::text),
     }
 }
 
@@ -54,8 +54,26 @@ async fn save(path: &Path, base64: String) -> Result<Value> {
     Ok(saved)
 }
 
-async fn pdf(job: &Job) -> Result<String> {
-    job.frame.tab().pdf(&job.call).await.map_err(|error| error.context("failed to print PDF"))
+async fn pdf(job: &Job, args: &Args) -> Result<String> {
+    let paper = checked(Paper::parse(args)?)?;
+    job.frame.tab().pdf(&job.call, paper).await.map_err(|error| error.context("failed to print PDF"))
+}
+
+/// Refuses what endpoints would each treat in their own way, and gives each page range an item of its own.
+fn checked(mut paper: Paper) -> Result<Paper> {
+    if paper.scale.is_some_and(|scale| !(0.1..=2.0).contains(&scale)) {
+        return Err(Error::invalid("invalid scale: use 0.1 to 2"));
+    }
+    let shorter_side = paper.page_width.unwrap_or(21.59).min(paper.page_height.unwrap_or(27.94));
+    if !(0.0..shorter_side / 2.0).contains(&paper.margin.unwrap_or(1.0)) {
+        return Err(Error::invalid(
+            "invalid margin or page size: they are centimetres, and must leave room to print",
+        ));
+    }
+    if let Some(ranges) = &mut paper.page_ranges {
+        *ranges = ranges.iter().flat_map(|list| list.split(',')).map(|range| range.trim().into()).collect();
+    }
+    Ok(paper)
 }
 
 /// In base64.

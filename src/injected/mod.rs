@@ -18,6 +18,7 @@ pub const GUARD_RESIZES: &str = include_str!("dist/guard-resizes.js");
 pub const INDEXED_DB: &str = include_str!("dist/indexed-db.js");
 pub const LOCATE_NODES: &str = include_str!("dist/locate-nodes.js");
 pub const MODAL_PROMPT: &str = include_str!("dist/modal-prompt.js");
+pub const NAMES_PAPER: &str = include_str!("dist/names-paper.js");
 pub const PASTE: &str = include_str!("dist/paste.js");
 pub const PLAIN_JSON: &str = include_str!("dist/plain-json.js");
 pub const PRESS_WITHOUT_CLICK: &str = include_str!("dist/press-without-click.js");

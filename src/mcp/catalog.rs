@@ -104,6 +104,11 @@ impl List {
         }
     }
 
+    /// The standard list has no room for the layout of a PDF.
+    fn shows(self, spec: &Spec, param: &Param) -> bool {
+        self == Self::All || spec.name != "pdf data" || param.name == "filename"
+    }
+
     fn describes(self, spec: &Spec, param: &Param) -> bool {
         let is_plain = param.terse || param.name == "selector" && param.place == Place::Positional;
         !is_plain
@@ -114,20 +119,21 @@ impl List {
         command::specs().filter(|spec| self.has(spec)).filter_map(|spec| tool(spec, self)).collect()
     }
 
-    /// A sentence for the server's instructions that names the tools which the standard list lacks, with their arguments.
+    /// A sentence for the server's instructions that names the tools which the standard list lacks or shortens, with their arguments.
     pub fn unlisted(self) -> String {
         if self != Self::Standard {
             return String::new();
         }
         let arguments = |spec| params(spec).map(|(name, _)| name).collect::<Vec<_>>().join(",");
+        let is_whole = |spec| self.has(spec) && params(spec).all(|(_, param)| self.shows(spec, param));
         let calls = |are_steps: bool| {
             let unlisted =
-                command::specs().filter(|spec| !self.has(spec) && (spec.name != NO_STEP) == are_steps);
+                command::specs().filter(|spec| !is_whole(spec) && (spec.name != NO_STEP) == are_steps);
             let calls = unlisted.filter_map(|spec| Some(format!("{}({})", spec.tool?, arguments(spec))));
             calls.collect::<Vec<_>>().join(" ")
         };
         format!(
-            " These unlisted tools work as steps of browser_batch: {}. This one works alone: {}.",
+            " These unlisted tools and arguments work as steps of browser_batch: {}. This one works alone: {}.",
             calls(true),
             calls(false)
         )
@@ -147,6 +153,7 @@ pub fn params(spec: &Spec) -> impl Iterator<Item = (&'static str, &'static Param
 
 fn tool(spec: &Spec, list: List) -> Option<Tool> {
     let mut properties: Args = params(spec)
+        .filter(|(_, param)| list.shows(spec, param))
         .map(|(name, param)| (name.into(), property(param, list.describes(spec, param)).into()))
         .collect();
     if shows_timeout(spec) {

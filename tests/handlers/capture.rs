@@ -8,7 +8,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
-use crate::support::{Endpoint, Home, Response, Site, assert_contains, each, eventually, test_on};
+use crate::support::{Endpoint, Home, Response, Site, assert_contains, checkout, each, eventually, test_on};
 
 const TALL: &str = r#"<html style="scrollbar-width: none"><body style="margin: 0; height: 9000px">
     <button style="position: absolute; top: 20px; left: 20px; width: 80px; height: 30px">Go</button>
@@ -77,6 +77,25 @@ fn a_capture_shows_what_was_asked_for(endpoint: Endpoint) {
         assert!(std::fs::read(home.path("page.pdf")).unwrap().starts_with(b"%PDF"));
     });
 
+    home.case("pdf's flags choose the paper and the pages", || {
+        let pages = |flags: &str| {
+            home.ok(&["pdf"].into_iter().chain(flags.split(' ')).collect::<Vec<_>>());
+            let sizes = home.program("node").arg(checkout("tests/support/pdf-pages.js")).output().unwrap();
+            serde_json::from_slice::<Vec<[u32; 2]>>(&sizes.stdout).unwrap()
+        };
+        let paper = "--page-width 12.7 --page-height 25.4";
+        assert_eq!(pages(&format!("{paper} --page-ranges 1-2,4 --background")), [[5, 10]; 3]);
+        assert_eq!(pages(&format!("{paper} --page-ranges 2 --landscape")), [[10, 5]]);
+        assert!(pages("--scale 0.5").len() < pages("--margin 1").len());
+        assert!(pages("--margin 1").len() < pages("--margin 5").len());
+        each([["--scale", "3"], ["--margin", "20"], ["--page-ranges", "x"]], |flag| {
+            home.fails(&[&["pdf"], &flag[..]].concat());
+        });
+        if !endpoint.has_gap("pages past the last") {
+            home.fails(&["pdf", "--page-ranges", "900"]);
+        }
+    });
+
     home.case("a name that ends in .jpg gets a JPEG", || {
         home.ok(&["screenshot", "-o", "shot.jpg"]);
         assert!(std::fs::read(home.path("shot.jpg")).unwrap().starts_with(b"\xff\xd8"));
@@ -84,6 +103,13 @@ fn a_capture_shows_what_was_asked_for(endpoint: Endpoint) {
 
     home.case("no capture has changed or resized the page", || {
         assert_eq!(home.ok(&["eval", "changes"]), "0");
+    });
+
+    home.case("pdf says when the page has chosen its own paper", || {
+        let is_told = || home.run(&["pdf", "--landscape"]).stderr.contains("@page rule");
+        assert!(!is_told());
+        home.ok(&["eval", "document.head.insertAdjacentHTML('beforeend', '<style>@media print { @page { size: A5 } }</style>')"]);
+        assert!(is_told());
     });
 
     home.case("a missing element is not found", || {

@@ -81,7 +81,7 @@ const CALLS = [
   ["scroll", { direction: "down", amount: 1 }, "Scrolled down by 1"],
   ["scroll_into_view", { selector: "footer" }, /^Scrolled footer/],
   ["screenshot", { filename: "page.png", fullPage: true }, /Pictures\/Vibium\/page\.png$/],
-  ["pdf", {}, /^JVBERi/],
+  ["pdf", { landscape: true, pageRanges: "1" }, /^JVBERi/],
   ["set_cookie", { name: "a", value: "1" }, "Cookie set: a=1"],
   ["get_cookies", {}, /^a=1/],
   ["storage_state", {}, /"name": "a"/],

@@ -39,7 +39,16 @@ commands! {
         pub wait: Readiness,
     } -> Empty;
 
-    "browsingContext.print" => Print { pub context: ContextId, pub background: bool, pub shrink_to_fit: bool } -> Captured;
+    "browsingContext.print" => Print {
+        pub context: ContextId,
+        pub background: bool,
+        pub margin: Option<Margin>,
+        pub orientation: Option<&'static str>,
+        pub page: PaperSize,
+        pub page_ranges: Option<Vec<String>>,
+        pub scale: Option<f64>,
+        pub shrink_to_fit: bool,
+    } -> Captured;
 
     "browsingContext.reload" => Reload { pub context: ContextId, pub wait: Readiness } -> Empty;
 
@@ -167,4 +176,21 @@ pub struct Clip {
 pub enum ImageFormat {
     #[serde(rename = "image/jpeg")]
     Jpeg { quality: f64 },
+}
+
+/// In centimetres.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Margin {
+    pub top: f64,
+    pub right: f64,
+    pub bottom: f64,
+    pub left: f64,
+}
+
+/// In centimetres.
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct PaperSize {
+    pub width: Option<f64>,
+    pub height: Option<f64>,
 }

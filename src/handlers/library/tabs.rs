@@ -17,8 +17,15 @@ use crate::wire::{Args, Code, Error, Result};
 const DIALOG_PATIENCE: Duration = Duration::from_secs(2);
 
 /// A parameter, and the argument of a command that it is.
-const RENAMED: &[(&str, &str)] =
-    &[("ms", "milliseconds"), ("fn", "expression"), ("root", "selector"), ("devicePixelRatio", "dpr")];
+const RENAMED: &[(&str, &str)] = &[
+    ("ms", "milliseconds"),
+    ("fn", "expression"),
+    ("root", "selector"),
+    ("devicePixelRatio", "dpr"),
+    ("pageWidth", "page_width"),
+    ("pageHeight", "page_height"),
+    ("pageRanges", "page_ranges"),
+];
 
 /// The window's methods name no page, and mean the one that was used last.
 pub fn frame_of(workspace: &Workspace, params: &Params) -> Result<Frame> {
