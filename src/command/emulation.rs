@@ -88,6 +88,25 @@ commands! {
         } = spec("geolocation", Group::Emulate, Effect::Changes, "geolocation -33.9 151.2")
             .tool("browser_set_geolocation");
 
+        /// Set the pages' language, and their formats of numbers and dates
+        Locale {
+            /// A language tag, such as de-DE
+            locale: Option<String> = positional().unless("reset"),
+            /// Go back to the browser's own
+            reset: bool = flag(),
+        } = spec("locale", Group::Emulate, Effect::Changes, "locale de-DE").tool("browser_set_locale");
+
+        /// Grant or deny a permission to an origin
+        Permission {
+            /// Such as notifications, geolocation, camera or microphone
+            name: String = positional(),
+            /// With prompt, the page has to ask
+            state: String = positional().choices(&["granted", "denied", "prompt"]),
+            /// The current page's if left out
+            origin: Option<String> = flag(),
+        } = spec("permission", Group::Emulate, Effect::Changes, "permission notifications granted")
+            .tool("browser_set_permission");
+
         /// Cut the pages off from the network, or connect them again
         Offline {
             /// on or off

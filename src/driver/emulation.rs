@@ -11,9 +11,10 @@ use super::tab::Tab;
 use super::user_context::UserContext;
 use crate::bidi::protocol::browsing_context::{SetViewport, Size};
 use crate::bidi::protocol::emulation::{
-    NetworkConditions, Scope, SetGeolocationOverride, SetMediaFeaturesOverride, SetNetworkConditions,
-    SetTimezoneOverride,
+    NetworkConditions, Scope, SetGeolocationOverride, SetLocaleOverride, SetMediaFeaturesOverride,
+    SetNetworkConditions, SetTimezoneOverride,
 };
+use crate::bidi::protocol::permissions::{Descriptor, SetPermission};
 use crate::bidi::protocol::script::{AddPreloadScript, Evaluate, EvaluateOptions, RemovePreloadScript};
 use crate::bidi::{ContextId, UserContextId};
 use crate::injected::{CLOCK, GEOLOCATION};
@@ -59,7 +60,7 @@ impl Emulator {
 
     /// Gives a new browser each setting in turn, so that one it refuses does not cost the rest.
     pub async fn restore(&self, saved: &Emulation) -> Result<()> {
-        let parts: [fn(&mut Emulation, Emulation); 7] = [
+        let parts: [fn(&mut Emulation, Emulation); 9] = [
             |to, from| to.viewport = from.viewport,
             |to, from| {
                 to.media_type = from.media_type;
@@ -76,6 +77,8 @@ impl Emulator {
             },
             |to, from| to.timezone = from.timezone,
             |to, from| to.download_dir = from.download_dir,
+            |to, from| to.locale = from.locale,
+            |to, from| to.permissions = from.permissions,
         ];
         for part in parts {
             match self.change(|emulation| part(emulation, saved.clone())).await {
@@ -188,6 +191,10 @@ impl Emulator {
         if old.timezone != new.timezone {
             bidi.send(SetTimezoneOverride { timezone: new.timezone.clone(), scope: self.scope() }).await?;
         }
+        if old.locale != new.locale {
+            bidi.send(SetLocaleOverride { locale: new.locale.clone(), scope: self.scope() }).await?;
+        }
+        self.set_permissions(old, new).await?;
         if old.clock != new.clock
             || old.init_scripts != new.init_scripts
             || old.geolocation != new.geolocation
@@ -197,6 +204,28 @@ impl Emulator {
         if old.download_dir != new.download_dir {
             self.user_context().direct_downloads().await?;
             self.direct_isolated_downloads().await?;
+        }
+        Ok(())
+    }
+
+    /// Sends those that are new. Only a reset takes one away, and that clears the browser's own record.
+    async fn set_permissions(&self, old: &Emulation, new: &Emulation) -> Result<()> {
+        for (origin, states) in &new.permissions {
+            for (name, state) in states {
+                if old.permissions.get(origin).and_then(|states| states.get(name)) == Some(state) {
+                    continue;
+                }
+                for user_context in self.user_context_ids() {
+                    let descriptor = Descriptor { name: name.clone() };
+                    let command = SetPermission {
+                        descriptor,
+                        state: state.clone(),
+                        origin: origin.clone(),
+                        user_context,
+                    };
+                    self.shared.bidi().send(command).await?;
+                }
+            }
         }
         Ok(())
     }

@@ -66,6 +66,8 @@ const FOR_TESTS: &[&str] = &[
     "tap",
     "swipe",
     "long-press",
+    "locale",
+    "permission",
 ];
 
 /// Second names of commands, which only `--tools all` lists too.

@@ -24,6 +24,12 @@ pub struct Emulation {
     pub clock: Option<FakeClock>,
     pub timezone: Option<String>,
     pub download_dir: Option<PathBuf>,
+    /// A BCP 47 tag.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub locale: Option<String>,
+    /// By origin, then by name: `granted`, `denied` or `prompt`.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub permissions: BTreeMap<String, BTreeMap<String, String>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -48,6 +48,16 @@ fn light_sessions_share_a_browser_and_nothing_in_it(endpoint: Endpoint) {
         assert_eq!(site.requests("/cached").len(), 2);
     });
 
+    home.case("the locale and a granted permission", || {
+        let seen = "[(0.5).toLocaleString(), (await navigator.permissions.query({name: 'notifications'})).state].join(' ')";
+        let before = home.of("b", &["eval", seen]);
+        home.of("a", &["batch", "locale de-DE", "permission notifications granted", "reload"]);
+        home.of("b", &["reload"]);
+        assert_eq!(home.of("a", &["eval", seen]), "0,5 granted");
+        assert_eq!(home.of("b", &["eval", seen]), before);
+        home.of("a", &["locale", "--reset"]);
+    });
+
     home.case("emulation and permissions", || {
         let seen = "[innerWidth, new Date().getFullYear(), (await navigator.permissions.query({name: 'geolocation'})).state].join()";
         let before = home.of("b", &["eval", seen]);

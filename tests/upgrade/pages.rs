@@ -24,6 +24,8 @@ fn pages_go_on_as_they_were() {
         "viewport 700 500",
         "init-script 'window.runs = (window.runs ?? 0) + 1'",
         "clock set-timezone Asia/Tokyo",
+        "locale de-DE",
+        "permission notifications granted",
     ]);
     browser.ok(&["route", "**/api", "--body", "routed"]);
     let inner = browser.site.other_url(&browser.serve("<input id=inner>"));
@@ -55,6 +57,10 @@ fn pages_go_on_as_they_were() {
     browser.case("a ref still works, and the page saw nothing else", || {
         browser.ok(&["click", &save]);
         assert_eq!(browser.take_log(), "true");
+    });
+    browser.case("the locale and a permission stay", || {
+        let seen = "[(0.5).toLocaleString(), (await navigator.permissions.query({name: 'notifications'})).state].join(' ')";
+        assert_eq!(browser.eval(seen), "0,5 granted");
     });
     browser.case("a route still answers", || {
         assert_eq!(browser.eval("fetch('/api').then((it) => it.text())"), "routed")

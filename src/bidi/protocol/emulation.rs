@@ -16,6 +16,13 @@ commands! {
         pub scope: Scope,
     } -> Empty;
 
+    "emulation.setLocaleOverride" => SetLocaleOverride {
+        #[serialize_always]
+        pub locale: Option<String>,
+        #[serde(flatten)]
+        pub scope: Scope,
+    } -> Empty;
+
     "emulation.setMediaFeaturesOverride" => SetMediaFeaturesOverride {
         #[serialize_always]
         pub features: Option<BTreeMap<String, String>>,

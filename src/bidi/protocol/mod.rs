@@ -13,6 +13,7 @@ pub mod log;
 pub(super) mod macros;
 pub mod network;
 pub mod passkeys;
+pub mod permissions;
 pub mod script;
 pub mod session;
 pub mod storage;

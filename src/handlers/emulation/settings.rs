@@ -1,4 +1,4 @@
-//! Media queries, the position, the network, init scripts and the directory for downloads.
+//! Media queries, the position, the locale, permissions, the network, init scripts and the directory for downloads.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -9,6 +9,7 @@ use crate::command::Emulate;
 use crate::driver::as_function;
 use crate::files;
 use crate::handlers::job::Job;
+use crate::model::urls;
 use crate::wire::{Code, Error, Outcome, Result};
 
 /// Vibium's name for each, and that of CSS.
@@ -45,6 +46,31 @@ pub async fn run(job: &Job, command: Emulate) -> Result<Outcome> {
                 })
                 .await?;
             format!("Geolocation set to ({latitude:.6}, {longitude:.6})")
+        }
+        Emulate::Locale { locale, reset } => {
+            if locale.is_some() == reset {
+                return Err(Error::invalid("give either a language tag or --reset"));
+            }
+            if let Some(tag) = locale.as_deref().filter(|tag| !is_language_tag(tag)) {
+                return Err(Error::invalid(format!("invalid locale {tag:?}: use a tag such as de or pt-BR")));
+            }
+            emulator.change(|emulation| emulation.locale.clone_from(&locale)).await?;
+            locale.map_or("Locale override removed".into(), |tag| format!("Locale set to {tag}"))
+        }
+        Emulate::Permission { name, state, origin } => {
+            let origin = match origin {
+                Some(given) => urls::parse_origin(&given)?,
+                None => urls::parse_origin(&job.frame.tab().url())
+                    .map_err(|_| Error::invalid("the page is on no web site; give --origin"))?,
+            };
+            let text = format!("Permission {name} set to {state} for {origin}");
+            emulator
+                .change(|emulation| {
+                    drop(emulation.permissions.entry(origin).or_default().insert(name, state))
+                })
+                .await
+                .map_err(|error| error.context("failed to set permission"))?;
+            text
         }
         Emulate::Offline { state } => {
             emulator.change(|emulation| emulation.offline = state).await?;
@@ -87,6 +113,14 @@ pub async fn run(job: &Job, command: Emulate) -> Result<Outcome> {
         }
     };
     Ok(Outcome::text(text))
+}
+
+/// Whether it has the shape of one. The browser judges the rest.
+fn is_language_tag(tag: &str) -> bool {
+    let is_subtag =
+        |part: &str| (1..=8).contains(&part.len()) && part.chars().all(|c| c.is_ascii_alphanumeric());
+    tag.split('-').all(is_subtag)
+        && (2..=3).contains(&tag.chars().take_while(char::is_ascii_alphabetic).count())
 }
 
 /// The options overrule the preset. `None` ends throttling.

@@ -1,4 +1,4 @@
-//! The viewport, media, position, network and init scripts.
+//! The viewport, media, position, locale, permissions, network and init scripts.
 
 use crate::support::{Endpoint, Home, Site, assert_contains, each, processes, test_on};
 
@@ -7,6 +7,8 @@ const PAGE: &str = "<script>
     const media = query => matchMedia(query).matches;
     seen = [window.early, devicePixelRatio, media('(prefers-color-scheme: dark)'), media('(prefers-reduced-motion)'),
         media('print'), new Date().toString().slice(4, 33)].join();
+    language = `${navigator.language} ${(1234.5).toLocaleString()}`;
+    permission = async (name) => (await navigator.permissions.query({name})).state;
     position = () => new Promise(done => navigator.geolocation.getCurrentPosition(at => done(at.coords.latitude), done));
 </script>";
 
@@ -33,6 +35,12 @@ fn settings_hold_until_a_reset(endpoint: Endpoint) {
     let permission = "(await navigator.permissions.query({name: 'geolocation'})).state";
     let first_permission = home.ok(&["eval", &site.url("/"), permission]);
     let media = emulate_everything(&home);
+    assert_eq!(home.ok(&["locale", "de-DE"]), "Locale set to de-DE");
+    assert_eq!(
+        home.ok(&["permission", "notifications", "granted"]),
+        format!("Permission notifications set to granted for {}", site.url(""))
+    );
+    home.ok(&["permission", "notifications", "denied", "--origin", &site.other_url("/a/path")]);
     let check = |when: &str| {
         let seen = home.ok(&["eval", "`${seen} ${await position()}`"]);
         assert_eq!(
@@ -40,6 +48,10 @@ fn settings_hold_until_a_reset(endpoint: Endpoint) {
             format!("2030,2,{media},{media},{media},Jun 01 2030 09:00:00 GMT+0900 -33.9"),
             "{when}"
         );
+        assert_eq!(home.ok(&["eval", "language"]), "de-DE 1.234,5", "{when}");
+        assert!(site.requests("/").last().unwrap().header("accept-language").starts_with("de"), "{when}");
+        let state = if home.ok(&["url"]) == site.url("/") { "granted" } else { "denied" };
+        assert_eq!(home.ok(&["eval", "permission('notifications')"]), state, "{when}");
         assert_eq!(home.ok(&["viewport"]), r#"{"width":375,"height":812,"devicePixelRatio":2}"#, "{when}");
     };
 
@@ -49,6 +61,10 @@ fn settings_hold_until_a_reset(endpoint: Endpoint) {
             (&["viewport", "500"], "both width and height"),
             (&["media"], "at least one"),
             (&["geolocation", "91", "0"], "latitude is from -90 to 90"),
+            (&["locale", "de_DE"], "invalid locale"),
+            (&["locale", "de", "--reset"], "either"),
+            (&["permission", "flying", "granted"], "failed to set permission"),
+            (&["permission", "camera", "granted", "--origin", "about:blank"], "invalid origin"),
             (&["init-script", "1 +"], "SyntaxError"),
             (&["clock", "set-timezone", "Mars/Olympus"], "imezone"),
         ];
@@ -73,6 +89,17 @@ fn settings_hold_until_a_reset(endpoint: Endpoint) {
         check("after a crash");
     });
 
+    home.case("a denial counts before the grant that comes with a position", || {
+        home.ok(&["batch", "permission geolocation denied", "geolocation 1 2"]);
+        assert_eq!(home.ok(&["eval", "permission('geolocation')"]), "denied");
+    });
+
+    home.case("the locale can be taken back", || {
+        assert_eq!(home.ok(&["locale", "--reset"]), "Locale override removed");
+        assert_contains(&home.ok(&["eval", &site.url("/"), "language"]), " 1,234.5");
+        home.ok(&["locale", "de-DE"]);
+    });
+
     home.case("offline cuts the network until it is turned off", || {
         assert_eq!(home.ok(&["offline"]), "Offline mode on");
         let reach = "[navigator.onLine, await fetch('/').then(() => 'fetched', () => 'failed')].join()";
@@ -88,6 +115,8 @@ fn settings_hold_until_a_reset(endpoint: Endpoint) {
         let seen = home.ok(&["eval", &site.url("/"), "seen"]);
         assert!(seen.starts_with(",1,false,false,false,") && !seen.contains("Jun 01 2030"), "{seen}");
         assert_eq!(home.ok(&["eval", permission]), first_permission);
+        assert_contains(&home.ok(&["eval", "language"]), " 1,234.5");
+        assert_eq!(home.ok(&["eval", "permission('notifications')"]), "prompt");
         assert_ne!(home.json(&["viewport"])["data"]["width"], 375);
     });
 }
