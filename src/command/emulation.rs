@@ -62,6 +62,20 @@ options! {
 
 commands! {
     enum Emulate {
+        /// Take on a phone's or a tablet's viewport, scale, touch screen and user agent
+        Device {
+            /// Such as iphone-15, pixel-8 or ipad; `device list` has them all
+            name: Option<String> = positional().unless("reset"),
+            /// Turn it on its side
+            landscape: bool = flag(),
+            /// Go back to the browser's own
+            reset: bool = flag(),
+        } = spec("device", Group::Emulate, Effect::Changes, "device iphone-15").tool("browser_set_device");
+
+        /// List the devices that can be emulated
+        Devices {} = spec("device list", Group::Emulate, Effect::Reads, "device list")
+            .tool("browser_list_devices").unqueued().despite_dialog();
+
         /// Override what CSS media queries see
         Media {
             /// The media type

@@ -12,7 +12,7 @@ use super::user_context::UserContext;
 use crate::bidi::protocol::browsing_context::{SetViewport, Size};
 use crate::bidi::protocol::emulation::{
     NetworkConditions, Scope, SetGeolocationOverride, SetLocaleOverride, SetMediaFeaturesOverride,
-    SetNetworkConditions, SetTimezoneOverride,
+    SetNetworkConditions, SetTimezoneOverride, SetTouchOverride, SetUserAgentOverride,
 };
 use crate::bidi::protocol::permissions::{Descriptor, SetPermission};
 use crate::bidi::protocol::script::{AddPreloadScript, Evaluate, EvaluateOptions, RemovePreloadScript};
@@ -60,7 +60,7 @@ impl Emulator {
 
     /// Gives a new browser each setting in turn, so that one it refuses does not cost the rest.
     pub async fn restore(&self, saved: &Emulation) -> Result<()> {
-        let parts: [fn(&mut Emulation, Emulation); 9] = [
+        let parts: [fn(&mut Emulation, Emulation); 11] = [
             |to, from| to.viewport = from.viewport,
             |to, from| {
                 to.media_type = from.media_type;
@@ -79,6 +79,8 @@ impl Emulator {
             |to, from| to.download_dir = from.download_dir,
             |to, from| to.locale = from.locale,
             |to, from| to.permissions = from.permissions,
+            |to, from| to.user_agent = from.user_agent,
+            |to, from| to.touch_points = from.touch_points,
         ];
         for part in parts {
             match self.change(|emulation| part(emulation, saved.clone())).await {
@@ -150,6 +152,14 @@ impl Emulator {
 
     async fn apply(&self, old: &Emulation, new: &Emulation) -> Result<()> {
         let bidi = self.shared.bidi();
+        // Touch comes first, so that an endpoint which lacks it is not left with half a device.
+        if old.touch_points != new.touch_points {
+            bidi.send(SetTouchOverride { max_touch_points: new.touch_points, scope: self.scope() }).await?;
+        }
+        if old.user_agent != new.user_agent {
+            bidi.send(SetUserAgentOverride { user_agent: new.user_agent.clone(), scope: self.scope() })
+                .await?;
+        }
         if old.viewport != new.viewport {
             self.set_viewport(new.viewport).await?;
         }

@@ -68,6 +68,7 @@ const FOR_TESTS: &[&str] = &[
     "long-press",
     "locale",
     "permission",
+    "device",
 ];
 
 /// Second names of commands, which only `--tools all` lists too.

@@ -30,6 +30,11 @@ pub struct Emulation {
     /// By origin, then by name: `granted`, `denied` or `prompt`.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub permissions: BTreeMap<String, BTreeMap<String, String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user_agent: Option<String>,
+    /// How many fingers the screen takes at once.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub touch_points: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -45,6 +45,20 @@ commands! {
         #[serde(flatten)]
         pub scope: Scope,
     } -> Empty;
+
+    "emulation.setTouchOverride" => SetTouchOverride {
+        #[serialize_always]
+        pub max_touch_points: Option<u32>,
+        #[serde(flatten)]
+        pub scope: Scope,
+    } -> Empty;
+
+    "emulation.setUserAgentOverride" => SetUserAgentOverride {
+        #[serialize_always]
+        pub user_agent: Option<String>,
+        #[serde(flatten)]
+        pub scope: Scope,
+    } -> Empty;
 }
 
 /// The tabs that a setting is for. Those of a user context include tabs that are opened later.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
+use super::device;
 use crate::bidi::protocol::emulation::{Coordinates, Throttle};
 use crate::command::Emulate;
 use crate::driver::as_function;
@@ -23,6 +24,13 @@ pub const MEDIA_FEATURES: [(&str, &str); 4] = [
 pub async fn run(job: &Job, command: Emulate) -> Result<Outcome> {
     let emulator = &job.emulator;
     let text = match command {
+        Emulate::Devices {} => return Ok(device::list()),
+        Emulate::Device { name, landscape, reset } => {
+            if name.is_some() == reset {
+                return Err(Error::invalid("give either a device's name or --reset"));
+            }
+            device::set(job, name.as_deref(), landscape).await?
+        }
         Emulate::Media { media, color_scheme, reduced_motion, forced_colors, contrast } => {
             let features: Vec<_> =
                 MEDIA_FEATURES.iter().zip([color_scheme, reduced_motion, forced_colors, contrast]).collect();

@@ -1,6 +1,6 @@
 //! The viewport, media, position, locale, permissions, network and init scripts.
 
-use crate::support::{Endpoint, Home, Site, assert_contains, each, processes, test_on};
+use crate::support::{Endpoint, Home, Site, assert_contains, each, eventually, processes, test_on};
 
 /// `seen` is what the page's first script saw.
 const PAGE: &str = "<script>
@@ -108,6 +108,25 @@ fn settings_hold_until_a_reset(endpoint: Endpoint) {
         assert_eq!(home.ok(&["eval", reach]), "true,fetched");
     });
 
+    home.case("a device comes as a whole, outlives a crash, and goes as a whole", || {
+        assert_contains(&home.ok(&["device", "list"]), "pixel-8 412x915 (DPR: 2.625)");
+        assert_contains(&home.fails(&["device", "toaster"]), "use iphone-se, ");
+        if home.has_gap_in("touch emulation", &["device", "iphone-15"]) {
+            return;
+        }
+        let seen = "[innerWidth, devicePixelRatio, navigator.maxTouchPoints, media('(pointer: coarse)'), navigator.userAgent.includes('iPhone')].join()";
+        assert_eq!(home.ok(&["device", "iPhone 15"]), "Device set to iphone-15: 393x852 (DPR: 3.0)");
+        assert_eq!(home.ok(&["eval", &site.url("/"), seen]), "393,3,5,true,true");
+        assert_contains(site.requests("/").last().unwrap().header("user-agent"), "iPhone");
+        home.ok(&["device", "iphone-se", "--landscape"]);
+        eventually("the device is saved", || home.checkpoint("default").replace(' ', "").contains(r#""width":667"#));
+        processes::signal(home.browser_pid("default"), processes::SIGKILL);
+        assert_eq!(home.ok(&["eval", seen]), "667,2,5,true,true");
+        assert_eq!(home.ok(&["device", "--reset"]), "Device emulation removed");
+        assert!(home.ok(&["eval", &site.url("/"), seen]).ends_with(",1,0,false,false"));
+        home.ok(&["device", "iphone-15"]);
+    });
+
     home.case("reset undoes them all", || {
         home.ok(&["offline", "on"]);
         home.ok(&["reset"]);
@@ -115,6 +134,10 @@ fn settings_hold_until_a_reset(endpoint: Endpoint) {
         let seen = home.ok(&["eval", &site.url("/"), "seen"]);
         assert!(seen.starts_with(",1,false,false,false,") && !seen.contains("Jun 01 2030"), "{seen}");
         assert_eq!(home.ok(&["eval", permission]), first_permission);
+        assert_eq!(
+            home.ok(&["eval", "navigator.maxTouchPoints + navigator.userAgent.includes('iPhone')"]),
+            "0"
+        );
         assert_contains(&home.ok(&["eval", "language"]), " 1,234.5");
         assert_eq!(home.ok(&["eval", "permission('notifications')"]), "prompt");
         assert_ne!(home.json(&["viewport"])["data"]["width"], 375);
