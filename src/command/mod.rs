@@ -8,6 +8,7 @@ mod spec;
 mod actions;
 mod activity;
 mod capture;
+mod clipboard;
 mod content;
 mod emulation;
 pub mod library;
@@ -28,6 +29,7 @@ mod waits;
 pub use actions::{Acting, Until};
 pub use activity::{Activity, Listing};
 pub use capture::{Capture, Framing, Paper};
+pub use clipboard::Clipboard;
 pub use content::{Content, Paging};
 pub use emulation::{Clock, Emulate, Screen, WindowChange};
 pub use local::{Local, McpOptions};
@@ -73,6 +75,7 @@ domains! {
         Dialogs,
         Cookies,
         Storage,
+        Clipboard,
         Screen,
         Emulate,
         Clock,

@@ -6,6 +6,7 @@ mod browser;
 mod call;
 mod camera;
 mod capture;
+mod clipboard;
 mod clock;
 mod cookies;
 mod deadline;

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use super::content::{self, Baseline};
 use super::job::Job;
 use super::{
-    actions, activity, capture, emulation, navigation, network, reading, scripts, storage, tabs, touch, waits,
+    actions, activity, capture, clipboard, emulation, navigation, network, reading, scripts, storage, tabs,
+    touch, waits,
 };
 use crate::command::{LEADING_URL, Navigation, PageCommand, PageWaits, Spec, WithDiff, WithMap};
 use crate::wire::{Args, Code, NoticeKind, Outcome, Result};
@@ -92,6 +93,7 @@ async fn handle(job: &Job, command: PageCommand, args: &Args) -> Result<Outcome>
         PageCommand::Dialogs(command) => Box::pin(waits::answer_dialog(job, command)).await,
         PageCommand::Cookies(command) => Box::pin(storage::cookies(job, command)).await,
         PageCommand::Storage(command) => Box::pin(storage::transfer(job, command)).await,
+        PageCommand::Clipboard(command) => Box::pin(clipboard::run(job, command)).await,
         PageCommand::Screen(command) => Box::pin(emulation::screen::run(job, command, args)).await,
         PageCommand::Emulate(command) => Box::pin(emulation::settings::run(job, command)).await,
         PageCommand::Clock(command) => Box::pin(emulation::clock::run(job, command)).await,

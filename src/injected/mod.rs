@@ -8,6 +8,7 @@
 pub const SANDBOX: &str = "vibium";
 
 pub const ABRIDGE: &str = include_str!("dist/abridge.js");
+pub const CLIPBOARD: &str = include_str!("dist/clipboard.js");
 pub const CLOCK: &str = include_str!("dist/clock.js");
 pub const DOM_SNAPSHOT: &str = include_str!("dist/dom-snapshot.js");
 pub const DROPDOWN: &str = include_str!("dist/dropdown.js");

@@ -69,6 +69,7 @@ const FOR_TESTS: &[&str] = &[
     "locale",
     "permission",
     "device",
+    "clipboard",
 ];
 
 /// Second names of commands, which only `--tools all` lists too.

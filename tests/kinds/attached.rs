@@ -73,7 +73,8 @@ fn an_attached_session_works_in_its_own_tab_with_the_owners_login() {
     });
 
     home.case("what would reach the owner's tabs is refused", || {
-        let commands: [&[&str]; 5] = [
+        let commands: [&[&str]; 6] = [
+            &["clipboard", "read"],
             &["reset"],
             &["clock", "install"],
             &["cookies", "clear"],

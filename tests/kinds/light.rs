@@ -67,6 +67,10 @@ fn light_sessions_share_a_browser_and_nothing_in_it(endpoint: Endpoint) {
         assert_eq!(home.of("b", &["eval", seen]), before);
     });
 
+    home.case("the clipboard, which they share, is refused", || {
+        assert_contains(&home.refusal("a", &["clipboard", "read"]), "unsupported: light sessions share");
+    });
+
     home.case("popups, the console and requests", || {
         home.of("a", &["eval", "console.log('from a'), open('/popup'), 0"]);
         eventually("the popup is listed", || home.of("a", &["pages"]).contains("/popup"));

@@ -99,6 +99,8 @@ const CALLS = [
   ["list_devices", {}, /^iphone-se 375x667/],
   ["set_device", { name: "ipad" }, /^Device set to ipad/],
   ["set_device", { reset: true }, "Device emulation removed"],
+  ["set_clipboard", { text: "plums" }, "Clipboard set (5 characters)"],
+  ["get_clipboard", {}, "plums"],
   evaluate("console.warn('careful'); (await fetch('/missing')).status", "404"),
   ["console", { level: "warn" }, /careful/],
   ["requests", { grep: "missing" }, /\/missing/],
