@@ -57,7 +57,7 @@ impl StepInfo {
             },
             hidden: match family {
                 "cookies" => &["value"],
-                "dialog" => &["text"],
+                "dialog" | "clipboard" => &["text"],
                 "header" => &["header"],
                 "auth" => &["password"],
                 _ => &[],
@@ -67,7 +67,7 @@ impl StepInfo {
                 .filter(|it| !it.dashes && args.contains_key(it.name))
                 .map(|it| it.name)
                 .collect(),
-            hides_result: matches!(family, "cookies" | "storage" | "dialog" | "value" | "request"),
+            hides_result: matches!(family, "cookies" | "storage" | "dialog" | "value" | "request" | "clipboard"),
             shows: spec.effect == Effect::Changes || spec.group == Group::Wait,
         }
     }
