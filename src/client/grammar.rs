@@ -103,7 +103,10 @@ fn argument(param: &Param, documented: bool) -> Arg {
     if param.place == Place::Positional {
         arg = arg.required(param.required).allow_hyphen_values(param.dashes);
     } else {
-        arg = arg.long(flag_name(param)).short(param.short).allow_hyphen_values(param.kind == Kind::Text);
+        arg = arg
+            .long(flag_name(param))
+            .short(param.short)
+            .allow_hyphen_values(param.kind == Kind::Text || param.dashes);
     }
     arg = match param.kind {
         Kind::Switch if param.place == Place::Flag && documented && param.default.is_none() => {

@@ -55,7 +55,7 @@ fn run(program: &str, invocation: Invocation) -> Result<Option<Reply>> {
             let data = serde_json::json!({"name": program, "version": crate::VERSION});
             return Ok(Some(Ok(Outcome::new(format!("{program} v{}", crate::VERSION), data)).into()));
         }
-        Command::Local(Local::Pipe {}) => return pipe::relay(client, request).map(Some),
+        Command::Local(Local::Pipe {}) => return pipe::run(client, request).map(Some),
         Command::Local(_) | Command::People(People::Handoff { .. }) => return Ok(None),
         Command::Pooled(Pooled::DaemonStart { foreground: true }) => {
             request.owner = Some(std::process::id() as i32);

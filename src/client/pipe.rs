@@ -2,22 +2,75 @@
 //! protocol, and ends the session when this process lets go of the socket.
 
 use std::fs::File;
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, BufRead, ErrorKind, Read, Write};
 use std::net::Shutdown;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
 use std::time::Duration;
 
+use serde_json::{Value, json};
+
 use super::connect::Client;
 use super::print;
-use crate::wire::{Code, Error, Reply, Request, Result};
+use crate::command::PipeOptions;
+use crate::wire::{Code, Error, LaunchRequest, Reply, Request, Result};
 
 /// How long the process outlives a lost browser while its input is open. A library's `stop` closes the
 /// input and waits for the exit, and waits five seconds in vain if that has come already.
 const STOP_PATIENCE: Duration = Duration::from_secs(3);
 
+pub fn run(client: Client, mut request: Request) -> Result<Reply> {
+    let options = PipeOptions::parse(&request.args)?;
+    if options.no_browser {
+        // An error here means that the library has gone.
+        let _ = serve_without_browser();
+        return Ok(Reply::default());
+    }
+    add_options(&mut request.launch, options)?;
+    // An older service would pass over the capabilities, but refuses an argument that it does not know.
+    request.args.retain(|name, _| name == "connect_caps");
+    relay(client, request)
+}
+
+fn add_options(launch: &mut LaunchRequest, options: PipeOptions) -> Result<()> {
+    if let Some(flags) = options.browser_arg {
+        if launch.is_firefox() {
+            return Err(Error::new(
+                Code::Unsupported,
+                "--browser-arg is for Chrome; Firefox takes firefox_prefs",
+            ));
+        }
+        let added = shlex::try_join(flags.iter().map(String::as_str))
+            .map_err(|reason| Error::invalid(format!("invalid --browser-arg: {reason}")))?;
+        launch.chrome_args = Some(format!("{} {added}", launch.chrome_args.take().unwrap_or_default()));
+    }
+    if let Some(text) = options.connect_caps {
+        // The parser's own message could quote a key.
+        let invalid = |_| Error::invalid("invalid --connect-caps: use a JSON object");
+        launch.connect_caps = Some(serde_json::from_str(&text).map_err(invalid)?);
+    }
+    Ok(())
+}
+
+/// Speaks the protocol with no session, until standard input ends. Only `browser.stop` succeeds.
+fn serve_without_browser() -> io::Result<()> {
+    let send = |message: Value| writeln!(io::stdout(), "{message}");
+    send(json!({"method": "vibium:lifecycle.ready", "params": {"version": crate::VERSION}}))?;
+    for line in io::stdin().lock().lines() {
+        let command: Value = line?.parse().unwrap_or_default();
+        let id = &command["id"];
+        send(if command["method"] == "vibium:browser.stop" {
+            json!({"id": id, "type": "success", "result": {}})
+        } else {
+            let message = "this needs a browser, and the pipe was started with --no-browser";
+            json!({"id": id, "type": "error", "error": "error", "message": message})
+        })?;
+    }
+    Ok(())
+}
+
 /// Relays standard input and output until the session ends.
-pub fn relay(mut client: Client, request: Request) -> Result<Reply> {
+fn relay(mut client: Client, request: Request) -> Result<Reply> {
     static INPUT_ENDED: AtomicBool = AtomicBool::new(false);
     let lost =
         || Error::new(Code::SessionEnded, "the browser is gone: it crashed, or its session was stopped");

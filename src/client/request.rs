@@ -106,6 +106,7 @@ fn launch_request(global: &Global) -> Result<LaunchRequest> {
             .into_iter()
             .chain(global.connect_header.iter().flatten().cloned())
             .collect(),
+        connect_caps: None,
         env: LaunchRequest::variables().filter_map(|name| Some((name.into(), value(name)?))).collect(),
     })
 }

@@ -31,6 +31,7 @@ pub fn conceal(shown: &[OsString], invocation: &Invocation) {
         _ => None,
     };
     let has_key = global.connect_header.is_some()
+        || invocation.args.contains_key("connect_caps")
         || matches!(invocation.spec.name, "header" | "auth")
         || global.proxy.is_some_and(|url| url.contains('@'))
         || global.connect.as_deref().into_iter().chain(start_url).any(|url| url.contains(['@', '?']))

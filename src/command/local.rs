@@ -125,7 +125,8 @@ commands! {
             .with(McpOptions::PARAMS).quiet();
 
         /// Speak the protocol of Vibium's client libraries, on standard input and output
-        Pipe {} = spec("pipe", Group::Tools, Effect::Changes, "pipe --headless").quiet();
+        Pipe {} = spec("pipe", Group::Tools, Effect::Changes, "pipe --headless")
+            .with(PipeOptions::PARAMS).quiet();
 
         /// Get the next part of a result that was cut
         More {
@@ -143,6 +144,17 @@ commands! {
 
         /// Show the version
         Version {} = spec("version", Group::Tools, Effect::Reads, "version");
+    }
+}
+
+options! {
+    struct PipeOptions {
+        /// A flag for Chrome, added to VIBIUM_CHROME_ARGS; may be repeated
+        browser_arg: Option<Vec<String>> = flag().dashes(),
+        /// A JSON object of capabilities to ask the remote browser for
+        connect_caps: Option<String> = flag(),
+        /// Start no browser, and refuse the commands that need one
+        no_browser: bool = flag(),
     }
 }
 

@@ -32,7 +32,7 @@ pub use capture::{Capture, Framing, Paper};
 pub use clipboard::Clipboard;
 pub use content::{Content, Paging};
 pub use emulation::{Clock, Emulate, Screen, WindowChange};
-pub use local::{Local, McpOptions};
+pub use local::{Local, McpOptions, PipeOptions};
 pub use moment::Moment;
 pub use navigation::Navigation;
 pub use network::{Access, Har, RouteOptions, Routes};

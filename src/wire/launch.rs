@@ -48,6 +48,9 @@ pub struct LaunchRequest {
     /// `Name: value` lines for the remote end. They hold keys: never log or print them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub connect_headers: Vec<String>,
+    /// What to ask of the remote end, besides the settings' capabilities. They may hold keys too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub connect_caps: Option<serde_json::Map<String, serde_json::Value>>,
     /// The client's display, proxy, locale and search path; the service has none of its own.
     pub env: BTreeMap<String, String>,
 }
@@ -137,6 +140,7 @@ impl LaunchRequest {
         Self {
             connect_url: remote.connect_url.clone(),
             connect_headers: remote.connect_headers.clone(),
+            connect_caps: self.connect_caps.clone().or_else(|| remote.connect_caps.clone()),
             cdp: self.cdp.clone().or_else(|| remote.cdp.clone()),
             user_data_dir: self.user_data_dir.or_else(|| base.user_data_dir.clone()),
             allowed_domains: self.allowed_domains.or_else(|| base.allowed_domains.clone()),

@@ -3,12 +3,15 @@
 use serde_json::json;
 
 use super::pipe::Pipe;
-use crate::support::Home;
+use crate::support::{Home, assert_contains};
 
 #[test]
 fn a_pipe_serves_the_methods_of_newer_libraries() {
     let home = Home::new();
-    let mut pipe = Pipe::start(&home);
+    let mut pipe = Pipe::start_with(
+        &home,
+        &["--browser-arg", "--user-agent=Ann's own", "--browser-arg=--js-flags=--expose-gc"],
+    );
     pipe.ask("page.setContent", json!({"html": "<input type=checkbox>"}));
 
     home.case("element.set, unset and isSet", || {
@@ -24,10 +27,25 @@ fn a_pipe_serves_the_methods_of_newer_libraries() {
         }
     });
 
+    home.case("--browser-arg reaches Chrome", || {
+        let seen = pipe.ask("page.eval", json!({"expression": "[navigator.userAgent, typeof gc]"}));
+        assert_eq!(seen["value"], json!(["Ann's own", "function"]));
+    });
+
     home.case("touch.swipe", || {
         let listen = "addEventListener('touchend', (event) => window.end = event.changedTouches[0].clientY)";
         pipe.ask("page.eval", json!({"expression": listen}));
         pipe.ask("touch.swipe", json!({"x1": 90, "y1": 150, "x2": 90, "y2": 100}));
         assert_eq!(pipe.ask("page.eval", json!({"expression": "end"}))["value"], 100);
     });
+}
+
+#[test]
+fn a_pipe_with_no_browser_starts_nothing_and_says_so() {
+    let home = Home::new();
+    let mut pipe = Pipe::start_with(&home, &["--no-browser"]);
+    pipe.send("page.title", json!({}));
+    assert_contains(pipe.read()["message"].as_str().unwrap(), "--no-browser");
+    assert_eq!(pipe.ask("browser.stop", json!({})), json!({}));
+    assert_ne!(home.run(&["service", "status"]).code, 0);
 }

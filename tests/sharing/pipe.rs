@@ -16,7 +16,12 @@ pub struct Pipe {
 
 impl Pipe {
     pub fn start(home: &Home) -> Self {
-        let mut process = Running::start(home.command(&["pipe", "--headless"]).stdin(Stdio::piped()));
+        Self::start_with(home, &[])
+    }
+
+    pub fn start_with(home: &Home, flags: &[&str]) -> Self {
+        let mut process =
+            Running::start(home.command(&["pipe", "--headless"]).args(flags).stdin(Stdio::piped()));
         let input = process.child().stdin.take().unwrap();
         let output = BufReader::new(process.child().stdout.take().unwrap()).lines();
         let mut pipe = Self { input, output, last_id: 0, process };
