@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::pipe::Pipe;
-use crate::support::{Home, assert_contains};
+use crate::support::{Home, Response, Site, assert_contains};
 
 #[test]
 fn a_pipe_serves_the_methods_of_newer_libraries() {
@@ -48,4 +48,14 @@ fn a_pipe_with_no_browser_starts_nothing_and_says_so() {
     assert_contains(pipe.read()["message"].as_str().unwrap(), "--no-browser");
     assert_eq!(pipe.ask("browser.stop", json!({})), json!({}));
     assert_ne!(home.run(&["service", "status"]).code, 0);
+}
+
+#[test]
+fn a_pipes_capabilities_go_to_the_remote_end() {
+    let (home, site) = (Home::new(), Site::with(|_| Some(Response::html("").status(401))));
+    let caps = r#"{"cloud:options":{"name":"nightly"}}"#;
+    home.fails(&["pipe", "--connect", &site.url("/hub"), "--connect-caps", caps]);
+    assert_contains(&site.requests("/hub/session")[0].body, r#""cloud:options":{"name":"nightly"}"#);
+    assert_contains(&home.fails(&["pipe", "--connect-caps", caps]), "give --connect too");
+    assert_contains(&home.fails(&["pipe", "--connect-caps", "[]"]), "use a JSON object");
 }

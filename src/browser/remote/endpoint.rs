@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use super::address::Address;
 use crate::browser::capabilities::{self, split_args};
 use crate::settings::Settings;
-use crate::wire::{LaunchRequest, Result};
+use crate::wire::{Error, LaunchRequest, Result};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Endpoint {
@@ -24,13 +24,17 @@ impl Endpoint {
     /// `None` if neither the client nor the settings name a remote end.
     pub fn resolve(asked: &LaunchRequest, settings: &Settings) -> Result<Option<Self>> {
         let launch = asked.clone().over(&settings.launch);
+        if launch.connect_url.is_none() && launch.connect_caps.is_some() {
+            return Err(Error::invalid("--connect-caps is for a remote browser; give --connect too"));
+        }
         let Some(url) = &launch.connect_url else { return Ok(None) };
         // Capabilities may hold keys, which are for the settings' own server only.
         let is_configured = launch.connect_url == settings.launch.connect_url;
         let extra = Some(&settings.remote.capabilities)
             .filter(|_| is_configured || settings.launch.connect_url.is_none());
         let address = Address::parse(url, &asked.headers_over(&settings.launch))?;
-        let extra = with_provider_options(&address, extra.cloned().unwrap_or_default());
+        let extra = extra.into_iter().chain(&launch.connect_caps).flat_map(Map::clone).collect();
+        let extra = with_provider_options(&address, extra);
         Ok(Some(Self {
             address,
             capabilities: capabilities(&launch, asked.engine.is_some(), extra),
