@@ -67,7 +67,10 @@ impl StepInfo {
                 .filter(|it| !it.dashes && args.contains_key(it.name))
                 .map(|it| it.name)
                 .collect(),
-            hides_result: matches!(family, "cookies" | "storage" | "dialog" | "value" | "request" | "clipboard"),
+            hides_result: matches!(
+                family,
+                "cookies" | "storage" | "dialog" | "value" | "request" | "clipboard"
+            ),
             shows: spec.effect == Effect::Changes || spec.group == Group::Wait,
         }
     }
