@@ -113,7 +113,8 @@ fn words(spec: &Spec, step: &Step, place: Place) -> Result<Vec<Word>, Reason> {
     let mut words = Vec::new();
     for param in spec.params().filter(|param| param.place == place) {
         let (flag, variable) = (format!("--{}", flag_name(param)), step.variable(param.name));
-        for text in step.args.get(param.name).and_then(Vec::<String>::read).unwrap_or_default() {
+        let value = step.args.get(param.name).or_else(|| step.args.get(param.if_number?));
+        for text in value.and_then(Vec::<String>::read).unwrap_or_default() {
             if place == Place::Positional {
                 words.push(Word::new("", &text, variable)?);
             } else if param.kind == Kind::Switch && text == "true" {
