@@ -1,6 +1,6 @@
 # Each goal first installs what it needs and the machine lacks.
 
-.PHONY: run test test-quick test-firefox test-gallery test-packages gallery lint bundle docs packages bench articles wpt-names soak
+.PHONY: run test test-quick test-firefox test-gallery test-packages gallery lint bundle docs packages bench articles wpt-names wpt-bidi soak
 
 # Build, and drive the bundled page through the core loop.
 run:
@@ -86,6 +86,13 @@ wpt-names:
 	scripts/setup.sh wpt
 	cargo build --locked
 	VIBIUM_BIN_PATH=target/debug/vibium node tests/wpt/names.js .cache/wpt
+
+# The web-platform-tests of WebDriver BiDi, on `vibium serve` and on chromedriver. ONLY=path runs a module,
+# a folder or a file, and SAMPLE=n runs n% of the tests. The first run downloads 800 MB.
+wpt-bidi:
+	scripts/setup.sh wpt-bidi
+	cargo build --locked
+	VIBIUM_BIN_PATH=$(CURDIR)/target/debug/vibium python3 -B tests/wpt/bidi/run.py .cache/wpt-bidi $(ONLY)
 
 # Sessions at work under random faults. SEED=n chooses other faults.
 soak:

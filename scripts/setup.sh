@@ -1,5 +1,5 @@
 #!/bin/bash
-# setup.sh run|test|lint|bundle|packages|gallery|gallery-quick|bench|articles|wpt: installs what that goal needs and the machine lacks.
+# setup.sh run|test|lint|bundle|packages|gallery|gallery-quick|bench|articles|wpt|wpt-bidi: installs what that goal needs and the machine lacks.
 # System packages come from apt; everything else goes into .cache/ and node_modules/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -79,10 +79,11 @@ saved_articles() {
     mv "$work" .cache/articles
 }
 
+# web_platform_tests DIR FOLDER...
 # Debian's source package of Firefox holds them. Its index goes beside them, and leaves the system's alone.
 web_platform_tests() {
-    [[ ! -d .cache/wpt ]] || return 0
-    local work
+    [[ ! -d $1 ]] || return 0
+    local work folders=("${@:2}")
     work=$(mktemp -d "$PWD/.cache/wpt.XXXX")
     mkdir -p "$work"/apt/lists/partial
     (
@@ -91,12 +92,13 @@ web_platform_tests() {
         local apt=(apt-get -qq -o Dir::Etc::SourceList=/dev/null -o "Dir::Etc::SourceParts=$PWD"
             -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD")
         "${apt[@]}" update
-        "${apt[@]}" source --download-only firefox-esr
+        # Only the upstream archive is needed, and a mirror may lack the package's other files.
+        "${apt[@]}" source --download-only firefox-esr || [[ -f $(echo firefox-esr_*.orig.tar.xz) ]]
         tar -xJf firefox-esr_*.orig.tar.xz -C .. --strip-components 4 --wildcards \
-            '*/testing/web-platform/tests/'{accname,html-aam,wai-aria}
+            "${folders[@]/#/*/testing/web-platform/tests/}"
     )
     rm -r "$work/apt"
-    mv "$work" .cache/wpt
+    mv "$work" "$1"
 }
 
 # The macOS standard library: from rustup where it can fetch one, else from conda-forge.
@@ -154,10 +156,14 @@ articles)
 wpt)
     packages "${browser[@]}" xz-utils
     node_packages .
-    web_platform_tests
+    web_platform_tests .cache/wpt accname html-aam wai-aria
+    ;;
+wpt-bidi)
+    packages "${browser[@]}" chromium-driver python3 xz-utils
+    web_platform_tests .cache/wpt-bidi webdriver tools resources common images media
     ;;
 *)
-    echo "usage: $0 run|test|lint|bundle|packages|gallery|gallery-quick|bench|articles|wpt" >&2
+    echo "usage: $0 run|test|lint|bundle|packages|gallery|gallery-quick|bench|articles|wpt|wpt-bidi" >&2
     exit 2
     ;;
 esac
