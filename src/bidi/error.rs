@@ -12,6 +12,7 @@ string_enum! {
         MoveTargetOutOfBounds = "move target out of bounds",
         NoSuchAlert = "no such alert",
         NoSuchClientWindow = "no such client window",
+        NoSuchElement = "no such element",
         NoSuchFrame = "no such frame",
         NoSuchHandle = "no such handle",
         NoSuchHistoryEntry = "no such history entry",
