@@ -43,7 +43,7 @@ pub async fn command(bridge: Bridge, message: Value) {
         Err(Error::Chrome(ChromeError::PipeClosed)) => return,
         Err(error) => envelope::error(id, &error),
     };
-    bridge.state().send_to_client(answer);
+    bridge.state().outbox.send(answer);
 }
 
 async fn execute(bridge: &Bridge, method: &str, params: Value) -> Result<Value> {

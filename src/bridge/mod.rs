@@ -27,6 +27,7 @@ mod json;
 mod log;
 mod macros;
 mod network;
+mod outbox;
 mod passkeys;
 mod permissions;
 mod scope;

@@ -19,6 +19,7 @@ use super::envelope;
 use super::error::{Code, Result, not_found};
 use super::ids::{BackendNodeId, FrameId, SessionId};
 use super::network::store::Network;
+use super::outbox::Outbox;
 use super::passkeys::store::Passkeys;
 use super::scope::Scope;
 use super::script::console_queue::ConsoleQueues;
@@ -53,7 +54,7 @@ pub struct State {
     pub subscriptions: Subscriptions,
     /// Chrome's events since an upgrade, for as long as the client is not ready for them.
     pub deferred_events: Option<Vec<EventMessage>>,
-    client: mpsc::UnboundedSender<Value>,
+    pub outbox: Outbox,
     /// Jobs that the event loop has yet to start.
     jobs: Vec<Job>,
     last_id: u64,
@@ -95,12 +96,7 @@ impl State {
     }
 
     pub fn send_event(&self, method: &str, params: Value) {
-        self.send_to_client(envelope::event(method, params));
-    }
-
-    pub fn send_to_client(&self, message: Value) {
-        // If the client is gone, the event loop ends at its next turn.
-        let _ = self.client.send(message);
+        self.outbox.send(envelope::event(method, params));
     }
 
     /// The session of the renderer that holds a context. Fails if that renderer has crashed.
@@ -176,7 +172,7 @@ impl Bridge {
             downloads: Downloads::default(),
             subscriptions: Subscriptions::default(),
             deferred_events: None,
-            client,
+            outbox: Outbox::new(client),
             jobs: Vec::new(),
             last_id: 0,
         };

@@ -46,14 +46,16 @@ fn window_of(cdp: &Cdp, tab: &FrameId) -> Reply<Window> {
     cdp.send(&BROWSER, GetWindowForTarget { target_id: tab.target() })
 }
 
-/// Learns which window holds a new tab.
+/// Learns which window holds a new tab. Call it before the tab is announced.
 pub fn look_up_for_tab(state: &mut State, tab: FrameId) {
     let reply = window_of(&state.cdp, &tab);
+    state.outbox.await_window();
     state.spawn(|bridge| async move {
-        if let Ok(window) = reply.await
-            && let Some(tab) = bridge.state().contexts.find_mut(&tab)
-        {
-            tab.window = Some(window.window_id);
+        let window = reply.await.ok().map(|window| window.window_id);
+        let mut state = bridge.state();
+        state.outbox.window_found(&tab, window);
+        if let Some(tab) = state.contexts.find_mut(&tab) {
+            tab.window = window;
         }
     });
 }

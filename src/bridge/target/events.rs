@@ -75,11 +75,11 @@ pub fn attached(state: &mut State, parent_session: &SessionId, event: AttachedTo
     state.targets.insert(session.clone(), target);
     match kind {
         TargetKind::Tab => {
+            window::look_up_for_tab(state, context);
             frames::add_tab(state, session, info);
             if state.user_contexts.of_browser_context(&info.browser_context_id) == UserContextId::default() {
                 state.held_tabs.profile.get_or_insert_with(|| info.browser_context_id.clone());
             }
-            window::look_up_for_tab(state, context);
             if state.presence != Presence::Unseen {
                 focus::set_up_tab(state, session, info.opener_id.is_some());
             } else if state.targets.len() == 1 {

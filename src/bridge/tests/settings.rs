@@ -182,6 +182,10 @@ async fn windows_are_moved_alike() {
         let tree = client.quietly("browsingContext.getTree", json!({})).await;
         let id = window.take_field("clientWindow");
         assert_eq!(tree["contexts"][0]["clientWindow"], id);
+        client.subscribe(&["browsingContext.contextCreated"]).await;
+        client.event("browsingContext.contextCreated").await;
+        client.quietly("browsingContext.create", json!({"type": "tab"})).await;
+        assert_eq!(client.event("browsingContext.contextCreated").await["clientWindow"], id);
         let placed =
             json!({"clientWindow": id, "state": "normal", "x": 10, "y": 20, "width": 640, "height": 480});
         client.send("browser.setClientWindowState", placed).await;
