@@ -15,7 +15,7 @@ use crate::bridge::state::Bridge;
 use crate::injected::LOCATE_NODES;
 
 /// The search runs in this sandbox, so that the page cannot tamper with it.
-const SANDBOX: &str = "locateNodes";
+const SANDBOX: &str = "vibium:locateNodes";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -118,7 +118,7 @@ pub async fn reload(bridge: &Bridge, Reload { context, ignore_cache, wait }: Rel
 }
 
 async fn reload_by_script(bridge: &Bridge, context: &FrameId, url: &str, wait: Stage) -> Result<Value> {
-    let sandbox = ScriptTarget::Context { context: context.clone(), sandbox: Some("reload".into()) };
+    let sandbox = ScriptTarget::Context { context: context.clone(), sandbox: Some("vibium:reload".into()) };
     let realm = realms::resolve(bridge, &sandbox).await?;
     let mut navigation = CommandedNavigation::new(bridge, context, url)?;
     advance(&mut bridge.state(), context, Navigations::leave_to_the_page);

@@ -52,7 +52,9 @@ pub fn created(state: &mut State, session: &SessionId, description: ExecutionCon
         destroyed: CancellationToken::new(),
     });
     state.realms.add(realm.clone());
-    state.emit(events::REALM_CREATED, &realm.context, || to_json(state.realms.describe(&realm)));
+    if !realm.is_hidden() {
+        state.emit(events::REALM_CREATED, &realm.context, || to_json(state.realms.describe(&realm)));
+    }
 }
 
 outgoing! {
@@ -62,7 +64,11 @@ outgoing! {
 pub fn destroy(state: &mut State, matches: impl Fn(&Realm) -> bool) {
     for realm in state.realms.remove_if(matches) {
         realm.destroyed.cancel();
-        state.emit(events::REALM_DESTROYED, &realm.context, || to_json(RealmDestroyed { realm: &realm.id }));
+        if !realm.is_hidden() {
+            state.emit(events::REALM_DESTROYED, &realm.context, || {
+                to_json(RealmDestroyed { realm: &realm.id })
+            });
+        }
     }
 }
 
@@ -156,7 +162,7 @@ pub fn get_realms(bridge: &Bridge, GetRealms { context, r#type }: GetRealms) -> 
     if let Some(context) = &context {
         state.contexts.get(context)?;
     }
-    let mut realms: Vec<_> = state.realms.all().map(|realm| state.realms.describe(realm)).collect();
+    let mut realms: Vec<_> = state.realms.shown().map(|realm| state.realms.describe(realm)).collect();
     realms.retain(|info| context.is_none() || info.context == context.as_ref());
     realms.retain(|info| r#type.as_ref().is_none_or(|wanted| wanted == info.r#type));
     Ok(to_json(GetRealmsResult { realms }))

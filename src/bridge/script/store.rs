@@ -13,6 +13,7 @@ use crate::bridge::ids::{
 };
 use crate::bridge::macros::outgoing;
 use crate::bridge::scope::Scope;
+use crate::injected::SANDBOX;
 
 /// What Chrome calls an execution context.
 pub struct Realm {
@@ -51,6 +52,11 @@ impl Realm {
         }
     }
 
+    /// Whether it is a sandbox of the product's own, which other clients are not told of.
+    pub fn is_hidden(&self) -> bool {
+        matches!(&self.kind, RealmKind::Sandbox(name) if name.starts_with(SANDBOX))
+    }
+
     pub fn source(&self) -> Source {
         Source {
             realm: self.id.clone(),
@@ -66,6 +72,10 @@ pub struct Realms(Vec<Arc<Realm>>);
 impl Realms {
     pub fn all(&self) -> impl DoubleEndedIterator<Item = &Arc<Realm>> {
         self.0.iter()
+    }
+
+    pub fn shown(&self) -> impl Iterator<Item = &Arc<Realm>> {
+        self.all().filter(|realm| !realm.is_hidden())
     }
 
     pub fn add(&mut self, realm: Arc<Realm>) {
