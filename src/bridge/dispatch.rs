@@ -10,9 +10,9 @@ use super::browsing_context::{
 use super::cdp::error::ChromeError;
 use super::cdp::event::{Event, EventMessage};
 use super::cdp::runtime::RunIfWaitingForDebugger;
-use super::emulation::processor as emulation;
+use super::emulation::{identity, processor as emulation};
 use super::envelope::{self, Command};
-use super::error::{Error, Result, unsupported};
+use super::error::{Code, Error, Result, unsupported};
 use super::ids::SessionId;
 use super::input::{files, processor as input};
 use super::json::parse;
@@ -25,6 +25,19 @@ use super::state::{Bridge, State};
 use super::target::events as targets;
 use super::target::store::TargetKind;
 use super::{goog, permissions, storage};
+
+/// How the names begin of the commands that chromedriver knows and the bridge lacks.
+const LEFT_TO_CHROMEDRIVER: [&str; 9] = [
+    "bluetooth.",
+    "browsingContext.startScreencast",
+    "browsingContext.stopScreencast",
+    "digitalCredentials.",
+    "emulation.setForcedColorsModeThemeOverride",
+    "emulation.setTextLayoutModeOverride",
+    "emulation.setViewportMetaOverride",
+    "goog:",
+    "webExtension.",
+];
 
 /// Runs a BiDi command and sends its answer.
 pub async fn command(bridge: Bridge, message: Value) {
@@ -72,18 +85,21 @@ async fn execute(bridge: &Bridge, method: &str, params: Value) -> Result<Value> 
         "browsingContext.navigate" => navigate::navigate(bridge, parse(params)?).await,
         "browsingContext.print" => capture::print(bridge, parse(params)?).await,
         "browsingContext.reload" => navigate::reload(bridge, parse(params)?).await,
+        "browsingContext.setBypassCSP" => emulation::set_bypass_csp(bridge, parse(params)?).await,
         "browsingContext.setViewport" => emulation::set_viewport(bridge, parse(params)?).await,
         "browsingContext.traverseHistory" => navigate::traverse_history(bridge, parse(params)?).await,
 
         "emulation.setGeolocationOverride" => emulation::set_geolocation(bridge, parse(params)?).await,
-        "emulation.setLocaleOverride" => emulation::set_locale(bridge, parse(params)?).await,
+        "emulation.setLocaleOverride" => identity::set_locale(bridge, parse(params)?).await,
         "emulation.setMediaFeaturesOverride" => emulation::set_media_features(bridge, parse(params)?).await,
         "emulation.setNetworkConditions" => emulation::set_network_conditions(bridge, parse(params)?).await,
         "emulation.setScreenOrientationOverride" => emulation::set_orientation(bridge, parse(params)?).await,
+        "emulation.setScreenSettingsOverride" => emulation::set_screen(bridge, parse(params)?).await,
         "emulation.setScriptingEnabled" => emulation::set_scripting(bridge, parse(params)?).await,
+        "emulation.setScrollbarTypeOverride" => emulation::set_scrollbars(bridge, parse(params)?).await,
         "emulation.setTimezoneOverride" => emulation::set_timezone(bridge, parse(params)?).await,
         "emulation.setTouchOverride" => emulation::set_touch(bridge, parse(params)?).await,
-        "emulation.setUserAgentOverride" => emulation::set_user_agent(bridge, parse(params)?).await,
+        "emulation.setUserAgentOverride" => identity::set_user_agent(bridge, parse(params)?).await,
 
         "input.performActions" => input::perform_actions(bridge, parse(params)?).await,
         "input.releaseActions" => input::release_actions(bridge, parse(params)?).await,
@@ -94,6 +110,7 @@ async fn execute(bridge: &Bridge, method: &str, params: Value) -> Result<Value> 
         "network.continueRequest" => resume::continue_request(bridge, parse(params)?).await,
         "network.continueResponse" => resume::continue_response(bridge, parse(params)?).await,
         "network.continueWithAuth" => resume::continue_with_auth(bridge, parse(params)?).await,
+        "network.disownData" => collect::disown_data(bridge, parse(params)?).await,
         "network.failRequest" => resume::fail_request(bridge, parse(params)?).await,
         "network.getData" => collect::get_data(bridge, parse(params)?).await,
         "network.provideResponse" => resume::provide_response(bridge, parse(params)?).await,
@@ -115,6 +132,10 @@ async fn execute(bridge: &Bridge, method: &str, params: Value) -> Result<Value> 
         "storage.getCookies" => storage::processor::get_cookies(bridge, parse(params)?).await,
         "storage.setCookie" => storage::processor::set_cookie(bridge, parse(params)?).await,
 
+        "userAgentClientHints.setClientHintsOverride" => {
+            identity::set_client_hints(bridge, parse(params)?).await
+        }
+
         "goog:cdp.getSession" => goog::get_session(bridge, parse(params)?),
         "goog:cdp.sendCommand" => goog::send_command(bridge, parse(params)?).await,
 
@@ -123,7 +144,8 @@ async fn execute(bridge: &Bridge, method: &str, params: Value) -> Result<Value> 
         "vibium:attached.claimTab" => held::claim(bridge, parse(params)?).await,
         "vibium:attached.getOtherTabs" => held::get_others(bridge).await,
         "vibium:attached.leave" => held::leave(bridge, parse(params)?).await,
-        _ => Err(unsupported(method)),
+        _ if LEFT_TO_CHROMEDRIVER.iter().any(|start| method.starts_with(start)) => Err(unsupported(method)),
+        _ => Err(Error::new(Code::UnknownCommand, format!("{method} is not a command"))),
     }
 }
 

@@ -28,6 +28,7 @@ mod log;
 mod macros;
 mod network;
 mod outbox;
+mod params;
 mod passkeys;
 mod permissions;
 mod scope;

@@ -10,6 +10,7 @@ use super::browsing_context::store::{Context, Contexts};
 use super::cdp::error::ChromeError;
 use super::error::{Result, invalid};
 use super::ids::{FrameId, UserContextId};
+use super::json::present;
 
 /// How long a setting for many tabs waits for one that loops or shows a dialog.
 const BUSY_TAB_TIMEOUT: Duration = Duration::from_secs(2);
@@ -23,7 +24,9 @@ tokio::task_local! {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Scope {
+    #[serde(default, deserialize_with = "present")]
     pub contexts: Option<Vec<FrameId>>,
+    #[serde(default, deserialize_with = "present")]
     pub user_contexts: Option<Vec<UserContextId>>,
 }
 

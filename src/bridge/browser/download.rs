@@ -9,7 +9,7 @@ use crate::bridge::cdp::connection::Cdp;
 use crate::bridge::error::Result;
 use crate::bridge::events;
 use crate::bridge::ids::{BROWSER, BrowserContextId, UserContextId};
-use crate::bridge::json::{empty, to_json};
+use crate::bridge::json::{empty, present, to_json};
 use crate::bridge::macros::outgoing;
 use crate::bridge::scope::{Scope, wait_until_applied};
 use crate::bridge::state::{Bridge, State};
@@ -42,6 +42,7 @@ fn behavior_command(
 #[serde(rename_all = "camelCase")]
 pub struct SetBehavior {
     download_behavior: Option<DownloadBehavior>,
+    #[serde(default, deserialize_with = "present")]
     user_contexts: Option<Vec<UserContextId>>,
 }
 

@@ -3,5 +3,6 @@
 pub mod download;
 pub mod focus;
 pub mod processor;
+mod proxy;
 pub mod store;
 pub mod window;

@@ -1,15 +1,15 @@
 //! The commands that manage user contexts and close the browser.
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::download;
+use super::proxy::Proxy;
 use crate::bridge::cdp::browser::Close;
 use crate::bridge::cdp::error::ChromeError;
 use crate::bridge::cdp::target::{CreateBrowserContext, DisposeBrowserContext};
-use crate::bridge::emulation::store::Owner;
-use crate::bridge::error::{Result, invalid, unsupported};
+use crate::bridge::emulation::store::{Owner, Setting, Settings};
+use crate::bridge::error::{Result, invalid};
 use crate::bridge::ids::{BROWSER, UserContextId};
 use crate::bridge::json::{empty, to_json};
 use crate::bridge::macros::outgoing;
@@ -27,7 +27,7 @@ pub async fn close(bridge: &Bridge) -> Result<Value> {
 #[serde(rename_all = "camelCase")]
 pub struct CreateUserContext {
     accept_insecure_certs: Option<bool>,
-    proxy: Option<IgnoredAny>,
+    proxy: Option<Proxy>,
 }
 
 outgoing! {
@@ -35,14 +35,19 @@ outgoing! {
 }
 
 pub async fn create_user_context(bridge: &Bridge, params: CreateUserContext) -> Result<Value> {
-    if params.accept_insecure_certs == Some(true) || params.proxy.is_some() {
-        return Err(unsupported("a user context with its own proxy or certificate rules"));
-    }
-    let id =
-        bridge.cdp.send(&BROWSER, CreateBrowserContext { dispose_on_detach: true }).await?.browser_context_id;
+    let proxy = params.proxy.map(Proxy::into_rules).transpose()?.unwrap_or_default();
+    let command = CreateBrowserContext {
+        dispose_on_detach: true,
+        proxy_server: proxy.server,
+        proxy_bypass_list: proxy.bypass_list,
+    };
+    let id = bridge.cdp.send(&BROWSER, command).await?.browser_context_id;
     let mut state = bridge.state();
     state.user_contexts.add(id.clone());
     download::set_up(&state, &id);
+    let mut settings =
+        Settings { accepts_insecure_certs: params.accept_insecure_certs, ..Settings::default() };
+    state.overrides.swap(&Owner::UserContext((&id).into()), Setting::InsecureCerts, &mut settings);
     Ok(to_json(UserContextInfo { user_context: UserContextId::from(&id) }))
 }
 

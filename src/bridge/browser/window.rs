@@ -10,12 +10,16 @@ use crate::bridge::cdp::browser::{
 use crate::bridge::cdp::connection::{Cdp, Reply};
 use crate::bridge::error::{Code, Result, not_found, refused_as};
 use crate::bridge::ids::{BROWSER, FrameId, WindowId};
-use crate::bridge::json::to_json;
+use crate::bridge::json::{present, to_json};
 use crate::bridge::macros::outgoing;
+use crate::bridge::params::require;
 use crate::bridge::state::{Bridge, State};
 
 /// The state of a window that is neither minimized, maximized nor full screen.
 const NORMAL: &str = "normal";
+
+/// Chrome has the same names for the states, and crashes on any other.
+const STATES: [&str; 4] = [NORMAL, "minimized", "maximized", "fullscreen"];
 
 outgoing! {
     struct ClientWindowInfo {
@@ -78,16 +82,20 @@ pub async fn get_all(bridge: &Bridge) -> Result<Value> {
 #[serde(rename_all = "camelCase")]
 pub struct SetWindowState {
     client_window: String,
-    /// Chrome has the same names for the states, and checks this one.
     state: String,
+    #[serde(default, deserialize_with = "present")]
     x: Option<i32>,
+    #[serde(default, deserialize_with = "present")]
     y: Option<i32>,
+    #[serde(default, deserialize_with = "present")]
     width: Option<u32>,
+    #[serde(default, deserialize_with = "present")]
     height: Option<u32>,
 }
 
 pub async fn set_state(bridge: &Bridge, params: SetWindowState) -> Result<Value> {
     let SetWindowState { client_window, state, x, y, width, height } = params;
+    require(STATES.contains(&state.as_str()), "state must be normal, minimized, maximized or fullscreen")?;
     let number: i32 =
         client_window.parse().map_err(|_| not_found(Code::NoSuchClientWindow, &client_window))?;
     let window_id = WindowId::from(number);

@@ -9,6 +9,7 @@ use crate::bridge::cdp::page;
 use crate::bridge::error::{Code, Error, Result, invalid, refused_as, unsupported};
 use crate::bridge::ids::{FrameId, SessionId};
 use crate::bridge::json::single_field;
+use crate::bridge::params::require;
 use crate::bridge::script::shared_reference::SharedReference;
 use crate::bridge::state::Bridge;
 
@@ -62,6 +63,7 @@ pub async fn screenshot(
     if let Some(ImageFormat { r#type, quality }) = format {
         let name = r#type.strip_prefix("image/").filter(|name| ["png", "jpeg", "webp"].contains(name));
         let name = name.ok_or_else(|| invalid(format!("{type} is not a supported image format")))?;
+        require(quality.is_none_or(|it| (0.0..=1.0).contains(&it)), "quality must be between 0 and 1")?;
         command.format = Some(name.into());
         command.quality = quality.map(|quality| (quality * 100.0).round() as i64);
     }
@@ -121,6 +123,13 @@ struct Paper {
     height: Option<f64>,
 }
 
+#[derive(PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Orientation {
+    Portrait,
+    Landscape,
+}
+
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "a page range is a number or a string")]
 enum PageRange {
@@ -134,7 +143,7 @@ pub struct Print {
     context: FrameId,
     background: Option<bool>,
     margin: Option<Margin>,
-    orientation: Option<String>,
+    orientation: Option<Orientation>,
     page: Option<Paper>,
     #[serde(default)]
     page_ranges: Vec<PageRange>,
@@ -153,7 +162,7 @@ pub async fn print(bridge: &Bridge, params: Print) -> Result<Value> {
     });
     let command = page::PrintToPdf {
         print_background: params.background,
-        landscape: params.orientation.as_deref() == Some("landscape"),
+        landscape: params.orientation == Some(Orientation::Landscape),
         margin_top: inches(margin.top),
         margin_right: inches(margin.right),
         margin_bottom: inches(margin.bottom),

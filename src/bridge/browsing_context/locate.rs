@@ -1,12 +1,13 @@
 //! `browsingContext.locateNodes`, for other tools. The product's own commands search by script.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::bridge::cdp::dom::{GetFrameOwner, QueryAxTree};
-use crate::bridge::error::{Code, Error, Result, invalid, unsupported};
+use crate::bridge::error::{Code, Error, Result, invalid};
 use crate::bridge::ids::{BackendNodeId, FrameId, LoaderId};
-use crate::bridge::json::{parse, single_field};
+use crate::bridge::json::{parse, single_field, to_json};
+use crate::bridge::params::{JsUint, Whole, object, require};
 use crate::bridge::script::evaluate::{self, Outcome, RunParams};
 use crate::bridge::script::local_value::LocalValue;
 use crate::bridge::script::remote_value::{SerializationOptions, into_items};
@@ -22,17 +23,48 @@ const SANDBOX: &str = "vibium:locateNodes";
 pub struct LocateNodes {
     context: FrameId,
     locator: Locator,
-    max_node_count: Option<usize>,
-    serialization_options: Option<SerializationOptions>,
+    max_node_count: Option<Whole<1>>,
+    #[serde(default, deserialize_with = "object")]
+    serialization_options: SerializationOptions,
     start_nodes: Option<Vec<LocalValue>>,
 }
 
-/// `value` is read once `type` is known, so that the error for an unsupported type can name it.
 #[derive(Deserialize)]
-struct Locator {
-    r#type: String,
-    #[serde(default)]
-    value: Value,
+#[serde(tag = "type", rename_all = "camelCase")]
+enum Locator {
+    Accessibility {
+        value: AccessibilityLocator,
+    },
+    Context {
+        value: ContextLocator,
+    },
+    #[serde(untagged)]
+    InPage(PageLocator),
+}
+
+/// A locator that the page's script takes as it is.
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+enum PageLocator {
+    Css {
+        value: String,
+    },
+    Xpath {
+        value: String,
+    },
+    InnerText {
+        value: String,
+        ignore_case: Option<bool>,
+        match_type: Option<MatchType>,
+        max_depth: Option<JsUint>,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum MatchType {
+    Full,
+    Partial,
 }
 
 #[derive(Deserialize)]
@@ -48,24 +80,24 @@ struct ContextLocator {
 
 pub async fn locate_nodes(bridge: &Bridge, params: LocateNodes) -> Result<Value> {
     let mut run = RunParams::in_context(params.context.clone(), Some(SANDBOX));
-    run.serialization.serialization_options = params.serialization_options.unwrap_or_default();
+    run.serialization.serialization_options = params.serialization_options;
     let search = Search { bridge, context: params.context, run };
+    let is_for_frame = matches!(params.locator, Locator::Context { .. });
+    require(!is_for_frame || params.start_nodes.is_none(), "a context locator takes no start nodes")?;
     let start_nodes = match params.start_nodes {
         Some(nodes) if nodes.is_empty() => return Err(invalid("the list of start nodes is empty")),
         Some(nodes) => nodes,
         None => parse(search.call("() => [document]", Vec::new()).await?.into())?,
     };
-    let Locator { r#type, value } = params.locator;
-    let mut nodes = match r#type.as_str() {
-        "accessibility" => search.by_role_and_name(parse(value)?, start_nodes).await?,
-        "context" => search.frame_owner(parse(value)?).await?,
-        "css" | "xpath" => {
-            let query = [r#type, parse(value)?].map(|text| LocalValue::Json(text.into()));
-            search.call(LOCATE_NODES, query.into_iter().chain(start_nodes).collect()).await?
+    let mut nodes = match params.locator {
+        Locator::Accessibility { value } => search.by_role_and_name(value, start_nodes).await?,
+        Locator::Context { value } => search.frame_owner(value).await?,
+        Locator::InPage(locator) => {
+            let arguments = [LocalValue::Json(to_json(locator))].into_iter().chain(start_nodes);
+            search.call(LOCATE_NODES, arguments.collect()).await?
         }
-        other => return Err(unsupported(&format!("a locator of type {other:?}"))),
     };
-    nodes.truncate(params.max_node_count.unwrap_or(usize::MAX));
+    nodes.truncate(params.max_node_count.map_or(usize::MAX, |count| count.0 as usize));
     Ok(single_field("nodes", nodes))
 }
 
@@ -80,7 +112,14 @@ impl Search<'_> {
     async fn call(&self, function: &str, arguments: Vec<LocalValue>) -> Result<Vec<Value>> {
         match evaluate::call(self.bridge, &self.run, function, None, arguments).await?.outcome {
             Outcome::Returned(array) => Ok(into_items(array)),
-            Outcome::Threw(details) => Err(Error::new(Code::InvalidSelector, details.text)),
+            Outcome::Threw(details) => {
+                let code = match details.text.split(':').next() {
+                    Some("SyntaxError" | "TypeError") => Code::InvalidSelector,
+                    Some("RangeError") => Code::InvalidArgument,
+                    _ => Code::UnknownError,
+                };
+                Err(Error::new(code, details.text))
+            }
         }
     }
 
@@ -115,7 +154,7 @@ impl Search<'_> {
         let (session, document) = {
             let state = self.bridge.state();
             let parent = state.contexts.get(&self.context)?;
-            if !parent.children.contains(&frame_id) {
+            if state.contexts.get(&frame_id)?.parent.as_ref() != Some(&parent.id) {
                 return Err(invalid(format!("{frame_id} is not a child of the context")));
             }
             (state.session_of(&self.context)?, parent.document.clone())

@@ -2,10 +2,10 @@
 //! session's root frame, which for a frame in its parent's process is not the frame's own.
 
 use super::geometry::{Point, Rect};
-use crate::bridge::cdp::dom::{GetBoxModel, GetContentQuads, GetFrameOwner, Quad};
+use crate::bridge::cdp::dom::{DescribeNode, GetBoxModel, GetContentQuads, GetFrameOwner, Quad};
 use crate::bridge::cdp::error::{ChromeError, Refusal};
 use crate::bridge::cdp::page::LayoutMetrics;
-use crate::bridge::error::{Code, Result, refused_as};
+use crate::bridge::error::{Code, Error, Result, refused_as};
 use crate::bridge::ids::FrameId;
 use crate::bridge::script::shared_reference::SharedReference;
 use crate::bridge::state::Bridge;
@@ -25,7 +25,12 @@ pub async fn element_boxes(
     element: &SharedReference,
 ) -> Result<Vec<Corners>> {
     let (session, backend_node_id) = bridge.state().find_node(element, context)?;
-    match bridge.cdp.send(&session, GetContentQuads { backend_node_id }).await {
+    let quads = bridge.cdp.send(&session, GetContentQuads { backend_node_id });
+    let described = bridge.cdp.send(&session, DescribeNode { backend_node_id }).await;
+    if described.is_ok_and(|it| !it.node.is_element()) {
+        return Err(Error::new(Code::NoSuchElement, "the node is not an element"));
+    }
+    match quads.await {
         Ok(reply) => Ok(reply.quads.into_iter().map(corners).collect()),
         Err(ChromeError::Refused { reason: Refusal::NoLayoutBox, .. }) => Ok(Vec::new()),
         Err(error) => Err(refused_as(Code::NoSuchNode)(error)),

@@ -14,6 +14,7 @@ use crate::bridge::error::{Code, Error, Result, failed, invalid, not_found};
 use crate::bridge::ids::{FrameId, NavigationId, SessionId};
 use crate::bridge::json::{empty, to_json};
 use crate::bridge::macros::outgoing;
+use crate::bridge::params::{JsInt, Whole};
 use crate::bridge::script::realms::{self, ScriptTarget};
 use crate::bridge::state::Bridge;
 
@@ -131,12 +132,12 @@ async fn reload_by_script(bridge: &Bridge, context: &FrameId, url: &str, wait: S
 #[derive(Deserialize)]
 pub struct TraverseHistory {
     context: FrameId,
-    delta: i64,
+    delta: JsInt,
 }
 
 pub async fn traverse_history(
     bridge: &Bridge,
-    TraverseHistory { context, delta }: TraverseHistory,
+    TraverseHistory { context, delta: Whole(delta) }: TraverseHistory,
 ) -> Result<Value> {
     wait_for_turn(bridge, &context).await;
     let session = bridge.state().contexts.tab(&context)?.session.clone();

@@ -20,6 +20,7 @@ use crate::bridge::error::{Code, Error, Result};
 use crate::bridge::ids::{BROWSER, FrameId, SessionId, UserContextId};
 use crate::bridge::json::{empty, to_json};
 use crate::bridge::macros::outgoing;
+use crate::bridge::params::JsUint;
 use crate::bridge::state::{Bridge, State};
 use crate::os::focus::FocusGuard;
 
@@ -30,7 +31,7 @@ const CLOSE_RETRY_INTERVAL: Duration = Duration::from_secs(1);
 #[serde(rename_all = "camelCase")]
 pub struct GetTree {
     root: Option<FrameId>,
-    max_depth: Option<u64>,
+    max_depth: Option<JsUint>,
 }
 
 outgoing! {
@@ -45,6 +46,7 @@ pub async fn get_tree(bridge: &Bridge, GetTree { root, max_depth }: GetTree) -> 
         Some(root) => vec![contexts.get(&root)?],
         None => contexts.tabs().collect(),
     };
+    let max_depth = max_depth.map(|depth| depth.0 as u64);
     let trees = roots.iter().map(|root| contexts.describe(root, max_depth)).collect();
     Ok(to_json(GetTreeResult { contexts: trees }))
 }

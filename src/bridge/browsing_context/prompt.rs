@@ -51,7 +51,9 @@ pub fn closed(state: &mut State, session: &SessionId, event: DialogClosed) {
     let Some(prompts) = prompts.filter(|prompts| !prompts.is_empty()) else { return };
     let prompt = prompts.remove(prompts.iter().position(|it| it.context == event.frame_id).unwrap_or(0));
     let accepted = event.result;
-    let user_text = (accepted && prompt.kind == DialogType::Prompt).then_some(event.user_input);
+    let user_text = (accepted && prompt.kind == DialogType::Prompt)
+        .then_some(event.user_input)
+        .filter(|text| !text.is_empty());
     let params = PromptClosed { context: &prompt.context, accepted, r#type: prompt.kind, user_text };
     state.emit(events::USER_PROMPT_CLOSED, &tab, || to_json(params));
     if prompt.kind == DialogType::BeforeUnload && !accepted {

@@ -35,6 +35,7 @@ pub type Quad = [Option<f64>; 8];
 incoming! {
     struct DescribedNode { node: Node }
     struct Node {
+        node_type: u8,
         local_name: String,
         /// Names and values in turn.
         attributes: Vec<String>,
@@ -54,6 +55,10 @@ incoming! {
 }
 
 impl Node {
+    pub fn is_element(&self) -> bool {
+        self.node_type == 1
+    }
+
     pub fn attribute(&self, name: &str) -> Option<&str> {
         self.attributes.chunks_exact(2).find(|pair| pair[0] == name).map(|pair| pair[1].as_str())
     }

@@ -22,8 +22,12 @@ outgoing! {
     struct ClearDeviceMetricsOverride {}
     struct ClearGeolocationOverride {}
     /// Zero leaves a measure as the window has it.
-    struct SetDeviceMetricsOverride { width: u32, height: u32, device_scale_factor: f64, mobile: bool }
-        optional { screen_orientation: ScreenOrientation }
+    struct SetDeviceMetricsOverride { width: u32, height: u32, device_scale_factor: f64, mobile: bool } optional {
+        screen_orientation: ScreenOrientation,
+        screen_width: u32,
+        screen_height: u32,
+        scrollbar_type: &'static str,
+    }
     #[derive(Clone, Copy)]
     struct ScreenOrientation { r#type: &'static str, angle: u16 }
     struct SetEmulatedMedia {} optional { features: Vec<MediaFeature> }

@@ -66,7 +66,8 @@ outgoing! {
         radius_y: f64,
     }
     /// The fields that mouse events and touch points share.
-    struct PointerPoint { x: f64, y: f64 } optional { force: f64, tangential_pressure: f64, twist: u16 }
+    struct PointerPoint { x: f64, y: f64 }
+        optional { force: f64, tangential_pressure: f64, twist: i64, tilt_x: f64, tilt_y: f64 }
     #[serde(tag = "type", rename = "mouseWheel")]
     struct WheelEvent { x: f64, y: f64, delta_x: f64, delta_y: f64, modifiers: u8 }
 }

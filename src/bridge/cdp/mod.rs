@@ -15,6 +15,7 @@ pub mod input;
 pub mod network;
 pub mod page;
 pub mod runtime;
+pub mod security;
 pub mod storage;
 pub mod target;
 pub mod web_authn;

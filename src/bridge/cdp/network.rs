@@ -46,7 +46,8 @@ outgoing! {
     struct SetCacheDisabled { cache_disabled: bool }
     struct SetExtraHttpHeaders { headers: Headers }
     /// An empty string removes the override.
-    struct SetUserAgentOverride { user_agent: String } optional { accept_language: String }
+    struct SetUserAgentOverride { user_agent: String }
+        optional { accept_language: String, user_agent_metadata: Map<String, Value> }
 }
 
 impl EmulateNetworkConditions {

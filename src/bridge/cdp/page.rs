@@ -20,6 +20,7 @@ commands! {
     PrintToPdf = "Page.printToPDF" => Captured;
     Reload = "Page.reload" => Empty;
     RemoveScript = "Page.removeScriptToEvaluateOnNewDocument" => Empty;
+    SetBypassCsp = "Page.setBypassCSP" => Empty;
     SetInterceptFileChooserDialog = "Page.setInterceptFileChooserDialog" => Empty;
     SetLifecycleEventsEnabled = "Page.setLifecycleEventsEnabled" => Empty;
     StartScreencast = "Page.startScreencast" => Empty;
@@ -57,6 +58,7 @@ outgoing! {
     }
     struct Reload {} optional { ignore_cache: bool }
     struct RemoveScript { identifier: InstalledScriptId }
+    struct SetBypassCsp { enabled: bool }
     struct SetInterceptFileChooserDialog { enabled: bool }
     struct SetLifecycleEventsEnabled { enabled: bool }
 }

@@ -44,7 +44,7 @@ outgoing! {
         max_depth: u32,
         additional_parameters: NodeSerialization,
     }
-    struct NodeSerialization { max_node_depth: u32, include_shadow_tree: String }
+    struct NodeSerialization { max_node_depth: u32, include_shadow_tree: ShadowTrees }
 
     struct Enable {}
     struct GetIsolateId {}
@@ -153,4 +153,13 @@ incoming! {
 incoming_enums! {
     #[serde(rename_all = "camelCase")]
     enum WorldType { Default, Isolated }
+}
+
+/// Which shadow trees are serialized with their host. BiDi has the same names.
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum ShadowTrees {
+    None,
+    Open,
+    All,
 }

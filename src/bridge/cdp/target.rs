@@ -23,6 +23,7 @@ outgoing! {
     struct SetDiscoverTargets { discover: bool, filter: Vec<FilterEntry> }
     struct CloseTarget { target_id: TargetId }
     struct CreateBrowserContext { dispose_on_detach: bool }
+        optional { proxy_server: String, proxy_bypass_list: String }
     struct CreateTarget { url: &'static str, new_window: bool }
         optional { browser_context_id: BrowserContextId, background: bool }
     struct DisposeBrowserContext { browser_context_id: BrowserContextId }

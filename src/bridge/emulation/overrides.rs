@@ -7,7 +7,7 @@ use super::store::{Overrides, Owner, Setting, Settings};
 use crate::bridge::browsing_context::store::Context;
 use crate::bridge::cdp::connection::{Cdp, Reply};
 use crate::bridge::cdp::error::{ChromeError, Refusal};
-use crate::bridge::cdp::{emulation, network};
+use crate::bridge::cdp::{emulation, network, page, security};
 use crate::bridge::error::{Code, Result, refused_as};
 use crate::bridge::ids::SessionId;
 use crate::bridge::json::empty;
@@ -18,13 +18,19 @@ use crate::bridge::target::store::TargetKind;
 /// Whether a kind of target needs a setting sent to its own session.
 fn applies_to(setting: Setting, kind: TargetKind) -> bool {
     match setting {
-        Setting::Viewport | Setting::PixelRatio | Setting::Orientation | Setting::Geolocation => {
-            kind == TargetKind::Tab
-        }
-        Setting::TouchPoints | Setting::ScriptsDisabled | Setting::Timezone | Setting::MediaFeatures => {
-            kind.has_document()
-        }
-        Setting::UserAgent | Setting::Locale | Setting::Headers => {
+        Setting::Viewport
+        | Setting::PixelRatio
+        | Setting::Orientation
+        | Setting::ScreenArea
+        | Setting::ScrollbarsOverlay
+        | Setting::Geolocation
+        | Setting::InsecureCerts => kind == TargetKind::Tab,
+        Setting::TouchPoints
+        | Setting::ScriptsDisabled
+        | Setting::Timezone
+        | Setting::MediaFeatures
+        | Setting::BypassCsp => kind.has_document(),
+        Setting::UserAgent | Setting::ClientHints | Setting::Locale | Setting::Headers => {
             !matches!(kind, TargetKind::ServiceWorker | TargetKind::SharedWorker)
         }
         Setting::BypassCache => true,
@@ -40,22 +46,32 @@ pub fn send(state: &State, session: &SessionId, setting: Setting) -> Option<Repl
         return None;
     }
     Some(match setting {
-        Setting::Viewport | Setting::PixelRatio | Setting::Orientation => {
-            send_device_metrics(cdp, session, overrides, tab)
-        }
+        Setting::Viewport
+        | Setting::PixelRatio
+        | Setting::Orientation
+        | Setting::ScreenArea
+        | Setting::ScrollbarsOverlay => send_device_metrics(cdp, session, overrides, tab),
         Setting::TouchPoints => {
             let max_touch_points = overrides.get(tab, |it| &it.touch_points);
             let enabled = max_touch_points.is_some();
             cdp.send(session, emulation::SetTouchEmulationEnabled { enabled, max_touch_points })
         }
-        Setting::UserAgent => cdp.send(session, user_agent_and_language(overrides, tab)),
+        Setting::UserAgent | Setting::ClientHints => cdp.send(session, identity(overrides, tab)),
         Setting::Locale => {
             // A worker has no `Emulation` domain, and takes `Intl`'s locale from its process.
             if state.targets[session].kind.has_document() {
                 let locale = overrides.get(tab, |it| &it.locale).unwrap_or_default();
                 cdp.post(session, emulation::SetLocaleOverride { locale });
             }
-            cdp.send(session, user_agent_and_language(overrides, tab))
+            cdp.send(session, identity(overrides, tab))
+        }
+        Setting::BypassCsp => {
+            let enabled = overrides.get(tab, |it| &it.bypass_csp).unwrap_or_default();
+            cdp.send(session, page::SetBypassCsp { enabled })
+        }
+        Setting::InsecureCerts => {
+            let ignore = overrides.get(tab, |it| &it.accepts_insecure_certs).unwrap_or_default();
+            cdp.send(session, security::SetIgnoreCertificateErrors { ignore })
         }
         Setting::ScriptsDisabled => {
             let value = overrides.get(tab, |it| &it.scripts_disabled).unwrap_or_default();
@@ -91,20 +107,29 @@ pub fn send(state: &State, session: &SessionId, setting: Setting) -> Option<Repl
     })
 }
 
-/// Chrome sets the user agent only together with `Accept-Language` and `navigator.languages`.
-fn user_agent_and_language(overrides: &Overrides, tab: &Context) -> network::SetUserAgentOverride {
+/// Chrome sets the user agent, the client hints and the language only together.
+fn identity(overrides: &Overrides, tab: &Context) -> network::SetUserAgentOverride {
+    let hints = overrides.get(tab, |it| &it.client_hints);
+    let (user_agent_metadata, real_user_agent) = hints.map(|it| (it.metadata, it.real_user_agent)).unzip();
     network::SetUserAgentOverride {
-        user_agent: overrides.get(tab, |it| &it.user_agent).unwrap_or_default(),
+        user_agent: overrides.get(tab, |it| &it.user_agent).or(real_user_agent).unwrap_or_default(),
         accept_language: overrides.get(tab, |it| &it.locale),
+        user_agent_metadata,
     }
 }
 
-/// Chrome sets the viewport, the pixel ratio and the orientation only together.
+/// Chrome sets all that concerns the viewport and the screen only together.
 fn send_device_metrics(cdp: &Cdp, session: &SessionId, overrides: &Overrides, tab: &Context) -> Reply {
     let size = overrides.get(tab, |it| &it.viewport);
     let pixel_ratio = overrides.get(tab, |it| &it.pixel_ratio);
     let screen_orientation = overrides.get(tab, |it| &it.orientation);
-    if size.is_none() && pixel_ratio.is_none() && screen_orientation.is_none() {
+    let screen = overrides.get(tab, |it| &it.screen_area);
+    let scrollbar_type = (overrides.get(tab, |it| &it.scrollbars_overlay) == Some(true)).then_some("overlay");
+    if size.or(screen).is_none()
+        && pixel_ratio.is_none()
+        && screen_orientation.is_none()
+        && scrollbar_type.is_none()
+    {
         return cdp.send(session, emulation::ClearDeviceMetricsOverride {});
     }
     let size = size.unwrap_or_default();
@@ -114,6 +139,9 @@ fn send_device_metrics(cdp: &Cdp, session: &SessionId, overrides: &Overrides, ta
         device_scale_factor: pixel_ratio.unwrap_or_default(),
         mobile: false,
         screen_orientation,
+        screen_width: screen.map(|it| it.width),
+        screen_height: screen.map(|it| it.height),
+        scrollbar_type,
     };
     cdp.send(session, metrics)
 }

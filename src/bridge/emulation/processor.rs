@@ -1,7 +1,6 @@
 //! The commands that change a setting.
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
 use super::overrides;
@@ -13,6 +12,7 @@ use crate::bridge::error::{Result, invalid};
 use crate::bridge::ids::{FrameId, UserContextId};
 use crate::bridge::json::{empty, present};
 use crate::bridge::network::data::Header;
+use crate::bridge::params::{nullable, require};
 use crate::bridge::scope::Scope;
 use crate::bridge::state::Bridge;
 
@@ -20,12 +20,12 @@ use crate::bridge::state::Bridge;
 #[derive(Deserialize)]
 pub struct Scoped<T> {
     #[serde(flatten)]
-    scope: Scope,
+    pub scope: Scope,
     #[serde(flatten)]
-    params: T,
+    pub params: T,
 }
 
-fn require_contexts(scope: &Scope) -> Result<()> {
+pub fn require_contexts(scope: &Scope) -> Result<()> {
     if scope.is_global() { Err(invalid("either contexts or userContexts must be given")) } else { Ok(()) }
 }
 
@@ -75,7 +75,11 @@ impl Orientation {
             "landscape-secondary" => ("landscapeSecondary", 270, 180),
             other => return Err(invalid(format!("{other} is not an orientation"))),
         };
-        let angle = if self.natural == "landscape" { on_landscape_screen } else { on_portrait_screen };
+        let angle = match self.natural.as_str() {
+            "portrait" => on_portrait_screen,
+            "landscape" => on_landscape_screen,
+            other => return Err(invalid(format!("{other} is not a natural orientation"))),
+        };
         Ok(ScreenOrientation { r#type, angle })
     }
 }
@@ -83,6 +87,7 @@ impl Orientation {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SetOrientation {
+    #[serde(deserialize_with = "nullable")]
     screen_orientation: Option<Orientation>,
 }
 
@@ -98,6 +103,7 @@ pub async fn set_orientation(
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SetTouch {
+    #[serde(deserialize_with = "nullable")]
     max_touch_points: Option<u32>,
 }
 
@@ -108,27 +114,65 @@ pub async fn set_touch(bridge: &Bridge, Scoped { scope, params }: Scoped<SetTouc
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct SetUserAgent {
-    user_agent: Option<String>,
+pub struct SetScreen {
+    #[serde(deserialize_with = "nullable")]
+    screen_area: Option<Size>,
 }
 
-pub async fn set_user_agent(
+pub async fn set_screen(bridge: &Bridge, Scoped { scope, params }: Scoped<SetScreen>) -> Result<Value> {
+    require_contexts(&scope)?;
+    let new = Settings { screen_area: params.screen_area, ..Settings::default() };
+    overrides::set(bridge, &scope, Setting::ScreenArea, new).await
+}
+
+#[derive(PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum ScrollbarType {
+    Classic,
+    Overlay,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SetScrollbars {
+    #[serde(deserialize_with = "nullable")]
+    scrollbar_type: Option<ScrollbarType>,
+}
+
+pub async fn set_scrollbars(
     bridge: &Bridge,
-    Scoped { scope, params }: Scoped<SetUserAgent>,
+    Scoped { scope, params }: Scoped<SetScrollbars>,
 ) -> Result<Value> {
-    let new = Settings { user_agent: params.user_agent, ..Settings::default() };
-    overrides::set(bridge, &scope, Setting::UserAgent, new).await
+    let scrollbars_overlay = params.scrollbar_type.map(|it| it == ScrollbarType::Overlay);
+    let new = Settings { scrollbars_overlay, ..Settings::default() };
+    overrides::set(bridge, &scope, Setting::ScrollbarsOverlay, new).await
+}
+
+#[derive(Deserialize)]
+pub struct SetBypassCsp {
+    #[serde(deserialize_with = "nullable")]
+    bypass: Option<bool>,
+}
+
+pub async fn set_bypass_csp(
+    bridge: &Bridge,
+    Scoped { scope, params }: Scoped<SetBypassCsp>,
+) -> Result<Value> {
+    require(params.bypass != Some(false), "bypass must be true or null")?;
+    let new = Settings { bypass_csp: params.bypass, ..Settings::default() };
+    overrides::set(bridge, &scope, Setting::BypassCsp, new).await
 }
 
 #[derive(Deserialize)]
 pub struct SetScripting {
+    #[serde(deserialize_with = "nullable")]
     enabled: Option<bool>,
 }
 
 pub async fn set_scripting(bridge: &Bridge, Scoped { scope, params }: Scoped<SetScripting>) -> Result<Value> {
     require_contexts(&scope)?;
-    // Scripts can only be turned off: `true` removes the override, as `null` does.
-    let scripts_disabled = (params.enabled == Some(false)).then_some(true);
+    require(params.enabled != Some(true), "enabled must be false or null")?;
+    let scripts_disabled = params.enabled.map(|enabled| !enabled);
     let new = Settings { scripts_disabled, ..Settings::default() };
     overrides::set(bridge, &scope, Setting::ScriptsDisabled, new).await
 }
@@ -145,10 +189,37 @@ struct Coordinates {
     speed: Option<f64>,
 }
 
+impl Coordinates {
+    /// Chrome checks the latitude, the longitude and their accuracy.
+    fn to_cdp(&self) -> Result<SetGeolocationOverride> {
+        let &Self { latitude, longitude, accuracy, altitude, altitude_accuracy, heading, speed } = self;
+        require(altitude.is_some() || altitude_accuracy.is_none(), "altitudeAccuracy needs an altitude")?;
+        require(heading.is_none_or(|it| (0.0..360.0).contains(&it)), "heading must be from 0 to under 360")?;
+        let is_negative = [altitude_accuracy, speed].into_iter().flatten().any(|it| it < 0.0);
+        require(!is_negative, "altitudeAccuracy and speed must not be negative")?;
+        Ok(SetGeolocationOverride {
+            latitude: Some(latitude),
+            longitude: Some(longitude),
+            accuracy: Some(accuracy.unwrap_or(1.0)),
+            altitude,
+            altitude_accuracy,
+            heading,
+            speed,
+        })
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase")]
+enum PositionError {
+    PositionUnavailable,
+}
+
 #[derive(Deserialize)]
 pub struct SetGeolocation {
-    coordinates: Option<Coordinates>,
-    error: Option<IgnoredAny>,
+    #[serde(default, deserialize_with = "present")]
+    coordinates: Option<Option<Coordinates>>,
+    error: Option<PositionError>,
 }
 
 pub async fn set_geolocation(
@@ -157,18 +228,9 @@ pub async fn set_geolocation(
 ) -> Result<Value> {
     require_contexts(&scope)?;
     let geolocation = match (params.coordinates, params.error) {
-        (Some(_), Some(_)) => return Err(invalid("coordinates and error exclude each other")),
-        (Some(at), None) => Some(SetGeolocationOverride {
-            latitude: Some(at.latitude),
-            longitude: Some(at.longitude),
-            accuracy: Some(at.accuracy.unwrap_or(1.0)),
-            altitude: at.altitude,
-            altitude_accuracy: at.altitude_accuracy,
-            heading: at.heading,
-            speed: at.speed,
-        }),
-        (None, Some(_)) => Some(SetGeolocationOverride::default()),
-        (None, None) => None,
+        (Some(at), None) => at.as_ref().map(Coordinates::to_cdp).transpose()?,
+        (None, Some(PositionError::PositionUnavailable)) => Some(SetGeolocationOverride::default()),
+        _ => return Err(invalid("either coordinates or error must be given")),
     };
     overrides::set(bridge, &scope, Setting::Geolocation, Settings { geolocation, ..Settings::default() })
         .await
@@ -176,6 +238,7 @@ pub async fn set_geolocation(
 
 #[derive(Deserialize)]
 pub struct SetTimezone {
+    #[serde(deserialize_with = "nullable")]
     timezone: Option<String>,
 }
 
@@ -185,29 +248,6 @@ pub async fn set_timezone(bridge: &Bridge, Scoped { scope, params }: Scoped<SetT
     let timezone =
         params.timezone.map(|zone| if zone.starts_with(['+', '-']) { format!("GMT{zone}") } else { zone });
     overrides::set(bridge, &scope, Setting::Timezone, Settings { timezone, ..Settings::default() }).await
-}
-
-#[derive(Deserialize)]
-pub struct SetLocale {
-    locale: Option<String>,
-}
-
-/// Whether `tag` has the form of a BCP 47 language tag. Chrome takes nearly any text for one.
-fn is_language_tag(tag: &str) -> bool {
-    let language = tag.split('-').next().unwrap_or_default();
-    let is_subtag = |it: &str| (1..=8).contains(&it.len()) && it.bytes().all(|c| c.is_ascii_alphanumeric());
-    matches!(language.len(), 2 | 3 | 5..=8)
-        && language.bytes().all(|c| c.is_ascii_alphabetic())
-        && tag.split('-').all(is_subtag)
-}
-
-pub async fn set_locale(bridge: &Bridge, Scoped { scope, params }: Scoped<SetLocale>) -> Result<Value> {
-    require_contexts(&scope)?;
-    if let Some(locale) = params.locale.as_ref().filter(|it| !is_language_tag(it)) {
-        return Err(invalid(format!("{locale:?} is not a language tag, such as de-DE")));
-    }
-    let new = Settings { locale: params.locale, ..Settings::default() };
-    overrides::set(bridge, &scope, Setting::Locale, new).await
 }
 
 #[derive(Deserialize)]
@@ -241,6 +281,7 @@ enum NetworkConditions {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SetNetworkConditions {
+    #[serde(deserialize_with = "nullable")]
     network_conditions: Option<NetworkConditions>,
 }
 

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::mem::swap;
 
 use serde::Deserialize;
+use serde_json::{Map, Value};
 
 use crate::bridge::browsing_context::store::Context;
 use crate::bridge::cdp::emulation::{MediaFeature, ScreenOrientation, SetGeolocationOverride};
@@ -21,6 +22,13 @@ pub enum Owner {
 pub struct Size {
     pub width: u32,
     pub height: u32,
+}
+
+#[derive(Clone)]
+pub struct ClientHints {
+    pub metadata: Map<String, Value>,
+    /// Chrome takes hints only together with a user agent.
+    pub real_user_agent: String,
 }
 
 /// Declares [`Settings`] with an optional field for each setting, and [`Setting`] to name one.
@@ -53,8 +61,13 @@ settings! {
     Viewport => viewport: Size,
     PixelRatio => pixel_ratio: f64,
     Orientation => orientation: ScreenOrientation,
+    ScreenArea => screen_area: Size,
+    ScrollbarsOverlay => scrollbars_overlay: bool,
     TouchPoints => touch_points: u32,
     UserAgent => user_agent: String,
+    ClientHints => client_hints: ClientHints,
+    BypassCsp => bypass_csp: bool,
+    InsecureCerts => accepts_insecure_certs: bool,
     ScriptsDisabled => scripts_disabled: bool,
     Geolocation => geolocation: SetGeolocationOverride,
     Timezone => timezone: String,

@@ -1,5 +1,6 @@
 //! The actions of `input.performActions`, as the client writes them.
 
+use std::f64::consts::FRAC_PI_2;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -7,6 +8,8 @@ use serde::Deserialize;
 use super::keys::Key;
 use crate::bridge::error::{Result, invalid};
 use crate::bridge::ids::InputSourceId;
+use crate::bridge::json::present;
+use crate::bridge::params::{JsInt, JsUint, Whole};
 use crate::bridge::script::shared_reference::SharedReference;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,6 +26,7 @@ pub enum Device {
 pub struct Source {
     r#type: String,
     pub id: InputSourceId,
+    #[serde(default, deserialize_with = "present")]
     parameters: Option<PointerParameters>,
     pub actions: Vec<Action>,
 }
@@ -30,6 +34,7 @@ pub struct Source {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct PointerParameters {
+    #[serde(default, deserialize_with = "present")]
     pointer_type: Option<String>,
     #[serde(default, rename = "vibium:keepsClicks")]
     keeps_clicks: bool,
@@ -58,7 +63,13 @@ impl Source {
                 Action::KeyDown { value } | Action::KeyUp { value } => {
                     Key::of(value).map(|_| device == Device::Keyboard)?
                 }
-                Action::Scroll { motion, .. } => device == Device::Wheel && motion.origin != Origin::Pointer,
+                Action::Scroll { motion, .. } => {
+                    let is_whole = |it: f64| it.fract() == 0.0 && JsInt::try_from(it as i64).is_ok();
+                    device == Device::Wheel
+                        && motion.origin != Origin::Pointer
+                        && is_whole(motion.x)
+                        && is_whole(motion.y)
+                }
                 _ => self.r#type == "pointer",
             };
             if !fits {
@@ -99,8 +110,8 @@ pub enum Action {
     Scroll {
         #[serde(flatten)]
         motion: Motion,
-        delta_x: f64,
-        delta_y: f64,
+        delta_x: JsInt,
+        delta_y: JsInt,
     },
 }
 
@@ -149,9 +160,29 @@ pub enum Origin {
 #[derive(Default, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Contact {
-    pub width: Option<f64>,
-    pub height: Option<f64>,
+    #[serde(default, deserialize_with = "present")]
+    pub width: Option<JsUint>,
+    #[serde(default, deserialize_with = "present")]
+    pub height: Option<JsUint>,
+    #[serde(default, deserialize_with = "present")]
     pub pressure: Option<f64>,
+    #[serde(default, deserialize_with = "present")]
     pub tangential_pressure: Option<f64>,
-    pub twist: Option<u16>,
+    #[serde(default, deserialize_with = "present")]
+    pub twist: Option<Whole<0, 359>>,
+    #[serde(default, deserialize_with = "present")]
+    pub altitude_angle: Option<f64>,
+    #[serde(default, deserialize_with = "present")]
+    pub azimuth_angle: Option<f64>,
+}
+
+impl Contact {
+    /// The angles as Chrome takes them: how many degrees the pen leans along x and along y.
+    pub fn tilt(&self) -> Option<(f64, f64)> {
+        self.altitude_angle.or(self.azimuth_angle)?;
+        let (up, across) = self.altitude_angle.unwrap_or(FRAC_PI_2).sin_cos();
+        let (along_y, along_x) = self.azimuth_angle.unwrap_or_default().sin_cos();
+        let lean = |along: f64| (along * across).atan2(up).to_degrees().round();
+        Some((lean(along_x), lean(along_y)))
+    }
 }

@@ -72,6 +72,9 @@ pub async fn set_files(bridge: &Bridge, SetFiles { context, element, files }: Se
 }
 
 fn check_input(input: &Node, file_count: usize) -> Result<()> {
+    if !input.is_element() {
+        return Err(Error::new(Code::NoSuchElement, "the node is not an element"));
+    }
     let is_file_input = input.local_name == "input"
         && input.attribute("type").is_some_and(|it| it.eq_ignore_ascii_case("file"));
     let reason = if !is_file_input {

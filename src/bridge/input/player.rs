@@ -118,7 +118,8 @@ impl<'a> Player<'a> {
                 self.move_pointer(id, motion, contact, action.duration()).await
             }
             Action::Scroll { motion, delta_x, delta_y } => {
-                self.scroll(motion, Point { x: *delta_x, y: *delta_y }, action.duration()).await
+                self.scroll(motion, Point { x: delta_x.0 as f64, y: delta_y.0 as f64 }, action.duration())
+                    .await
             }
         }
     }

@@ -122,20 +122,23 @@ impl Pointer {
     ) -> Option<InputCommand> {
         self.session = session.clone();
         self.at = at;
-        // The page cannot see a finger that does not touch the screen.
-        if self.device == Device::Touch && !self.is_down() {
+        // The page cannot see a finger or a pen that does not touch the screen.
+        if self.device != Device::Mouse && !self.is_down() {
             return None;
         }
         Some(self.event(Change::Moved, contact, modifiers))
     }
 
     fn event(&self, change: Change, contact: &Contact, modifiers: u8) -> InputCommand {
+        let (tilt_x, tilt_y) = contact.tilt().unzip();
         let point = PointerPoint {
             x: self.at.x,
             y: self.at.y,
             force: contact.pressure.or(self.is_down().then_some(0.5)),
             tangential_pressure: contact.tangential_pressure,
-            twist: contact.twist,
+            twist: contact.twist.map(|it| it.0),
+            tilt_x,
+            tilt_y,
         };
         if self.device == Device::Touch {
             InputCommand::Touch(self.touch_event(change, point, contact, modifiers))
@@ -156,8 +159,8 @@ impl Pointer {
             Change::Released { .. } => TouchEventType::End,
             Change::Moved => TouchEventType::Move,
         };
-        let radius_x = contact.width.unwrap_or(1.0) / 2.0;
-        let radius_y = contact.height.unwrap_or(1.0) / 2.0;
+        let radius_x = contact.width.map_or(1.0, |it| it.0 as f64) / 2.0;
+        let radius_y = contact.height.map_or(1.0, |it| it.0 as f64) / 2.0;
         TouchEvent {
             r#type,
             touch_points: [TouchPoint { point, id: self.number, radius_x, radius_y }],

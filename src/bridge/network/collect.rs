@@ -20,6 +20,7 @@ use crate::bridge::error::{Code, Error, Result, invalid, not_found, refused_as};
 use crate::bridge::ids::{CollectorId, RequestId, SessionId};
 use crate::bridge::json::{empty, single_field, to_json, with_field};
 use crate::bridge::macros::outgoing;
+use crate::bridge::params::require;
 use crate::bridge::scope::{Scope, wait_until_applied};
 use crate::bridge::state::{Bridge, State};
 
@@ -121,6 +122,7 @@ pub fn remember_provided(state: &mut State, request: &RequestId, body: &Bytes) {
 pub struct AddCollector {
     data_types: Vec<DataType>,
     max_encoded_data_size: u64,
+    collector_type: Option<String>,
     #[serde(default, rename = "vibium:durable")]
     is_durable: bool,
     #[serde(flatten)]
@@ -132,7 +134,9 @@ outgoing! {
 }
 
 pub async fn add_collector(bridge: &Bridge, params: AddCollector) -> Result<Value> {
-    let AddCollector { data_types, max_encoded_data_size: max_size, is_durable, scope } = params;
+    let AddCollector { data_types, max_encoded_data_size: max_size, collector_type, is_durable, scope } =
+        params;
+    require(collector_type.is_none_or(|it| it == "blob"), "collectorType must be blob")?;
     if data_types.is_empty() || !(1..=BUFFER_SIZE).contains(&max_size) {
         return Err(invalid(format!(
             "a collector needs a data type, and a size from 1 to {BUFFER_SIZE} bytes"
@@ -181,6 +185,21 @@ impl GetData {
     fn matches(&self, claim: &Claim) -> bool {
         claim.data_type == self.data_type && self.collector.as_ref().is_none_or(|id| *id == claim.collector)
     }
+
+    fn check_collector(&self, state: &State) -> Result<()> {
+        match &self.collector {
+            Some(id) if state.network.collectors.iter().all(|known| known.id != *id) => {
+                Err(not_found(Code::NoSuchNetworkCollector, id))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn drop_claims(&self, state: &mut State) {
+        for collected in state.network.collected.iter_mut().filter(|it| it.request == self.request) {
+            collected.claims.retain(|claim| !self.matches(claim));
+        }
+    }
 }
 
 enum BodyLocation {
@@ -227,13 +246,8 @@ outgoing! {
 }
 
 pub async fn get_data(bridge: &Bridge, wanted: GetData) -> Result<Value> {
-    match &wanted.collector {
-        Some(id) if bridge.state().network.collectors.iter().all(|known| known.id != *id) => {
-            return Err(not_found(Code::NoSuchNetworkCollector, id));
-        }
-        None if wanted.disown => return Err(invalid("disown needs a collector")),
-        _ => {}
-    }
+    wanted.check_collector(&bridge.state())?;
+    require(wanted.collector.is_some() || !wanted.disown, "disown needs a collector")?;
     let Body { body, base64_encoded } = match bridge.wait_for(|state| find_body(state, &wanted)).await? {
         BodyLocation::Bridge(bytes) => if_large(bytes.len(), move || encode_body(&bytes)).await,
         BodyLocation::Renderer(session) => {
@@ -246,11 +260,16 @@ pub async fn get_data(bridge: &Bridge, wanted: GetData) -> Result<Value> {
         }
     };
     if wanted.disown {
-        for collected in bridge.state().network.collected.iter_mut().filter(|it| it.request == wanted.request)
-        {
-            collected.claims.retain(|claim| !wanted.matches(claim));
-        }
+        wanted.drop_claims(&mut bridge.state());
     }
     let encoding = if base64_encoded { "base64" } else { "string" };
     Ok(single_field("bytes", with_field(BytesValue { r#type: encoding }, "value", body.into())))
+}
+
+pub async fn disown_data(bridge: &Bridge, wanted: GetData) -> Result<Value> {
+    require(wanted.collector.is_some(), "disownData needs a collector")?;
+    wanted.check_collector(&bridge.state())?;
+    bridge.wait_for(|state| find_body(state, &wanted)).await?;
+    wanted.drop_claims(&mut bridge.state());
+    empty()
 }

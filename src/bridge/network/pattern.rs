@@ -4,6 +4,7 @@ use serde::Deserialize;
 use url::Url;
 
 use crate::bridge::error::{Result, invalid};
+use crate::bridge::params::require;
 
 /// A `network.UrlPattern`, as the client writes it.
 #[derive(Deserialize)]
@@ -51,6 +52,14 @@ impl Pattern {
         let (text, given) = match pattern {
             UrlPattern::String { pattern } => (pattern.clone(), [true; 5]),
             UrlPattern::Pattern { protocol, hostname, port, pathname, search } => {
+                let has =
+                    |part: &Option<String>, any: &[char]| part.as_ref().is_some_and(|it| it.contains(any));
+                let spills =
+                    has(hostname, &['/', '?', '#']) || has(pathname, &['?', '#']) || has(search, &['#']);
+                require(!spills, "a part of a URL pattern must not reach into the next")?;
+                require(port.as_deref() != Some(""), "the port of a URL pattern must not be empty")?;
+                let is_file = protocol.as_deref().is_some_and(|it| it.trim_end_matches(':') == "file");
+                require(!is_file || hostname.is_none(), "a pattern for files cannot have a hostname")?;
                 let text = format!(
                     "{}://{}{}/{}?{}",
                     protocol.as_deref().unwrap_or("http").trim_end_matches(':'),

@@ -1,7 +1,7 @@
 //! The commands that answer a request that an intercept has blocked.
 
 use serde::Deserialize;
-use serde_json::{Number, Value};
+use serde_json::Value;
 
 use super::data::Header;
 use super::intercept;
@@ -13,14 +13,16 @@ use crate::bridge::cdp::network::HeaderEntry;
 use crate::bridge::error::{Code, Result, invalid, not_found, refused_as};
 use crate::bridge::ids::RequestId;
 use crate::bridge::json::{Bytes, empty};
+use crate::bridge::params::{JsInt, require};
 use crate::bridge::state::Bridge;
+use crate::bridge::storage::cookie::SameSite;
 
 /// Has `send` answer the request `id`, which must be blocked in one of `phases`.
 async fn resume(
     bridge: &Bridge,
     id: &RequestId,
     phases: &[Phase],
-    send: impl FnOnce(&Request, &Pause) -> Reply,
+    send: impl FnOnce(&mut Request, &Pause) -> Reply,
 ) -> Result<Value> {
     let (reply, pause) = {
         let mut state = bridge.state();
@@ -75,7 +77,18 @@ pub async fn continue_request(bridge: &Bridge, params: ContinueRequest) -> Resul
     if let Some(url) = &url {
         url::Url::parse(url).map_err(|reason| invalid(format!("{url} is not a valid URL: {reason}")))?;
     }
-    let send = |request: &Request, pause: &Pause| {
+    require(
+        method.as_ref().is_none_or(|it| it.parse::<hyper::Method>().is_ok()),
+        "method is not an HTTP method",
+    )?;
+    let send = |request: &mut Request, pause: &Pause| {
+        // Chrome's later events tell nothing of these changes.
+        if let Some(method) = &method {
+            request.data.method.clone_from(method);
+        }
+        if let Some(body) = &body {
+            request.data.body_size = body.clone().into_bytes().map(|bytes| bytes.len() as u64);
+        }
         let mut headers = headers.as_deref().map(to_cdp);
         if let Some(cookies) = cookies {
             let pairs: Vec<_> =
@@ -96,7 +109,7 @@ pub struct FailRequest {
 }
 
 pub async fn fail_request(bridge: &Bridge, FailRequest { request }: FailRequest) -> Result<Value> {
-    let send = |_: &Request, pause: &Pause| {
+    let send = |_: &mut Request, pause: &Pause| {
         bridge
             .cdp
             .send(&pause.session, fetch::FailRequest { request_id: pause.id.clone(), error_reason: "Failed" })
@@ -105,13 +118,13 @@ pub async fn fail_request(bridge: &Bridge, FailRequest { request }: FailRequest)
 }
 
 #[derive(Deserialize)]
-struct Credentials {
-    username: String,
-    password: String,
+#[serde(tag = "type", rename_all = "camelCase")]
+enum Credentials {
+    Password { username: String, password: String },
 }
 
 impl From<Credentials> for AuthResponse {
-    fn from(Credentials { username, password }: Credentials) -> Self {
+    fn from(Credentials::Password { username, password }: Credentials) -> Self {
         Self::ProvideCredentials { username, password }
     }
 }
@@ -160,12 +173,12 @@ struct SetCookieHeader {
     name: String,
     value: Bytes,
     expiry: Option<String>,
-    max_age: Option<Number>,
+    max_age: Option<JsInt>,
     domain: Option<String>,
     path: Option<String>,
     secure: Option<bool>,
     http_only: Option<bool>,
-    same_site: Option<String>,
+    same_site: Option<SameSite>,
 }
 
 impl SetCookieHeader {
@@ -173,12 +186,12 @@ impl SetCookieHeader {
         let parts = [
             Some(format!("{}={}", self.name, self.value.to_text())),
             self.expiry.map(|date| format!("Expires={date}")),
-            self.max_age.map(|seconds| format!("Max-Age={seconds}")),
+            self.max_age.map(|seconds| format!("Max-Age={}", seconds.0)),
             self.domain.map(|domain| format!("Domain={domain}")),
             self.path.map(|path| format!("Path={path}")),
             (self.secure == Some(true)).then(|| "Secure".into()),
             (self.http_only == Some(true)).then(|| "HttpOnly".into()),
-            self.same_site.map(|policy| format!("SameSite={policy}")),
+            self.same_site.and_then(SameSite::attribute).map(|policy| format!("SameSite={policy}")),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
     }

@@ -20,6 +20,7 @@ use crate::bridge::events;
 use crate::bridge::ids::{FrameId, ObjectId, RealmId, SessionId};
 use crate::bridge::json::{empty, to_json};
 use crate::bridge::macros::outgoing;
+use crate::bridge::params::require;
 use crate::bridge::state::{Bridge, State};
 use crate::bridge::target::store::TargetKind;
 use crate::sync::Locked;
@@ -147,6 +148,17 @@ pub async fn disown(bridge: &Bridge, Disown { handles, target }: Disown) -> Resu
     empty()
 }
 
+const REALM_TYPES: [&str; 8] = [
+    "window",
+    "dedicated-worker",
+    "shared-worker",
+    "service-worker",
+    "worker",
+    "paint-worklet",
+    "audio-worklet",
+    "worklet",
+];
+
 #[derive(Deserialize)]
 pub struct GetRealms {
     context: Option<FrameId>,
@@ -158,6 +170,7 @@ outgoing! {
 }
 
 pub fn get_realms(bridge: &Bridge, GetRealms { context, r#type }: GetRealms) -> Result<Value> {
+    require(r#type.as_deref().is_none_or(|it| REALM_TYPES.contains(&it)), "type is not a type of realm")?;
     let state = bridge.state();
     if let Some(context) = &context {
         state.contexts.get(context)?;

@@ -11,11 +11,12 @@ use super::store::Realm;
 use crate::bridge::cdp::connection::{Cdp, Reply};
 use crate::bridge::cdp::runtime::{
     self, CallArgument, CallFunctionOn, Evaluated, NodeSerialization, PropertyPreview, RemoteObject,
-    RunOptions,
+    RunOptions, ShadowTrees,
 };
 use crate::bridge::ids::{BackendNodeId, FrameId, LoaderId, ObjectId};
 use crate::bridge::json::{to_json, with_field};
 use crate::bridge::macros::outgoing;
+use crate::bridge::params::object;
 use crate::sync::Locked;
 
 /// What Chrome takes for a depth without limit.
@@ -30,12 +31,12 @@ pub const IDENTITY: &str = "(object) => object";
 pub struct SerializationOptions {
     max_dom_depth: Option<u32>,
     max_object_depth: Option<u32>,
-    include_shadow_tree: String,
+    include_shadow_tree: ShadowTrees,
 }
 
 impl Default for SerializationOptions {
     fn default() -> Self {
-        Self { max_dom_depth: Some(0), max_object_depth: None, include_shadow_tree: "none".into() }
+        Self { max_dom_depth: Some(0), max_object_depth: None, include_shadow_tree: ShadowTrees::None }
     }
 }
 
@@ -47,7 +48,7 @@ impl SerializationOptions {
             max_depth: depth(self.max_object_depth),
             additional_parameters: NodeSerialization {
                 max_node_depth: depth(self.max_dom_depth),
-                include_shadow_tree: self.include_shadow_tree.clone(),
+                include_shadow_tree: self.include_shadow_tree,
             },
         }
     }
@@ -65,6 +66,7 @@ enum Ownership {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Serialization {
+    #[serde(deserialize_with = "object")]
     pub serialization_options: SerializationOptions,
     /// A channel calls it `ownership`.
     #[serde(alias = "ownership")]

@@ -78,11 +78,23 @@ pub struct PartialCookie {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-enum SameSite {
+pub enum SameSite {
     Strict,
     Lax,
     None,
     Default,
+}
+
+impl SameSite {
+    /// The value in `Set-Cookie`, which is also Chrome's.
+    pub fn attribute(self) -> Option<&'static str> {
+        match self {
+            Self::Strict => Some("Strict"),
+            Self::Lax => Some("Lax"),
+            Self::None => Some("None"),
+            Self::Default => None,
+        }
+    }
 }
 
 impl From<PartialCookie> for CookieParam {
@@ -94,12 +106,7 @@ impl From<PartialCookie> for CookieParam {
             path: cookie.path.unwrap_or_else(|| "/".into()),
             http_only: cookie.http_only,
             secure: cookie.secure,
-            same_site: match cookie.same_site {
-                Some(SameSite::Strict) => Some("Strict"),
-                Some(SameSite::Lax) => Some("Lax"),
-                Some(SameSite::None) => Some("None"),
-                Some(SameSite::Default) | None => None,
-            },
+            same_site: cookie.same_site.and_then(SameSite::attribute),
             expires: cookie.expiry,
             url: cookie.url,
             priority: cookie.priority,

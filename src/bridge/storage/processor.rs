@@ -4,12 +4,12 @@ use futures_util::future::try_join_all;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::cookie::{Cookie, PartialCookie};
+use super::cookie::{Cookie, PartialCookie, SameSite};
 use crate::bridge::attached::guard;
 use crate::bridge::cdp::storage::{
     ClearCookies, CookieParam, DeleteCookies, GetCookies, PartitionKey, SetCookies,
 };
-use crate::bridge::error::{Code, Result, refused_as};
+use crate::bridge::error::{Code, Result, invalid, refused_as};
 use crate::bridge::ids::{BROWSER, BrowserContextId, FrameId, UserContextId};
 use crate::bridge::json::{Bytes, present, to_json};
 use crate::bridge::macros::outgoing;
@@ -64,6 +64,7 @@ impl Partition {
     }
 
     async fn find_cookies(&self, bridge: &Bridge, filter: &CookieFilter) -> Result<Vec<Cookie>> {
+        filter.check()?;
         let command = GetCookies { browser_context_id: self.browser_context_id.clone() };
         let cookies = bridge.cdp.send(&BROWSER, command).await?.cookies.into_iter().map(Cookie::from);
         Ok(cookies.filter(|cookie| self.contains(cookie) && filter.matches(cookie)).collect())
@@ -88,6 +89,20 @@ struct CookieFilter {
 impl CookieFilter {
     fn is_empty(&self) -> bool {
         self.value.is_none() && self.fields.is_empty()
+    }
+
+    fn check(&self) -> Result<()> {
+        let fits = |key: &str, value: &Value| match key {
+            "name" | "domain" | "path" => value.is_string(),
+            "size" | "expiry" => value.is_u64(),
+            "httpOnly" | "secure" => value.is_boolean(),
+            "sameSite" => SameSite::deserialize(value).is_ok(),
+            _ => true,
+        };
+        match self.fields.iter().find(|(key, value)| !fits(key, value)) {
+            Some((key, value)) => Err(invalid(format!("a cookie's {key} cannot be {value}"))),
+            None => Ok(()),
+        }
     }
 
     fn matches(&self, cookie: &Cookie) -> bool {

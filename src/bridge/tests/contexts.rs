@@ -110,6 +110,7 @@ async fn nodes_are_located_alike() {
             ),
             ("a bad selector", json!({"locator": {"type": "css", "value": ">>"}})),
             ("XPath", json!({"locator": {"type": "xpath", "value": "//a"}})),
+            ("text", json!({"locator": {"type": "innerText", "value": "yes", "ignoreCase": true}})),
             ("a name", json!({"locator": {"type": "accessibility", "value": {"name": "Yes"}}})),
             (
                 "a role and a name",

@@ -8,6 +8,7 @@ mod contexts;
 mod endpoint;
 mod fields;
 mod input;
+mod invalid;
 mod navigation;
 mod network;
 mod pipe;

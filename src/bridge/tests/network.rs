@@ -207,6 +207,11 @@ async fn bodies_are_collected_alike() {
         for kind in ["request", "response"] {
             client.send("network.getData", answer(&done, json!({"dataType": kind}))).await;
         }
+        client.case("a response that is disowned unread");
+        let unwanted = answer(&done, json!({"dataType": "response", "collector": collector["collector"]}));
+        for method in ["network.disownData", "network.disownData", "network.getData"] {
+            client.send(method, unwanted.clone()).await;
+        }
         client.case("a document that is disowned");
         client.open("a document").await;
         let document = client.event(COMPLETED).await;

@@ -31,7 +31,7 @@ async fn subscriptions_work_alike() {
 }
 
 #[tokio::test]
-async fn an_unknown_command_suggests_chromedriver() {
+async fn a_command_that_only_chromedriver_has_says_so() {
     on_the_bridge(async |client| {
         let error = client.attempt("webExtension.install", json!({})).await.unwrap_err();
         assert!(

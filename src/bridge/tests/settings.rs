@@ -175,6 +175,59 @@ async fn a_locale_and_a_user_agent_hold_together_alike() {
 }
 
 #[tokio::test]
+async fn the_screen_and_client_hints_are_overridden_alike() {
+    compare(async |client| {
+        let hints = json!({"platform": "Toaster", "mobile": true});
+        let area = json!({"width": 300, "height": 200});
+        for (method, key, value, report) in [
+            ("emulation.setScreenSettingsOverride", "screenArea", area, "screen.width == 300"),
+            (
+                "userAgentClientHints.setClientHintsOverride",
+                "clientHints",
+                hints,
+                "navigator.userAgentData.mobile",
+            ),
+        ] {
+            client.case(key);
+            for value in [value, json!(null)] {
+                client.send(method, json!({"contexts": [client.tab], key: value})).await;
+                client.open("").await;
+                assert_eq!(client.observe(report).await, !value.is_null());
+            }
+        }
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_content_security_policy_can_be_bypassed() {
+    on_the_bridge(async |client| {
+        let policy = [("content-security-policy", "script-src 'none'"), ("body", "<script>ran = 1</script>")];
+        for bypass in [json!(true), json!(null)] {
+            client.quietly("browsingContext.setBypassCSP", json!({"bypass": bypass})).await;
+            client.go(&client.site.url("/", &policy)).await;
+            assert_eq!(client.eval("'ran' in self").await["value"], !bypass.is_null());
+        }
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_user_context_uses_its_proxy_alike() {
+    compare(async |client| {
+        let address = client.site.origin().replace("http://", "");
+        let proxy = json!({"proxy": {"proxyType": "manual", "httpProxy": address}});
+        let user = client.send("browser.createUserContext", proxy).await.take_field("userContext");
+        let params = json!({"type": "tab", "userContext": user});
+        let tab = client.quietly("browsingContext.create", params).await.take_text("context");
+        let visit = json!({"context": tab, "url": "http://far.invalid/?body=relayed", "wait": "complete"});
+        client.send("browsingContext.navigate", visit).await;
+        assert_eq!(client.eval_in(&tab, "document.body.innerText").await["value"], "relayed");
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn windows_are_moved_alike() {
     compare(async |client| {
         let mut window =
