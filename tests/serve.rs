@@ -167,6 +167,16 @@ fn a_client_has_a_bidi_session_of_its_own(endpoint: Endpoint) {
         assert_eq!(client.eval("confirm('unanswered prompts are dismissed')"), false);
     });
 
+    home.case("a user context has its own rule for prompts", || {
+        let rule = json!({"unhandledPromptBehavior": {"confirm": "accept"}});
+        let user = client.request("browser.createUserContext", rule)["result"].take();
+        let params = json!({"type": "tab", "userContext": user["userContext"]});
+        let tab = client.request("browsingContext.create", params)["result"].take();
+        let asked = json!({"expression": "confirm()", "target": tab, "awaitPromise": false});
+        assert_eq!(client.request("script.evaluate", asked)["result"]["result"]["value"], true);
+        client.request("browser.removeUserContext", user);
+    });
+
     home.case("it gets only the events that it has subscribed to", || {
         let visit = json!({"context": client.tab(), "url": site.url("/"), "wait": "complete"});
         let events = ["browsingContext.contextCreated", "log", "script.message"];
@@ -176,6 +186,11 @@ fn a_client_has_a_bidi_session_of_its_own(endpoint: Endpoint) {
         client.request("session.unsubscribe", json!({"events": ["log.entryAdded"]}));
         client.request("browsingContext.navigate", visit);
         assert_eq!(client.take_events(), [""; 0]);
+    });
+
+    home.case("the service's own realms are not shown", || {
+        let realms = client.request("script.getRealms", json!({}))["result"]["realms"].take();
+        assert!(endpoint != Endpoint::Bridge || realms.as_array().unwrap().len() == 1, "{realms}");
     });
 
     home.case("a bad command is an error that leaves the session working", || {

@@ -7,6 +7,7 @@ mod pipe_events;
 pub mod serve;
 mod serve_events;
 mod serve_gate;
+mod serve_prompts;
 mod serve_session;
 
 use crate::service::Stream;

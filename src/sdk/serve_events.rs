@@ -75,6 +75,10 @@ impl Filter {
         self.places.insert(info.context.clone(), of_parent.unwrap_or_else(own));
     }
 
+    pub fn user_context_of(&self, context: &ContextId) -> Option<UserContextId> {
+        self.places.get(context).map(|(_, user_context)| user_context.clone())
+    }
+
     fn forget(&mut self, info: &ContextInfo) {
         self.places.remove(&info.context);
         info.children.iter().for_each(|child| self.forget(child));
@@ -134,9 +138,13 @@ impl Filter {
                 }
                 all.iter_mut().filter(|it| ids.contains(&it.id)).for_each(|it| it.events.clear());
             }
+            Unsubscribe::Events { events } if events.is_empty() => {
+                return Err(invalid("the list of events is empty"));
+            }
             Unsubscribe::Events { events } => {
                 let has = |it: &Subscription, name: &str| {
-                    it.names(name) || it.events.iter().any(|event| includes(name, event))
+                    let any_in = |events: &[String]| events.iter().any(|event| includes(name, event));
+                    (it.names(name) || any_in(&it.events)) && !any_in(&it.except)
                 };
                 if let Some(name) =
                     events.iter().find(|name| !all.iter().any(|it| it.is_global() && has(it, name)))

@@ -11,10 +11,10 @@ use tokio::sync::mpsc;
 
 use super::outbox::{self, Outbox, Outgoing, answer_message, event_message};
 use super::serve_events::{CREATED, Filter};
+use super::serve_prompts::{PROMPT_BEHAVIOR, PromptRules, check_rule};
 use crate::bidi::protocol::Command;
-use crate::bidi::protocol::browsing_context::{
-    ContextInfo, GetTree, HandleUserPrompt, PromptType, UserPrompt,
-};
+use crate::bidi::protocol::browser::{CreateUserContext, CreatedUserContext};
+use crate::bidi::protocol::browsing_context::{ContextInfo, GetTree, HandleUserPrompt, UserPrompt};
 use crate::bidi::protocol::script::{Evaluate, EvaluateOptions, Evaluated};
 use crate::bidi::protocol::session::{Subscribe, Subscribed, Unsubscribe};
 use crate::bidi::{Error, ErrorCode, EventData};
@@ -31,8 +31,7 @@ struct Guest<'a> {
     request: &'a Request,
     session: &'a Session,
     filter: Mutex<Filter>,
-    /// What `session.new` agreed on. A client may also do without it.
-    capabilities: Mutex<Option<Value>>,
+    prompt_rules: Mutex<PromptRules>,
 }
 
 /// Returns when the client ends the session, or the browser is gone.
@@ -40,7 +39,7 @@ pub async fn run(request: &Request, session: &Session, Stream { commands, client
     let (outbox, mut delivery) = outbox::open(&session.log, client);
     // Dialogs have a cursor of their own, so that they are answered however slowly the client reads.
     let dialogs = session.log.cursor(|event| prompt_of(event).is_some());
-    let guest = Guest { request, session, filter: Mutex::default(), capabilities: Mutex::default() };
+    let guest = Guest { request, session, filter: Mutex::default(), prompt_rules: Mutex::default() };
     let answer_commands = async {
         guest.answer_all(commands, outbox).await;
         // The last answers have yet to go out.
@@ -102,6 +101,7 @@ impl Guest<'_> {
                 "session.new" => self.begin(&params["capabilities"]).await,
                 "session.subscribe" => self.subscribe(params, &outbox).await,
                 "session.unsubscribe" => self.unsubscribe(&params).await,
+                CreateUserContext::METHOD => self.create_user_context(params).await,
                 _ => {
                     let method = method.to_owned();
                     in_flight.push(async move { (id, self.pass_on(method, params).await) });
@@ -148,29 +148,39 @@ impl Guest<'_> {
 
     /// What the client has asked to be done with `prompt`: `accept`, `dismiss` or `ignore`.
     fn prompt_rule(&self, prompt: &UserPrompt) -> String {
-        let capabilities = self.capabilities.locked();
-        let Some(rule) = capabilities.as_ref().map(|it| &it["unhandledPromptBehavior"]) else {
-            return "ignore".into();
-        };
-        let (key, otherwise) = match &prompt.kind {
-            PromptType::BeforeUnload => ("beforeUnload", "accept"),
-            kind => (kind.as_str(), "dismiss"),
-        };
-        let chosen = [rule, &rule[key], &rule["default"]].into_iter().find_map(Value::as_str);
-        chosen.unwrap_or(otherwise).trim_end_matches(" and notify").into()
+        let user_context = self.filter.locked().user_context_of(&prompt.context);
+        self.prompt_rules.locked().handler(&prompt.kind, user_context.as_ref())
+    }
+
+    /// Keeps the new user context's rule for dialogs from the browser, which is to leave them open.
+    async fn create_user_context(&self, mut params: Value) -> Answer {
+        let rule = params.as_object_mut().and_then(|fields| fields.remove(PROMPT_BEHAVIOR));
+        rule.iter().try_for_each(check_rule)?;
+        let created = self.pass_on(CreateUserContext::METHOD.into(), params).await?;
+        if let Some(rule) = rule {
+            let id = CreatedUserContext::deserialize(&created).unwrap_or_default().user_context;
+            self.prompt_rules.locked().of_user_contexts.insert(id, rule);
+        }
+        Ok(created)
+    }
+
+    /// Whether the client has sent `session.new`. It may also do without.
+    fn has_begun(&self) -> bool {
+        self.prompt_rules.locked().of_session.is_some()
     }
 
     fn status(&self) -> Value {
-        match *self.capabilities.locked() {
-            None => json!({"ready": true, "message": "ready for a session"}),
-            Some(_) => json!({"ready": false, "message": "this connection has a session"}),
+        if self.has_begun() {
+            json!({"ready": false, "message": "this connection has a session"})
+        } else {
+            json!({"ready": true, "message": "ready for a session"})
         }
     }
 
     /// The browser already runs, so only those capabilities can be met that need no launch.
     async fn begin(&self, requested: &Value) -> Answer {
         let refuse = |reason: String| Error::remote(ErrorCode::SessionNotCreated, reason);
-        if self.capabilities.locked().is_some() {
+        if self.has_begun() {
             return Err(refuse("this connection already has a session".into()));
         }
         let wanted =
@@ -187,9 +197,9 @@ impl Guest<'_> {
         }
         let mut capabilities = self.describe_browser().await?;
         capabilities["acceptInsecureCerts"] = insecure.into();
-        capabilities["unhandledPromptBehavior"] = wanted("unhandledPromptBehavior")
-            .unwrap_or(json!({"default": "dismiss", "beforeUnload": "accept"}));
-        *self.capabilities.locked() = Some(capabilities.clone());
+        capabilities[PROMPT_BEHAVIOR] =
+            wanted(PROMPT_BEHAVIOR).unwrap_or(json!({"default": "dismiss", "beforeUnload": "accept"}));
+        self.prompt_rules.locked().of_session = Some(capabilities[PROMPT_BEHAVIOR].clone());
         Ok(json!({"sessionId": format!("serve-{}", crate::time::epoch_ms()), "capabilities": capabilities}))
     }
 
