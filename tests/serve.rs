@@ -86,27 +86,34 @@ fn sessions(home: &Home) -> Vec<Value> {
     home.json(&["sessions"])["data"].as_array().cloned().unwrap_or_default()
 }
 
-#[test_on(bridge, chromedriver)]
-fn puppeteer_does_its_ordinary_work(endpoint: Endpoint) {
+/// Runs a script of `tests/support` in which another tool works on the order form.
+fn tour(home: &Home, script: &str) {
     let site = Site::with(|request| {
         (request.path == "/").then(|| Response::html(include_str!("pages/order-form.html")))
     });
+    let server = Server::start(home);
+    let mut node = home.program("node");
+    node.arg(checkout("tests/support").join(script));
+    node.args([server.url.clone(), site.url("/"), site.other_url("/")]);
+    let output = Running::start(&mut node).wait();
+    assert_eq!((output.code, output.stdout.as_str()), (0, "done"), "{}", output.stderr);
+    eventually("the browser has gone with its client", || sessions(home).is_empty());
+}
+
+#[test_on(bridge, chromedriver)]
+fn puppeteer_does_its_ordinary_work(endpoint: Endpoint) {
     let mut home = Home::on(endpoint);
     if endpoint == Endpoint::Chromedriver {
         // It reports no load for a page that comes back from that cache, and Puppeteer waits for one.
         let flags = format!("{LOOPBACK_ONLY} --disable-features=BackForwardCache");
         home = home.env("VIBIUM_CHROME_ARGS", &flags);
     }
-    let server = Server::start(&home);
-    let mut node = home.program("node");
-    node.arg(checkout("tests/support/puppeteer-tour.js")).args([
-        server.url.clone(),
-        site.url("/"),
-        site.other_url("/"),
-    ]);
-    let output = Running::start(&mut node).wait();
-    assert_eq!((output.code, output.stdout.as_str()), (0, "done"), "{}", output.stderr);
-    eventually("the browser has gone with its client", || sessions(&home).is_empty());
+    tour(&home, "puppeteer-tour.js");
+}
+
+#[test_on(bridge)]
+fn webdriverio_does_the_work_that_it_sends_over_bidi(endpoint: Endpoint) {
+    tour(&Home::on(endpoint).env("WDIO_LOG_LEVEL", "silent"), "webdriverio-tour.js");
 }
 
 #[test_on(bridge, chromedriver)]
