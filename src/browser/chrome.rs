@@ -47,7 +47,13 @@ pub const FLAGS: &[&str] = &[
 
 /// These count only for the window that Chrome opens by itself.
 const START_UP_FLAGS: [&str; 4] = ["--app=", "--kiosk", "--start-fullscreen", "--incognito"];
-const DISABLE_FEATURES: &str = "--disable-features=";
+
+/// Chrome heeds only the last of each of these flags, so the user's lists are joined to ours.
+const FEATURES: [(&str, &str); 2] =
+    [("--enable-features=", ENABLED_FEATURES), ("--disable-features=", DISABLED_FEATURES)];
+
+/// It halves the time of a screenshot, which otherwise waits for the page to be drawn all over again.
+const ENABLED_FEATURES: &str = "CDPScreenshotNewSurface";
 const DISABLED_FEATURES: &str = concat!(
     "Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,PasswordLeakDetection,NetworkTimeServiceQuerying,",
     // On a Mac, a copy of the whole application, which stays behind when Chrome is killed.
@@ -135,12 +141,12 @@ fn flags(options: &Local, profile: &Path, claim: &Claim) -> Vec<String> {
     if nix::unistd::geteuid().is_root() {
         flags.push("--no-sandbox".into());
     }
-    // Chrome heeds only the last such flag, so the user's list is joined to ours.
-    let (disabled, others): (Vec<_>, Vec<_>) =
-        options.args.iter().partition(|arg| arg.starts_with(DISABLE_FEATURES));
-    let disabled: String = disabled.iter().map(|arg| arg.replacen(DISABLE_FEATURES, ",", 1)).collect();
-    flags.push(format!("{DISABLE_FEATURES}{DISABLED_FEATURES}{disabled}"));
-    flags.extend(others.into_iter().cloned());
+    for (flag, ours) in FEATURES {
+        let theirs = options.args.iter().filter_map(|arg| arg.strip_prefix(flag));
+        flags.push(format!("{flag}{}", [ours].into_iter().chain(theirs).collect::<Vec<_>>().join(",")));
+    }
+    let is_list = |arg: &&String| FEATURES.iter().any(|(flag, _)| arg.starts_with(flag));
+    flags.extend(options.args.iter().filter(|arg| !is_list(arg)).cloned());
     flags.extend(options.reach.chrome_flags(&options.args, &super::profile::unique_name()));
     flags
 }
