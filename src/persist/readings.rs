@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex};
 
 use serde::Deserialize;
+use tokio::sync::{Notify, oneshot};
 
 use super::items::{Items, Site, size_of_items};
 use crate::bidi::protocol::script::LocalValue;
@@ -40,10 +41,19 @@ struct Changes {
 }
 
 impl Readings {
-    /// `None` for a document that has no storage. It goes on if the caller gives up, so that the next one is quick.
-    pub async fn read(&self, frame: &Frame) -> Result<Option<Site>> {
-        let (readings, frame) = (self.clone(), frame.clone());
-        tokio::spawn(async move { readings.update(&frame).await }).await.unwrap_or(Ok(None))
+    /// `None` for a document that has no storage. It goes on if the caller gives up, so that the next one is quick,
+    /// and then tells `changed` if it has found anything new.
+    pub async fn read(&self, frame: &Frame, changed: Arc<Notify>) -> Result<Option<Site>> {
+        let (readings, frame, (answer, answered)) = (self.clone(), frame.clone(), oneshot::channel());
+        tokio::spawn(async move {
+            let before = readings.0.locked().get(frame.id()).map(|last| last.site.clone());
+            if let Err(Ok(unheard)) = answer.send(readings.update(&frame).await)
+                && unheard != before
+            {
+                changed.notify_one();
+            }
+        });
+        answered.await.unwrap_or(Ok(None))
     }
 
     async fn update(&self, frame: &Frame) -> Result<Option<Site>> {

@@ -9,7 +9,7 @@ use super::databases::Databases;
 use super::freshness::Afterwards;
 use super::items::{FrameItems, Items, OriginItems};
 use super::ledger::Ledger;
-use super::tracker::StorageTracker;
+use super::tracker::{LAST_READ_TIME, READ_TIME, StorageTracker};
 use crate::bidi::ContextId;
 use crate::bidi::protocol::passkeys::Passkey;
 use crate::bidi::protocol::storage::Cookie;
@@ -111,10 +111,11 @@ impl StorageTracker {
     }
 
     pub(super) async fn take_snapshot(&self, afterwards: Afterwards) -> Result<Snapshot> {
+        let patience = if afterwards == Afterwards::Closes { LAST_READ_TIME } else { READ_TIME };
         let afterwards = if self.lacks_profile() { Afterwards::LosesProfile } else { afterwards };
         self.doubt_shown_origins().await;
         let tabs = self.tabs();
-        join_all(tabs.iter().map(|tab| self.refresh(tab, false))).await;
+        join_all(tabs.iter().map(|tab| self.refresh(tab, false, patience))).await;
         if let Some(host) = self.host() {
             // The login is the host's to save.
             host.notify_one();

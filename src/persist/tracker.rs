@@ -21,7 +21,10 @@ use crate::sync::Locked;
 use crate::wire::Result;
 
 /// A document that does not answer in this time keeps the storage that was last seen.
-const READ_TIME: Duration = Duration::from_millis(500);
+pub(super) const READ_TIME: Duration = Duration::from_millis(500);
+
+/// The same before its browser closes, when there is no later reading to make up for it.
+pub(super) const LAST_READ_TIME: Duration = Duration::from_secs(2);
 
 /// The same for its databases, which take a round trip to another process for every few records.
 const DATABASE_READ_TIME: Duration = Duration::from_secs(2);
@@ -38,7 +41,7 @@ struct Shared {
     /// Held while an event is read, so that events reach the ledger in order. A guest has its host's.
     ledger: Arc<Mutex<Ledger>>,
     readings: Readings,
-    changed: Notify,
+    changed: Arc<Notify>,
     /// The browser keeps this storage in memory only, so the ledger has IndexedDB too.
     lacks_profile: bool,
     host: Option<Arc<Shared>>,
@@ -86,7 +89,7 @@ impl StorageTracker {
                 cursor,
                 ledger,
                 readings: Readings::default(),
-                changed: Notify::new(),
+                changed: Arc::default(),
                 lacks_profile,
                 host,
                 isolation,
@@ -136,7 +139,7 @@ impl StorageTracker {
 
     /// For a guest, the way to tell its host that a checkpoint is due.
     pub(super) fn host(&self) -> Option<&Notify> {
-        self.shared.host.as_ref().map(|host| &host.changed)
+        self.shared.host.as_ref().map(|host| &*host.changed)
     }
 
     /// [`Workspace::vacate`], after which a host still has what its guest's pages stored last.
@@ -185,7 +188,7 @@ impl StorageTracker {
     /// `None` for a document that has no storage, such as `about:blank`.
     pub(super) async fn read(&self, frame: &Frame) -> Result<Option<Site>> {
         let reports = self.ledger().await.tab(frame.id()).reports;
-        let site = self.shared.readings.read(frame).await?;
+        let site = self.shared.readings.read(frame, self.shared.changed.clone()).await?;
         let mut ledger = self.ledger().await;
         // A document's last report can overtake this answer. It brings on another checkpoint.
         let is_latest = ledger.tab(frame.id()).reports == reports;
@@ -209,14 +212,14 @@ impl StorageTracker {
 
     /// Call it before closing `tab`, which gets no chance to report its storage then.
     pub async fn before_closing(&self, tab: &Tab) {
-        self.refresh(tab, true).await;
+        self.refresh(tab, true, READ_TIME).await;
     }
 
     /// Reads the storage of `tab` and of the sites that it embeds, as far as they answer.
-    pub(super) async fn refresh(&self, tab: &Tab, is_leaving: bool) {
+    pub(super) async fn refresh(&self, tab: &Tab, is_leaving: bool, patience: Duration) {
         let frame = tab.main_frame();
         if frame.can_answer() {
-            let own = timeout(READ_TIME, self.read(&frame));
+            let own = timeout(patience, self.read(&frame));
             let _ = join3(own, self.refresh_frames(tab, is_leaving), self.note_databases(tab)).await;
         }
     }
@@ -245,7 +248,10 @@ impl StorageTracker {
         }
         let frames = frames_with_storage(&self.workspace.model(), tab.id());
         let refresh = async |origins: Vec<String>, frame: Frame| {
-            let site = timeout(READ_TIME, self.shared.readings.read(&frame)).await.ok()?.ok()??;
+            let site = timeout(READ_TIME, self.shared.readings.read(&frame, self.shared.changed.clone()))
+                .await
+                .ok()?
+                .ok()??;
             let mut ledger = self.ledger().await;
             let is_in_place = origins.last() == Some(&site.origin) && main_frame.exists();
             is_in_place.then(|| ledger.note_frame(tab.id(), origins, site, is_leaving))
