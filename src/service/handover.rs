@@ -92,3 +92,19 @@ impl Received {
         Ok(Self { handover, descriptors, failure: args.get(2).cloned() })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A browser that cannot be read is passed over without a word, and its pages would be lost.
+    #[test]
+    fn a_version_1_handover_opens_with_its_browser() {
+        let handover: Handover =
+            serde_json::from_str(include_str!("../../tests/samples/handover-v1.json")).unwrap();
+        assert_eq!(handover.pool.awake, ["a", "b"]);
+        let descriptors: Vec<_> =
+            handover.pool.browsers.iter().flat_map(|it| it.browser.descriptors()).collect();
+        assert_eq!(descriptors, [14, 13, 17, 18, 20]);
+    }
+}
