@@ -53,7 +53,9 @@ fn print_line(text: &str) -> ExitCode {
 
 fn serve(forked: bool) -> ExitCode {
     if forked {
-        close_inherited();
+        // Close those of the client, since its caller may be waiting for such a pipe to end.
+        // SAFETY: this program has opened nothing yet.
+        drop(unsafe { crate::os::Inherited::claim_all() });
     }
     crate::os::use_one_heap();
     match crate::runtime::block_on(service::startup::run(forked, streams)) {
@@ -82,16 +84,5 @@ fn streams(request: Request, subject: Subject, stream: Stream) -> BoxFuture<'sta
     match subject {
         Subject::Session(session) => async move { sdk::run(request, &session, stream).await }.boxed(),
         Subject::Service(service) => watch::viewer::run(request, service, stream).boxed(),
-    }
-}
-
-/// Closes the descriptors inherited from the client, since its caller may be waiting for such a pipe to
-/// end.
-fn close_inherited() {
-    let numbers = crate::paths::entries("/dev/fd".as_ref())
-        .into_iter()
-        .filter_map(|fd| fd.file_name()?.to_str()?.parse().ok());
-    for fd in numbers.filter(|&fd: &i32| fd > 2) {
-        let _ = nix::unistd::close(fd);
     }
 }

@@ -1,4 +1,4 @@
-//! Descriptors that stay open while the service replaces its own program.
+//! Descriptors that pass from one program to the next: from a client that starts the service, or through an upgrade.
 
 use std::collections::HashMap;
 use std::io;
