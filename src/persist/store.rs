@@ -71,6 +71,11 @@ impl Store {
         self.dir.join("uploads")
     }
 
+    /// Where downloads go until the user chooses a directory.
+    pub fn downloads_dir(&self) -> PathBuf {
+        self.dir().join("downloads")
+    }
+
     /// Apart from the checkpoint, so that setting a damaged one aside does not open the fence.
     fn fence_file(&self) -> PathBuf {
         self.dir.join("allowed-domains")

@@ -30,8 +30,7 @@ impl Session {
     /// With those of the sessions that have joined it. `None` unless it is at work in a browser of its own.
     pub fn downloaded(&self) -> Option<Downloaded> {
         let dirs = self.work().filter(|_| self.terms.joined.is_none())?.workspace().download_dirs();
-        let mut known =
-            Downloaded { own_dir: self.store.dir().join("downloads"), dirs, ..Downloaded::default() };
+        let mut known = Downloaded { own_dir: self.store.downloads_dir(), dirs, ..Downloaded::default() };
         for storage in self.guests().iter().map(|guest| guest.work()).chain([self.work()]).flatten() {
             let model = storage.workspace().model();
             known.saved.extend(model.downloads.saved().cloned());

@@ -269,7 +269,7 @@ impl Lodging {
 
 async fn keep_downloads(session: &Session, options: &Options, workspace: &Workspace) {
     if options.is_local() {
-        let _ = workspace.keep_downloads_in(session.store.dir().join("downloads")).await;
+        let _ = workspace.keep_downloads_in(session.store.downloads_dir()).await;
     }
 }
 
