@@ -130,6 +130,10 @@ impl Tab {
             let message = "the page's @page rule names a paper: that decides the orientation, and on Firefox the size too";
             call.notify(NoticeKind::Other, message);
         }
+        if paper.page_ranges.is_some() && !self.shared.bidi().quirks().checks_page_ranges() {
+            let message = "this browser does not check page ranges: one past the last page gives a blank PDF";
+            call.notify(NoticeKind::Other, message);
+        }
         let command = Print {
             context: self.id.clone(),
             background: paper.background,

@@ -91,8 +91,11 @@ fn a_capture_shows_what_was_asked_for(endpoint: Endpoint) {
         each([["--scale", "3"], ["--margin", "20"], ["--page-ranges", "x"]], |flag| {
             home.fails(&[&["pdf"], &flag[..]].concat());
         });
-        if !endpoint.has_gap("pages past the last") {
-            home.fails(&["pdf", "--page-ranges", "900"]);
+        let past_the_last = ["pdf", "--page-ranges", "900"];
+        if endpoint.has_gap("pages past the last") {
+            assert_contains(&home.notices(&past_the_last), "does not check page ranges");
+        } else {
+            home.fails(&past_the_last);
         }
     });
 
