@@ -93,7 +93,7 @@ fn a_capture_shows_what_was_asked_for(endpoint: Endpoint) {
         });
         let past_the_last = ["pdf", "--page-ranges", "900"];
         if endpoint.has_gap("pages past the last") {
-            assert_contains(&home.notices(&past_the_last), "does not check page ranges");
+            assert_contains(&home.json(&past_the_last)["notices"].to_string(), "does not check page ranges");
         } else {
             home.fails(&past_the_last);
         }
