@@ -79,6 +79,42 @@ fn a_finger_reaches_the_page(endpoint: Endpoint) {
         browser.fails_with(&["tap", "button", "--timeout", "1s"], "not_actionable", "obscured");
     });
 
+    let tall = "<style>button { display: block; height: 40px }</style>";
+    let delete = "<button onclick=log.push('deleted')>Delete</button>";
+
+    browser.case("what takes the place of a tapped element gets no click", || {
+        browser.show(&format!("{tall}<button id=it onpointerdown=this.remove()>Dismiss</button>{delete}"));
+        browser.ok(&["tap", "#it"]);
+        assert_eq!(browser.take_log(), "");
+    });
+
+    browser.case("an element that moves away under the finger fails, and nothing else is clicked", || {
+        each(["pointerdown", "touchend"], |event| {
+            let moving = format!(
+                "<button id=it>Save</button><script>it.addEventListener('{event}', () => banner.hidden = false)</script>"
+            );
+            browser.show(&format!("{tall}<div id=banner hidden style=height:40px></div>{delete}{moving}"));
+            browser.fails_with(&["tap", "#it"], "no_effect", "moved away");
+            assert_eq!(browser.take_log(), "");
+        });
+    });
+
+    browser.case("a tap keeps away from a link that would draw the finger to itself", || {
+        browser.show(
+            "<div id=row style='width:200px;height:24px;position:relative'>Row
+             <a id=link href=# style='position:absolute;left:104px;width:30px;height:24px'>x</a></div>
+             <script>addEventListener('click', (event) => log.push(event.target.id))</script>",
+        );
+        browser.ok(&["tap", "#row"]);
+        assert_eq!(browser.take_log(), "row");
+    });
+
+    browser.case("a tap on a label ticks its box", || {
+        browser.show("<label for=box>Agree</label><p><input id=box type=checkbox>");
+        browser.ok(&["tap", "label"]);
+        assert_eq!(browser.eval("box.checked"), "true");
+    });
+
     browser.case("a swipe scrolls the page, and the next tap counts", || {
         browser.show(
             "<body style=height:9000px><button style=position:fixed onclick=log.push('clicked')>Go</button>",

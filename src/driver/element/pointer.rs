@@ -114,7 +114,7 @@ pub async fn click_with(
 }
 
 pub async fn tap(attempt: &Attempt<'_>, target: &Element) -> Result<Report> {
-    let aimed = aim(attempt, target, "click").await?;
+    let aimed = aim(attempt, target, "tap").await?;
     attempt.perform(tap_at(aimed.point)).await?;
     attempt.conclude("report", json!({})).await
 }

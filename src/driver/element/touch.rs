@@ -61,7 +61,7 @@ impl Stroke {
         let (call, frame) = (attempt.call, attempt.frame());
         let Metrics { viewport, .. } = frame.script(call, "metrics", Value::Null).await?;
         let start = match &self.start {
-            Spot::Element(target) => aim(attempt, target, "click").await?.point,
+            Spot::Element(target) => aim(attempt, target, "tap").await?.point,
             Spot::Point(point) => within(viewport, *point)?,
             Spot::Middle => Point { x: viewport.width / 2.0, y: viewport.height / 2.0 },
         };

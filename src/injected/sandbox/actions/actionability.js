@@ -50,6 +50,7 @@ import { startWatch } from "./watch.js";
  * @property {boolean} [keyed] An element that takes keys but holds no text need not be editable.
  * @property {boolean} [pointer] The element must be stable and uncovered.
  * @property {boolean} [presses] The point must belong to no other control inside the element.
+ * @property {boolean} [finger] The point should not be near another control either.
  * @property {string} [guard] The event whose real target is checked.
  * @property {(watch: ActionWatch) => void} [prepare]
  */
@@ -57,6 +58,7 @@ import { startWatch } from "./watch.js";
 /** @type {Record<string, Requirements>} */
 const REQUIREMENTS = {
   click: { enabled: true, pointer: true, presses: true, guard: "pointerdown" },
+  tap: { enabled: true, pointer: true, presses: true, finger: true, guard: "pointerdown" },
   drag: { pointer: true, guard: "pointerdown", prepare: watchDrag },
   upload: { enabled: true, pointer: true, presses: true, guard: "pointerdown", prepare: interceptFileDialog },
   hover: { pointer: true, guard: "pointermove" },

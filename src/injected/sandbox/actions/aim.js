@@ -14,6 +14,9 @@ import { allPoints } from "./points.js";
 /** @import { Point } from "../dom/geometry.js" */
 /** @import { ActionWatch } from "./watch.js" */
 
+/** Chrome moves a touch onto a control that is this many pixels away. */
+const FINGER_REACH = 10;
+
 /**
  * Guards the click with which typing begins, in a field that does not have the focus yet.
  * @param {ActionWatch} watch
@@ -56,11 +59,11 @@ export function pointerTargets(element, kind) {
  * @param {Element} element
  * @param {Element[]} faces
  * @param {string} kind
- * @param {{presses?: boolean, editable?: boolean}} needs
+ * @param {{presses?: boolean, editable?: boolean, finger?: boolean}} needs
  * @returns {{point?: Point, taker?: Element}}
  */
-export function choosePoint(element, faces, kind, { presses, editable }) {
-  /** @type {Partial<Record<"suspect" | "decoration" | "taken", Point>>} */
+export function choosePoint(element, faces, kind, { presses, editable, finger }) {
+  /** @type {Partial<Record<"crowded" | "suspect" | "decoration" | "taken", Point>>} */
   const lesser = {};
   /** @type {Element | undefined} */
   let taker;
@@ -82,8 +85,26 @@ export function choosePoint(element, faces, kind, { presses, editable }) {
         taker ??= inner;
         lesser.taken ??= point;
       } else if (presses && mayTakeClick(element, hit)) lesser.suspect ??= point;
+      else if (finger && isCrowded(element, point)) lesser.crowded ??= point;
       else return { point };
     }
   }
-  return { point: lesser.suspect ?? lesser.decoration ?? (presses ? undefined : lesser.taken), taker };
+  const { crowded, suspect, decoration, taken } = lesser;
+  return { point: crowded ?? suspect ?? decoration ?? (presses ? undefined : taken), taker };
+}
+
+/**
+ * Whether a control other than `element` and those around it lies within a finger's reach of `point`.
+ * @param {Element} element
+ * @param {Point} point
+ */
+function isCrowded(element, { x, y }) {
+  const offsets = [-FINGER_REACH, 0, FINGER_REACH];
+  return offsets
+    .flatMap((across) => offsets.map((down) => elementAt(x + across, y + down)))
+    .some((hit) => {
+      if (hitReaches(element, hit)) return innerTaker(element, hit);
+      const control = flatClosest(hit, takesClicks);
+      return control && !flatContains(control, element);
+    });
 }

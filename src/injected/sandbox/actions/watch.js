@@ -1,10 +1,10 @@
 // Follows one action: whether its input reached the target, and whether the page reacted.
 
 import { EFFECT_EVENT, WATCH_END_EVENT } from "../../standalone/report-effects.js";
-import { boundsOf } from "../dom/geometry.js";
+import { boundsOf, elementAt } from "../dom/geometry.js";
 import { native } from "../dom/native.js";
 import { previewElement } from "../dom/text.js";
-import { eventPath, focusedElement, matchesSelector, shadowRootsIn } from "../dom/traversal.js";
+import { eventPath, flatContains, focusedElement, matchesSelector, shadowRootsIn } from "../dom/traversal.js";
 import { isVisible } from "../dom/visibility.js";
 import { resolveHandle } from "../refs/slots.js";
 import { nextTask, observeAll, sleep } from "../waiting.js";
@@ -119,6 +119,8 @@ export class ActionWatch {
   #navigate;
   /** A `formdata` event was seen, which is the only early sign of a script's `form.submit()`. */
   #sawFormData = false;
+  /** @type {Element | null} What a tap's click was kept from, after the finger had landed on the element. */
+  #strayTarget = null;
 
   /**
    * @param {Element} element
@@ -175,12 +177,13 @@ export class ActionWatch {
 
   /**
    * Checks the real target of the `first` event as it is dispatched. If it is wrong, the page gets
-   * none of the events, since cancelling one does not stop the next.
+   * none of the events, since cancelling one does not stop the next. A finger's click is checked too.
    * @param {string} first
    * @param {boolean} [exclusive] Another control inside the element is a wrong target too.
    */
   guard(first, exclusive = false) {
     let decided = 0;
+    let awaitsTap = false;
     this.guarded = true;
     /** @param {Event} event */
     const check = (event) => {
@@ -188,18 +191,33 @@ export class ActionWatch {
       if (!decided && event.type === first) {
         decided = performance.now();
         const path = eventPath(event);
-        const reaches = path.includes(this.element) || this.reaches(path[0]);
-        const wrong = reaches ? exclusive && innerTaker(this.element, path[0]) : path[0];
+        const wrong = this.#wrongTarget(path, exclusive);
         this.blocked =
           this.whyGone() ||
           (wrong ? `receivesEvents check failed — element is obscured by ${previewElement(wrong)}` : "");
         this.seen.set(first, { event, path });
+        awaitsTap = event instanceof PointerEvent && event.pointerType === "touch";
+      } else if (awaitsTap && (event.type === "mousedown" || event.type === "click")) {
+        // The browser aims these anew once the finger has lifted, at whatever is there or near by then.
+        awaitsTap = false;
+        this.#strayTarget = this.#wrongTarget(eventPath(event), exclusive);
       }
-      if (!this.blocked || event.type === "pointermove" || performance.now() - decided > GESTURE_MS) return;
+      const isWrong = this.blocked || this.#strayTarget;
+      if (!isWrong || event.type === "pointermove" || performance.now() - decided > GESTURE_MS) return;
       event.preventDefault();
       event.stopImmediatePropagation();
     };
     for (const type of first === "pointermove" ? [first] : POINTER_EVENTS) this.on(type, check);
+  }
+
+  /**
+   * What an event with this path would operate in the element's place, if anything.
+   * @param {Element[]} path
+   * @param {boolean} exclusive
+   */
+  #wrongTarget(path, exclusive) {
+    if (!path.includes(this.element) && !this.reaches(path[0])) return path[0];
+    return exclusive ? innerTaker(this.element, path[0]) : null;
   }
 
   /**
@@ -301,11 +319,17 @@ export class ActionWatch {
     const click = this.seen.get("mouseup");
     // A context menu opens at the press, under the pointer.
     if (this.seen.has("contextmenu")) return undefined;
-    if (!click || click.path.includes(element) || this.reaches(click.path[0]) || !isVisible(element))
-      return undefined;
+    const isMissed = this.#strayTarget || (click && this.#wrongTarget(click.path, false));
+    if (!isMissed || !isVisible(element)) return undefined;
     const now = boundsOf(element);
-    const shifted = Math.hypot(now.x - this.bounds.x, now.y - this.bounds.y) > 2;
-    return shifted ? "the element moved away between the press and the release; try again" : undefined;
+    if (Math.hypot(now.x - this.bounds.x, now.y - this.bounds.y) > 2)
+      return "the element moved away between the press and the release; try again";
+    const press = this.seen.get("pointerdown")?.event;
+    // An element that the press has covered, as with a menu that it opens, has had its effect.
+    const isUncovered = press instanceof MouseEvent && flatContains(element, elementAt(press.x, press.y));
+    return this.#strayTarget && isUncovered
+      ? `the browser would give the tap to ${previewElement(this.#strayTarget)}; use \`click\``
+      : undefined;
   }
 
   /**
