@@ -42,12 +42,13 @@ impl Emulator {
 
     /// Changes the settings, and tells the browser what differs. A change that it refuses is not kept.
     pub async fn change(&self, change: impl FnOnce(&mut Emulation)) -> Result<()> {
-        let old = self.settings();
+        let host = self.shared.settings.locked().host.upgrade();
+        let old = host.map_or_else(|| self.settings(), |shared| Self { shared, only_tab: None }.settings());
         let mut new = old.clone();
         change(&mut new);
-        if new != old && matches!(self.shared.scope, dispatch::Scope::Guest(_)) {
+        if matches!(self.shared.scope, dispatch::Scope::Guest(_)) {
             let message = "a joined session has the emulation and the download directory of the one that it joined; set them there";
-            return Err(Error::new(Code::Unsupported, message));
+            return if new == old { Ok(()) } else { Err(Error::new(Code::Unsupported, message)) };
         }
         // Note it first: if the command is cancelled, the browser still carries out what was sent.
         self.with_applied(|applied| applied.emulation = new.clone());

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use tokio::sync::watch;
@@ -47,6 +47,8 @@ pub struct RefsByTab {
 #[derive(Default)]
 pub struct Settings {
     pub for_all_tabs: Applied,
+    /// The workspace whose emulation a guest's pages have.
+    pub host: Weak<Shared>,
     /// What a client library has set for single tabs.
     pub by_tab: HashMap<ContextId, Applied>,
     /// Where downloads go until the user chooses a directory.

@@ -64,6 +64,7 @@ impl Workspace {
         let shared = Shared::new(self.browser().share(), scope, log);
         let directory = self.model().downloads.directory.clone();
         shared.update(|model| model.downloads.directory = directory);
+        shared.settings.locked().host = Arc::downgrade(&self.shared);
         Self { shared, landlord: Some(self.browser().clone()) }
     }
 

@@ -64,6 +64,10 @@ fn a_joined_session_has_the_live_login_and_its_own_tabs(endpoint: Endpoint) {
     home.case("what would change the host's pages is refused", || {
         assert_contains(&home.refusal("guest", &["reset"]), "has the login of \"host\"");
         assert_contains(&home.refusal("guest", &["viewport", "500", "400"]), "unsupported");
+        home.of("host", &["locale", "de"]);
+        assert_contains(&home.refusal("guest", &["locale", "--reset"]), "unsupported");
+        home.of("host", &["locale", "--reset"]);
+        home.of("guest", &["locale", "--reset"]);
     });
 
     home.case("stopping it leaves the host alone", || {
