@@ -66,6 +66,10 @@ impl Step {
         if step.is_listing() {
             return step;
         }
+        // Only the tool has this parameter.
+        if step.name == "set" && step.args.remove("value").as_ref().and_then(bool::read) == Some(false) {
+            step.name = "unset".into();
+        }
         step.take_locators();
         step.rename_parameters();
         let implied = match method {
@@ -243,4 +247,19 @@ fn without_masks(landmark: Landmark) -> Landmark {
 
 pub fn is_masked(value: &Value) -> bool {
     value.to_string().contains(MASK)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_value_of_the_set_tool_chooses_the_command() {
+        let method = StepInfo::of_command(Step::new("set", json!({})).spec().unwrap(), &Args::new()).method;
+        for (value, name) in [(true, "set"), (false, "unset")] {
+            let call = json!({"method": method, "params": {"selector": "#box", "value": value}});
+            let step = Step::of(&serde_json::from_value(call).unwrap());
+            assert_eq!((step.name.as_str(), step.args.into()), (name, json!({"selector": "#box"})));
+        }
+    }
 }
