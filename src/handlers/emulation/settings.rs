@@ -11,7 +11,7 @@ use crate::driver::as_function;
 use crate::files;
 use crate::handlers::job::Job;
 use crate::model::urls;
-use crate::wire::{Code, Error, Outcome, Result};
+use crate::wire::{Code, Error, NoticeKind, Outcome, Result};
 
 /// Vibium's name for each, and that of CSS.
 pub const MEDIA_FEATURES: [(&str, &str); 4] = [
@@ -53,6 +53,12 @@ pub async fn run(job: &Job, command: Emulate) -> Result<Outcome> {
                     emulation.geolocation = Some(Coordinates { latitude, longitude, accuracy })
                 })
                 .await?;
+            for (origin, states) in emulator.settings().permissions {
+                if let Some(state) = states.get("geolocation").filter(|state| *state != "granted") {
+                    let message = format!("the permission geolocation is still set to {state} for {origin}");
+                    job.call.notify(NoticeKind::Other, message);
+                }
+            }
             format!("Geolocation set to ({latitude:.6}, {longitude:.6})")
         }
         Emulate::Locale { locale, reset } => {
@@ -72,6 +78,8 @@ pub async fn run(job: &Job, command: Emulate) -> Result<Outcome> {
                     .map_err(|_| Error::invalid("the page is on no web site; give --origin"))?,
             };
             let text = format!("Permission {name} set to {state} for {origin}");
+            // Browsers keep one state for both, and Chrome sets it only by this name.
+            let name = if name == "push" { "notifications".into() } else { name };
             emulator
                 .change(|emulation| {
                     drop(emulation.permissions.entry(origin).or_default().insert(name, state))

@@ -90,8 +90,15 @@ fn settings_hold_until_a_reset(endpoint: Endpoint) {
     });
 
     home.case("a denial counts before the grant that comes with a position", || {
-        home.ok(&["batch", "permission geolocation denied", "geolocation 1 2"]);
+        home.ok(&["permission", "geolocation", "denied"]);
+        assert_contains(&home.run(&["geolocation", "1", "2"]).stderr, "still set to denied");
         assert_eq!(home.ok(&["eval", "permission('geolocation')"]), "denied");
+    });
+
+    home.case("push is a permission too", || {
+        home.ok(&["permission", "push", "denied"]);
+        let state = "(await navigator.permissions.query({name: 'push', userVisibleOnly: true})).state";
+        assert_eq!(home.ok(&["eval", state]), "denied");
     });
 
     home.case("the locale can be taken back", || {
