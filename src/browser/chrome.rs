@@ -31,6 +31,8 @@ pub const FLAGS: &[&str] = &[
     "--disable-component-extensions-with-background-pages",
     "--disable-field-trial-config",
     "--metrics-recording-only",
+    // An error page would try its address again after a second, in the middle of some later command.
+    "--disable-auto-reload",
     // A tab that nobody looks at behaves like one that somebody does.
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",

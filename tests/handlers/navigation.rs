@@ -66,6 +66,13 @@ fn navigating_reports_where_it_ended(endpoint: Endpoint) {
         assert_contains(refused["error"].as_str().unwrap(), "CONNECTION_REFUSED");
     });
 
+    // Only Chrome has such a timer.
+    if endpoint != Endpoint::Firefox {
+        browser.case("the error page does not try again by itself", || {
+            assert_eq!(browser.eval("await new Promise(done => setTimeout(done, 1500, 'stayed'))"), "stayed");
+        });
+    }
+
     let path = browser.serve(ROUTER);
     let page = site.url(&path);
     browser.open(&path);
