@@ -30,14 +30,19 @@ pub fn warm(site: &Site, report: &mut Report) {
         median((0..ROUNDS).map(|_| time(|| _ = floor.tool.home.program("/bin/true").output())).collect());
     println!("any process takes {empty:.1} ms to start and end");
     let mut compare = |work: &[&str], answer: &str, target| {
-        let mut times = interleaved(tools.len() + 1, ROUNDS, |which, round| {
-            let text = format!("Ann {round}");
+        let mut once = |which: usize, round, text: String| {
             let work: Vec<_> = work.iter().map(|&word| if word == "TEXT" { &text } else { word }).collect();
             let Some(tool) = tools.get(which) else { return Some(chrome.run(&work)) };
             tool.plays(round).then_some(())?;
             let (took, output) = tool.run(&work);
             assert_contains(&output, answer);
             Some(took)
+        };
+        let mut times = interleaved(tools.len() + 1, ROUNDS, |which, round| {
+            // A browser goes on drawing after its answer. Only the second of two commands counts, so that each
+            // contender pays for its own browser's drawing, and not for that of the one before it.
+            once(which, round, format!("Bob {round}"));
+            once(which, round, format!("Ann {round}"))
         });
         let (floor, ours) = (times.pop().unwrap(), times[0]);
         report.ratio_above(work[0], named(&tools, times), floor, target);
@@ -50,7 +55,7 @@ pub fn warm(site: &Site, report: &mut Report) {
     compare(&["click", "#send"], "", 0.5);
     compare(&["fill", "#name", "TEXT"], "", 0.5);
     for tool in &tools {
-        let clicks = (0..ROUNDS).filter(|&round| tool.plays(round)).count();
+        let clicks = 2 * (0..ROUNDS).filter(|&round| tool.plays(round)).count();
         let state =
             tool.run(&["eval", "count.textContent + ' and ' + document.querySelector('#name').value"]).1;
         assert_contains(&state, &format!("{clicks} and Ann {}", ROUNDS - 1));
