@@ -5,6 +5,7 @@ use serde_json::{Number, Value};
 
 use super::geometry::Rect;
 use super::measure;
+use crate::bridge::cdp::error::{ChromeError, Refusal};
 use crate::bridge::cdp::page;
 use crate::bridge::error::{Code, Error, Result, invalid, refused_as, unsupported};
 use crate::bridge::ids::{FrameId, SessionId};
@@ -173,6 +174,11 @@ pub async fn print(bridge: &Bridge, params: Print) -> Result<Value> {
         scale: params.scale,
         prefer_css_page_size: params.shrink_to_fit.map(|shrink| !shrink),
     };
-    let pdf = bridge.cdp.send(&session, command).await.map_err(refused_as(Code::InvalidArgument))?;
-    Ok(single_field("data", pdf.data))
+    match bridge.cdp.send(&session, command).await {
+        Ok(pdf) => Ok(single_field("data", pdf.data)),
+        Err(ChromeError::Refused { reason: Refusal::EmptyPrintArea, message }) => {
+            Err(Error::new(Code::UnsupportedOperation, message))
+        }
+        Err(error) => Err(refused_as(Code::InvalidArgument)(error)),
+    }
 }

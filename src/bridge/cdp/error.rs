@@ -40,6 +40,8 @@ pub enum Refusal {
     /// Another target of the same process has set the time zone or the locale.
     AlreadyOverridden,
     OpaqueOrigin,
+    /// The margins leave nothing of the page to print on.
+    EmptyPrintArea,
     /// An application that embeds Chromium has not provided for it.
     NotSupported,
     Other,
@@ -54,6 +56,7 @@ impl Refusal {
             _ if message.contains("InterceptionId") => Self::PauseNotFound,
             _ if message.contains("already in effect") => Self::AlreadyOverridden,
             _ if message.contains("opaque origins") => Self::OpaqueOrigin,
+            _ if message.contains("content area is empty") => Self::EmptyPrintArea,
             "Not supported" => Self::NotSupported,
             _ => Self::Other,
         }

@@ -22,6 +22,7 @@ async fn faulty_parameters_are_refused_alike() {
             ("browsingContext.locateNodes", locate("innerText", "")),
             ("browsingContext.locateNodes", locate("css", "a*b")),
             ("browsingContext.print", json!({"context": tab, "orientation": "odd"})),
+            ("browsingContext.print", json!({"context": tab, "margin": {"top": 30}})),
             ("emulation.setGeolocationOverride", json!({"contexts": tabs, "coordinates": heading})),
             ("emulation.setLocaleOverride", json!({"contexts": tabs, "locale": "en-Latn-Cyrl-US"})),
             ("emulation.setScriptingEnabled", json!({"contexts": tabs, "enabled": true})),
