@@ -163,7 +163,8 @@ impl<'a> Player<'a> {
         let session = self.bridge.state().session_of(&self.context)?;
         let modifiers = self.input.keyboard.modifiers();
         let from = self.pointer(id).position_in(&session);
-        let to = self.destination(motion, from.unwrap_or_default()).await?;
+        let last_move = from.filter(|_| self.pointer(id).has_moved());
+        let to = self.destination(motion, last_move).await?;
         let from = from.unwrap_or(to);
         let mut steps = Steps::new(duration);
         while let Some(part) = steps.next().await {
@@ -182,7 +183,7 @@ impl<'a> Player<'a> {
     async fn scroll(&mut self, motion: &Motion, delta: Point, duration: Duration) -> Result<()> {
         let session = self.bridge.state().session_of(&self.context)?;
         let modifiers = self.input.keyboard.modifiers();
-        let Point { x, y } = self.destination(motion, Point::default()).await?;
+        let Point { x, y } = self.destination(motion, None).await?;
         let mut steps = Steps::new(duration);
         let mut part_done = 0.0;
         while let Some(part) = steps.next().await {
@@ -223,8 +224,9 @@ impl<'a> Player<'a> {
         Ok(())
     }
 
-    /// Where a motion ends, in the coordinates of the context's session.
-    async fn destination(&mut self, motion: &Motion, pointer: Point) -> Result<Point> {
+    /// Where a motion ends, in the coordinates of the context's session. A pointer that has not been moved
+    /// there starts at the corner of the context's viewport.
+    async fn destination(&mut self, motion: &Motion, pointer: Option<Point>) -> Result<Point> {
         let offset_from = |origin: Point| {
             let point = Point { x: origin.x + motion.x, y: origin.y + motion.y };
             if point.x < 0.0 || point.y < 0.0 {
@@ -232,13 +234,13 @@ impl<'a> Player<'a> {
             }
             Ok(point)
         };
-        match &motion.origin {
-            Origin::Viewport => {
+        match (&motion.origin, pointer) {
+            (Origin::Viewport, _) | (Origin::Pointer, None) => {
                 let in_frame = offset_from(Point::default())?;
                 Ok(FrameTransform::of(self.bridge, &self.context).await?.apply(in_frame))
             }
-            Origin::Pointer => offset_from(pointer),
-            Origin::Element { element } => offset_from(self.visible_center(element).await?),
+            (Origin::Pointer, Some(pointer)) => offset_from(pointer),
+            (Origin::Element { element }, _) => offset_from(self.visible_center(element).await?),
         }
     }
 

@@ -42,6 +42,7 @@ pub struct Pointer {
     /// The pointer's position is in this session's coordinates.
     pub session: SessionId,
     at: Point,
+    has_moved: bool,
     down: Vec<u8>,
     last_click: Option<Click>,
 }
@@ -65,7 +66,7 @@ impl Pointer {
     }
 
     pub fn thaw(FrozenMouse { session, at: [x, y], down }: FrozenMouse) -> Self {
-        Self { at: Point { x, y }, down, ..Self::new(Device::Mouse, 0, &session) }
+        Self { at: Point { x, y }, has_moved: true, down, ..Self::new(Device::Mouse, 0, &session) }
     }
 
     pub fn new(device: Device, number: usize, session: &SessionId) -> Self {
@@ -74,6 +75,7 @@ impl Pointer {
             number,
             session: session.clone(),
             at: Point::default(),
+            has_moved: false,
             down: Vec::new(),
             last_click: None,
         }
@@ -81,6 +83,10 @@ impl Pointer {
 
     pub fn is_down(&self) -> bool {
         !self.down.is_empty()
+    }
+
+    pub fn has_moved(&self) -> bool {
+        self.has_moved
     }
 
     pub fn position_in(&self, session: &SessionId) -> Option<Point> {
@@ -122,6 +128,7 @@ impl Pointer {
     ) -> Option<InputCommand> {
         self.session = session.clone();
         self.at = at;
+        self.has_moved = true;
         // The page cannot see a finger or a pen that does not touch the screen.
         if self.device != Device::Mouse && !self.is_down() {
             return None;

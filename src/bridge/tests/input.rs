@@ -181,6 +181,19 @@ async fn input_to_a_frame_is_in_that_frames_coordinates() {
 }
 
 #[tokio::test]
+async fn a_new_pointer_starts_at_the_corner_of_its_frame() {
+    on_the_bridge(async |client| {
+        let page = client.site.page(&spy("mousemove", "clientX clientY"));
+        client.open(&format!("<iframe style='margin: 30px' src='{page}'></iframe>")).await;
+        let frame = client.frames(&client.tab).await.remove(0);
+        let step = json!([{"type": "pointerMove", "origin": "pointer", "x": 10, "y": 5}]);
+        client.quietly("input.performActions", client.mouse(&frame, step)).await;
+        assert_eq!(client.eval_in(&frame, "String(seen)").await["value"], "mousemove 10 5");
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn files_are_chosen_alike() {
     compare(async |client| {
         client.open(&format!("<input type=file><input>{}", spy("input change", "bubbles"))).await;
