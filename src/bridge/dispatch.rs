@@ -27,14 +27,13 @@ use super::target::store::TargetKind;
 use super::{goog, permissions, storage};
 
 /// How the names begin of the commands that chromedriver knows and the bridge lacks.
-const LEFT_TO_CHROMEDRIVER: [&str; 9] = [
+const LEFT_TO_CHROMEDRIVER: [&str; 8] = [
     "bluetooth.",
     "browsingContext.startScreencast",
     "browsingContext.stopScreencast",
     "digitalCredentials.",
     "emulation.setForcedColorsModeThemeOverride",
     "emulation.setTextLayoutModeOverride",
-    "emulation.setViewportMetaOverride",
     "goog:",
     "webExtension.",
 ];
@@ -100,6 +99,7 @@ async fn execute(bridge: &Bridge, method: &str, params: Value) -> Result<Value> 
         "emulation.setTimezoneOverride" => emulation::set_timezone(bridge, parse(params)?).await,
         "emulation.setTouchOverride" => emulation::set_touch(bridge, parse(params)?).await,
         "emulation.setUserAgentOverride" => identity::set_user_agent(bridge, parse(params)?).await,
+        "emulation.setViewportMetaOverride" => emulation::set_viewport_meta(bridge, parse(params)?).await,
 
         "input.performActions" => input::perform_actions(bridge, parse(params)?).await,
         "input.releaseActions" => input::release_actions(bridge, parse(params)?).await,

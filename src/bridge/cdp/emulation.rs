@@ -27,6 +27,7 @@ outgoing! {
         screen_width: u32,
         screen_height: u32,
         scrollbar_type: &'static str,
+        viewport_meta: &'static str,
     }
     #[derive(Clone, Copy)]
     struct ScreenOrientation { r#type: &'static str, angle: u16 }

@@ -23,6 +23,7 @@ fn applies_to(setting: Setting, kind: TargetKind) -> bool {
         | Setting::Orientation
         | Setting::ScreenArea
         | Setting::ScrollbarsOverlay
+        | Setting::ViewportMeta
         | Setting::Geolocation
         | Setting::InsecureCerts => kind == TargetKind::Tab,
         Setting::TouchPoints
@@ -50,7 +51,8 @@ pub fn send(state: &State, session: &SessionId, setting: Setting) -> Option<Repl
         | Setting::PixelRatio
         | Setting::Orientation
         | Setting::ScreenArea
-        | Setting::ScrollbarsOverlay => send_device_metrics(cdp, session, overrides, tab),
+        | Setting::ScrollbarsOverlay
+        | Setting::ViewportMeta => send_device_metrics(cdp, session, overrides, tab),
         Setting::TouchPoints => {
             let max_touch_points = overrides.get(tab, |it| &it.touch_points);
             let enabled = max_touch_points.is_some();
@@ -125,10 +127,11 @@ fn send_device_metrics(cdp: &Cdp, session: &SessionId, overrides: &Overrides, ta
     let screen_orientation = overrides.get(tab, |it| &it.orientation);
     let screen = overrides.get(tab, |it| &it.screen_area);
     let scrollbar_type = (overrides.get(tab, |it| &it.scrollbars_overlay) == Some(true)).then_some("overlay");
+    let viewport_meta = overrides.get(tab, |it| &it.obeys_viewport_meta).map(|_| "enable");
     if size.or(screen).is_none()
         && pixel_ratio.is_none()
         && screen_orientation.is_none()
-        && scrollbar_type.is_none()
+        && scrollbar_type.or(viewport_meta).is_none()
     {
         return cdp.send(session, emulation::ClearDeviceMetricsOverride {});
     }
@@ -142,6 +145,7 @@ fn send_device_metrics(cdp: &Cdp, session: &SessionId, overrides: &Overrides, ta
         screen_width: screen.map(|it| it.width),
         screen_height: screen.map(|it| it.height),
         scrollbar_type,
+        viewport_meta,
     };
     cdp.send(session, metrics)
 }

@@ -149,6 +149,22 @@ pub async fn set_scrollbars(
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SetViewportMeta {
+    #[serde(deserialize_with = "nullable")]
+    viewport_meta: Option<bool>,
+}
+
+pub async fn set_viewport_meta(
+    bridge: &Bridge,
+    Scoped { scope, params }: Scoped<SetViewportMeta>,
+) -> Result<Value> {
+    require(params.viewport_meta != Some(false), "viewportMeta must be true or null")?;
+    let new = Settings { obeys_viewport_meta: params.viewport_meta, ..Settings::default() };
+    overrides::set(bridge, &scope, Setting::ViewportMeta, new).await
+}
+
+#[derive(Deserialize)]
 pub struct SetBypassCsp {
     #[serde(deserialize_with = "nullable")]
     bypass: Option<bool>,

@@ -63,6 +63,7 @@ settings! {
     Orientation => orientation: ScreenOrientation,
     ScreenArea => screen_area: Size,
     ScrollbarsOverlay => scrollbars_overlay: bool,
+    ViewportMeta => obeys_viewport_meta: bool,
     TouchPoints => touch_points: u32,
     UserAgent => user_agent: String,
     ClientHints => client_hints: ClientHints,

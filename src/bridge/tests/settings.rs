@@ -300,3 +300,15 @@ async fn a_stopped_service_worker_starts_again() {
     })
     .await;
 }
+
+#[tokio::test]
+async fn the_viewport_tag_is_obeyed_on_request() {
+    on_the_bridge(async |client| {
+        for (value, is_obeyed) in [(json!(true), true), (json!(null), false)] {
+            client.quietly("emulation.setViewportMetaOverride", json!({"viewportMeta": value})).await;
+            client.open("<meta name=viewport content='width=1234'>").await;
+            assert_eq!(client.eval("document.documentElement.clientWidth == 1234").await["value"], is_obeyed);
+        }
+    })
+    .await;
+}
