@@ -258,11 +258,25 @@ pub struct SetTimezone {
     timezone: Option<String>,
 }
 
+/// The specification writes an offset as `+02:00`, and Chrome as `GMT+02:00`. Chrome checks the names of zones.
+fn timezone_for_chrome(zone: String) -> Result<String> {
+    let is_offset = match zone.as_bytes() {
+        [b'+' | b'-', hours @ .., b':', b'0'..=b'5', b'0'..=b'9'] => hours.len() == 2,
+        [b'+' | b'-', digits @ ..] => matches!(digits.len(), 2 | 4) && digits.iter().all(u8::is_ascii_digit),
+        _ => false,
+    };
+    if is_offset {
+        let minutes = zone.get(3..).unwrap_or_default().trim_start_matches(':');
+        return Ok(format!("GMT{}:{minutes:0>2}", zone.get(..3).unwrap_or_default()));
+    }
+    let is_name = zone.starts_with(|first: char| first.is_ascii_alphabetic()) && !zone.contains(':');
+    require(is_name, "timezone must be a name such as Europe/Berlin, or an offset such as +02:00")?;
+    Ok(zone)
+}
+
 pub async fn set_timezone(bridge: &Bridge, Scoped { scope, params }: Scoped<SetTimezone>) -> Result<Value> {
     require_contexts(&scope)?;
-    // Chrome takes an offset only in the form `GMT+02:00`.
-    let timezone =
-        params.timezone.map(|zone| if zone.starts_with(['+', '-']) { format!("GMT{zone}") } else { zone });
+    let timezone = params.timezone.map(timezone_for_chrome).transpose()?;
     overrides::set(bridge, &scope, Setting::Timezone, Settings { timezone, ..Settings::default() }).await
 }
 

@@ -26,6 +26,7 @@ async fn faulty_parameters_are_refused_alike() {
             ("emulation.setGeolocationOverride", json!({"contexts": tabs, "coordinates": heading})),
             ("emulation.setLocaleOverride", json!({"contexts": tabs, "locale": "en-Latn-Cyrl-US"})),
             ("emulation.setScriptingEnabled", json!({"contexts": tabs, "enabled": true})),
+            ("emulation.setTimezoneOverride", json!({"contexts": tabs, "timezone": "GMT+05:00"})),
             ("emulation.setTouchOverride", json!({"contexts": null, "maxTouchPoints": 1})),
             ("emulation.setUserAgentOverride", json!({"contexts": tabs})),
             ("input.performActions", press("width", json!(0.5))),
