@@ -24,7 +24,7 @@ use super::session::processor as session;
 use super::state::{Bridge, State};
 use super::target::events as targets;
 use super::target::store::TargetKind;
-use super::{goog, permissions, storage};
+use super::{goog, permissions, speculation, storage};
 
 /// How the names begin of the commands that chromedriver knows and the bridge lacks.
 const LEFT_TO_CHROMEDRIVER: [&str; 8] = [
@@ -197,6 +197,7 @@ fn renderer_event(state: &mut State, session: &SessionId, event: Event) {
         Event::DialogOpening(it) => prompt::opened(state, session, it),
         Event::DialogClosed(it) => prompt::closed(state, session, it),
         Event::FileChooserOpened(it) => files::chooser_opened(state, it),
+        Event::PrefetchStatusUpdated(it) => speculation::prefetch_updated(state, &it),
 
         Event::ExecutionContextCreated(it) => realms::created(state, session, it.context),
         Event::ExecutionContextDestroyed(it) => {

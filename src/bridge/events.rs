@@ -32,6 +32,7 @@ event_names! {
     SCRIPT_MESSAGE = "script.message",
     REALM_CREATED = "script.realmCreated",
     REALM_DESTROYED = "script.realmDestroyed",
+    PREFETCH_STATUS_UPDATED = "speculation.prefetchStatusUpdated",
 }
 
 /// The module under which DevTools events are forwarded. They are too many to list.

@@ -35,6 +35,7 @@ mod scope;
 mod script;
 mod session;
 mod socket;
+mod speculation;
 mod state;
 mod storage;
 mod target;

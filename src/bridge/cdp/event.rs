@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::command::Empty;
-use super::{browser, fetch, network, page, runtime, target, web_authn};
+use super::{browser, fetch, network, page, preload, runtime, target, web_authn};
 use crate::bridge::ids::SessionId;
 
 pub struct EventMessage {
@@ -64,6 +64,8 @@ events! {
     DialogOpening(page::DialogOpening) = "Page.javascriptDialogOpening",
     Lifecycle(page::Lifecycle) = "Page.lifecycleEvent",
     NavigatedWithinDocument(page::NavigatedWithinDocument) = "Page.navigatedWithinDocument",
+
+    PrefetchStatusUpdated(preload::PrefetchStatusUpdated) = "Preload.prefetchStatusUpdated",
 
     ConsoleApiCalled(runtime::ConsoleApiCalled) = "Runtime.consoleAPICalled",
     ExceptionThrown(Box<runtime::ExceptionThrown>) = "Runtime.exceptionThrown",

@@ -14,6 +14,7 @@ pub mod fetch;
 pub mod input;
 pub mod network;
 pub mod page;
+pub mod preload;
 pub mod runtime;
 pub mod security;
 pub mod storage;

@@ -12,6 +12,7 @@ use crate::bridge::input::files;
 use crate::bridge::json::{empty, to_json};
 use crate::bridge::macros::outgoing;
 use crate::bridge::scope::Scope;
+use crate::bridge::speculation;
 use crate::bridge::state::{Bridge, State};
 
 outgoing! {
@@ -72,6 +73,7 @@ pub fn subscribe(bridge: &Bridge, Subscribe { events, mut scope }: Subscribe) ->
     let id: SubscriptionId = state.new_id("subscription");
     let subscription = Subscription::new(id.clone(), &events, scope)?;
     replay_creations(&state, &subscription);
+    speculation::prepare_for(&state, &subscription);
     state.subscriptions.add(subscription);
     files::update_all_sessions(&mut state);
     Ok(to_json(SubscribeResult { subscription: id }))

@@ -15,6 +15,7 @@ use crate::bridge::input::files;
 use crate::bridge::network::{collect, intercept, report};
 use crate::bridge::passkeys::processor as passkeys;
 use crate::bridge::script::{preload, realms};
+use crate::bridge::speculation;
 use crate::bridge::state::State;
 
 /// Attaches to the targets that `session` has and will have. A new target waits until it is set
@@ -119,6 +120,7 @@ fn set_up(state: &mut State, session: &SessionId, kind: TargetKind) {
     if kind.has_document() {
         preload::set_up(state, session);
         files::update_session(state, session);
+        speculation::set_up(state, session);
     }
     let done = state.cdp.round_trip(session);
     state.cdp.post(session, RunIfWaitingForDebugger {});
