@@ -125,7 +125,7 @@ async fn execute(bridge: &Bridge, method: &str, params: Value) -> Result<Value> 
         "script.callFunction" => evaluate::call_function(bridge, parse(params)?).await,
         "script.disown" => realms::disown(bridge, parse(params)?).await,
         "script.evaluate" => evaluate::evaluate(bridge, parse(params)?).await,
-        "script.getRealms" => realms::get_realms(bridge, parse(params)?),
+        "script.getRealms" => realms::get_realms(bridge, parse(params)?).await,
         "script.removePreloadScript" => preload::remove(bridge, parse(params)?).await,
 
         "storage.deleteCookies" => storage::processor::delete_cookies(bridge, parse(params)?).await,
@@ -169,10 +169,13 @@ pub fn event(state: &mut State, EventMessage { session, method, event, raw_param
         (Event::TargetReloadedAfterCrash(_), Some(TargetKind::ServiceWorker | TargetKind::SharedWorker)) => {
             state.cdp.post(&session, RunIfWaitingForDebugger {});
         }
+        (Event::TargetCrashed(_), _) if has_worker_ended => {
+            realms::destroy(state, |realm| realm.session == session);
+        }
         (event, Some(TargetKind::ServiceWorker | TargetKind::SharedWorker))
             if state.targets[&session].reports_requests =>
         {
-            network_event(state, &session, event);
+            script_event(state, &session, event);
         }
         // Other events do not matter in those workers, or in a session that a client attached.
         (_, None | Some(TargetKind::ServiceWorker | TargetKind::SharedWorker)) => {}
@@ -199,6 +202,17 @@ fn renderer_event(state: &mut State, session: &SessionId, event: Event) {
         Event::FileChooserOpened(it) => files::chooser_opened(state, it),
         Event::PrefetchStatusUpdated(it) => speculation::prefetch_updated(state, &it),
 
+        Event::CredentialAdded(it) | Event::CredentialAsserted(it) | Event::CredentialUpdated(it) => {
+            passkeys::changed(state, session, it.credential);
+        }
+        Event::CredentialDeleted(it) => passkeys::deleted(state, session, &it.credential_id),
+        other => script_event(state, session, other),
+    }
+}
+
+/// Handles an event of any target that runs scripts.
+fn script_event(state: &mut State, session: &SessionId, event: Event) {
+    match event {
         Event::ExecutionContextCreated(it) => realms::created(state, session, it.context),
         Event::ExecutionContextDestroyed(it) => {
             realms::destroy(state, |realm| realm.id == it.execution_context_unique_id);
@@ -206,11 +220,6 @@ fn renderer_event(state: &mut State, session: &SessionId, event: Event) {
         Event::ExecutionContextsCleared(_) => realms::destroy(state, |realm| realm.session == *session),
         Event::ConsoleApiCalled(it) => console::called(state, session, it),
         Event::ExceptionThrown(it) => console::exception_thrown(state, session, *it),
-
-        Event::CredentialAdded(it) | Event::CredentialAsserted(it) | Event::CredentialUpdated(it) => {
-            passkeys::changed(state, session, it.credential);
-        }
-        Event::CredentialDeleted(it) => passkeys::deleted(state, session, &it.credential_id),
         other => network_event(state, session, other),
     }
 }

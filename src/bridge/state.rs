@@ -43,6 +43,8 @@ pub struct State {
     pub contexts: Contexts,
     pub user_contexts: UserContexts,
     pub realms: Realms,
+    /// The client has asked for realms, so those of shared workers and service workers are followed too.
+    pub follows_all_realms: bool,
     pub preload_scripts: PreloadScripts,
     /// A hash of the last function that returned a string.
     pub last_text_function: Option<u64>,
@@ -163,6 +165,7 @@ impl Bridge {
             contexts: Contexts::default(),
             user_contexts: UserContexts::default(),
             realms: Realms::default(),
+            follows_all_realms: false,
             preload_scripts: PreloadScripts::default(),
             last_text_function: None,
             console: ConsoleQueues::default(),

@@ -10,17 +10,18 @@ use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use super::store::{Realm, RealmInfo, RealmKind};
-use crate::bridge::cdp::connection::Cdp;
+use crate::bridge::cdp::connection::{Cdp, Reply};
 use crate::bridge::cdp::dom::{DescribeNode, GetFrameOwner, ResolveNode};
 use crate::bridge::cdp::error::ChromeError;
 use crate::bridge::cdp::page::CreateIsolatedWorld;
-use crate::bridge::cdp::runtime::{ExecutionContext, ReleaseObject, WorldType};
+use crate::bridge::cdp::runtime::{self, ExecutionContext, ReleaseObject, WorldType};
 use crate::bridge::error::{Code, Error, Result, failed};
 use crate::bridge::events;
 use crate::bridge::ids::{FrameId, ObjectId, RealmId, SessionId};
 use crate::bridge::json::{empty, to_json};
 use crate::bridge::macros::outgoing;
 use crate::bridge::params::require;
+use crate::bridge::scope::wait_until_applied;
 use crate::bridge::state::{Bridge, State};
 use crate::bridge::target::store::TargetKind;
 use crate::sync::Locked;
@@ -28,12 +29,29 @@ use crate::sync::Locked;
 /// How many documents may come and go under one command before it fails.
 pub const MAX_ATTEMPTS: usize = 5;
 
+/// Asks for the realm of a shared worker or a service worker, if the client wants it.
+pub fn follow_worker(state: &State, session: &SessionId) -> Option<Reply> {
+    let target = state.targets.get(session).filter(|_| state.follows_all_realms)?;
+    let is_independent = matches!(target.kind, TargetKind::SharedWorker | TargetKind::ServiceWorker);
+    (is_independent && target.reports_requests).then(|| state.cdp.send(session, runtime::Enable {}))
+}
+
+/// From now on, follows the realms of shared workers and service workers too.
+pub fn follow_all(state: &mut State) -> Vec<Reply> {
+    if std::mem::replace(&mut state.follows_all_realms, true) {
+        return Vec::new();
+    }
+    state.targets.keys().filter_map(|session| follow_worker(state, session)).collect()
+}
+
 pub fn created(state: &mut State, session: &SessionId, description: ExecutionContext) {
     let ExecutionContext { id: execution_context, unique_id: id, origin, name, aux_data: world } =
         description;
     let Some(target) = state.targets.get(session) else { return };
     let (kind, context) = match (target.kind, world.r#type) {
         (TargetKind::Worker, _) => (RealmKind::Worker, target.context.clone()),
+        (TargetKind::SharedWorker, _) => (RealmKind::SharedWorker, target.context.clone()),
+        (TargetKind::ServiceWorker, _) => (RealmKind::ServiceWorker, target.context.clone()),
         (_, WorldType::Default) => (RealmKind::Window, world.frame_id),
         (_, WorldType::Isolated) => (RealmKind::Sandbox(name), world.frame_id),
         (_, WorldType::Other) => return,
@@ -169,8 +187,10 @@ outgoing! {
     struct GetRealmsResult<'a> { realms: Vec<RealmInfo<'a>> }
 }
 
-pub fn get_realms(bridge: &Bridge, GetRealms { context, r#type }: GetRealms) -> Result<Value> {
+pub async fn get_realms(bridge: &Bridge, GetRealms { context, r#type }: GetRealms) -> Result<Value> {
     require(r#type.as_deref().is_none_or(|it| REALM_TYPES.contains(&it)), "type is not a type of realm")?;
+    let replies = follow_all(&mut bridge.state());
+    wait_until_applied(replies).await?;
     let state = bridge.state();
     if let Some(context) = &context {
         state.contexts.get(context)?;

@@ -34,6 +34,8 @@ pub enum RealmKind {
     Window,
     Sandbox(String),
     Worker,
+    SharedWorker,
+    ServiceWorker,
 }
 
 outgoing! {
@@ -60,7 +62,8 @@ impl Realm {
     pub fn source(&self) -> Source {
         Source {
             realm: self.id.clone(),
-            context: (self.kind != RealmKind::Worker).then(|| self.context.clone()),
+            context: matches!(self.kind, RealmKind::Window | RealmKind::Sandbox(_))
+                .then(|| self.context.clone()),
         }
     }
 }
@@ -113,6 +116,8 @@ impl Realms {
                 let owners = Some(window.iter().map(|it| &it.id).collect());
                 RealmInfo { r#type: "dedicated-worker", context: None, owners, ..info }
             }
+            RealmKind::SharedWorker => RealmInfo { r#type: "shared-worker", context: None, ..info },
+            RealmKind::ServiceWorker => RealmInfo { r#type: "service-worker", context: None, ..info },
         }
     }
 }

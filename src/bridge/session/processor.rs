@@ -12,6 +12,7 @@ use crate::bridge::input::files;
 use crate::bridge::json::{empty, to_json};
 use crate::bridge::macros::outgoing;
 use crate::bridge::scope::Scope;
+use crate::bridge::script::realms;
 use crate::bridge::speculation;
 use crate::bridge::state::{Bridge, State};
 
@@ -76,6 +77,9 @@ pub fn subscribe(bridge: &Bridge, Subscribe { events, mut scope }: Subscribe) ->
     speculation::prepare_for(&state, &subscription);
     state.subscriptions.add(subscription);
     files::update_all_sessions(&mut state);
+    if [events::REALM_CREATED, events::REALM_DESTROYED].iter().any(|it| state.subscriptions.include(it)) {
+        realms::follow_all(&mut state);
+    }
     Ok(to_json(SubscribeResult { subscription: id }))
 }
 

@@ -89,12 +89,15 @@ pub fn attached(state: &mut State, parent_session: &SessionId, event: AttachedTo
         }
         TargetKind::Frame => frames::place(state, session, &context, info.parent_frame_id.as_ref()),
         TargetKind::Worker => {}
-        TargetKind::ServiceWorker | TargetKind::SharedWorker => return set_up_network_only(state, session),
+        TargetKind::ServiceWorker | TargetKind::SharedWorker => {
+            return set_up_independent_worker(state, session);
+        }
     }
     set_up(state, session, kind);
 }
 
-fn set_up_network_only(state: &mut State, session: &SessionId) {
+fn set_up_independent_worker(state: &mut State, session: &SessionId) {
+    realms::follow_worker(state, session);
     collect::enable_network(state, session);
     intercept::update_session(state, session);
     overrides::set_up(state, session);
@@ -168,6 +171,7 @@ pub fn detached(state: &mut State, session: &SessionId) {
                 heir.reports_requests = true;
                 let session = session.clone();
                 intercept::update_session(state, &session);
+                realms::follow_worker(state, &session);
             }
         }
         TargetKind::Worker | TargetKind::ServiceWorker | TargetKind::SharedWorker => {}

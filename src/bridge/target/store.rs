@@ -9,9 +9,9 @@ pub enum TargetKind {
     Tab,
     Frame,
     Worker,
-    /// Attached only for its network, and once for each tab that it serves.
+    /// Attached for its network and its realm, once for each tab that it serves.
     ServiceWorker,
-    /// Attached only for its network.
+    /// Attached for its network and its realm.
     SharedWorker,
 }
 

@@ -288,3 +288,23 @@ async fn scripts_run_in_frames_that_loaded_nothing_or_may_run_none() {
     })
     .await;
 }
+
+#[tokio::test]
+async fn a_shared_worker_has_a_realm_while_it_runs() {
+    on_the_bridge(async |client| {
+        client.open("").await;
+        let source = "onconnect = (it) => it.ports[0].postMessage(0)";
+        let url = client.site.url("/script", &[("body", source), ("content-type", "text/javascript")]);
+        client
+            .eval(&format!("new Promise((done) => new SharedWorker('{url}').port.onmessage = () => done())"))
+            .await;
+        let found = client.quietly("script.getRealms", json!({"type": "shared-worker"})).await;
+        let realm = &found["realms"][0]["realm"];
+        client.subscribe(&["script.realmDestroyed"]).await;
+        let close =
+            json!({"expression": "setTimeout(close)", "target": {"realm": realm}, "awaitPromise": false});
+        client.quietly("script.evaluate", close).await;
+        assert_eq!(client.event("script.realmDestroyed").await["realm"], *realm);
+    })
+    .await;
+}
