@@ -1,15 +1,19 @@
 //! Which of the browser's events a client of `serve` has asked for. The service asks for more.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::bidi::protocol::browsing_context::ContextInfo;
 use crate::bidi::protocol::ids::SubscriptionId;
-use crate::bidi::{ContextId, Error, ErrorCode, Event, EventData, UserContextId};
+use crate::bidi::{ContextId, Error, ErrorCode, Event, EventData, UserContextId, json};
 
 pub const CREATED: &str = "browsingContext.contextCreated";
+pub const LOG_ENTRY: &str = "log.entryAdded";
+
+/// How many bytes of log entries wait for a subscription. Beyond that, the oldest are dropped.
+const MAX_UNSENT_BYTES: usize = 1 << 20;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -22,6 +26,9 @@ struct Subscription {
     /// The sequence number, in the session's log, of the first event that it covers.
     #[serde(skip)]
     since: u64,
+    /// The log entries from before it are out, so new ones can follow.
+    #[serde(skip)]
+    has_caught_up: bool,
     /// Events and whole modules.
     events: Vec<String>,
     /// Events that were taken out of those modules later.
@@ -58,14 +65,31 @@ impl Subscription {
     fn is_global(&self) -> bool {
         self.contexts.is_empty() && self.user_contexts.is_empty()
     }
+
+    fn covers(&self, method: &str, place: Option<&Place>) -> bool {
+        let has = |(tab, user): &Place| self.contexts.contains(tab) || self.user_contexts.contains(user);
+        self.names(method) && (self.is_global() || place.is_none_or(has))
+    }
+}
+
+/// The tab and the user context of a context.
+type Place = (ContextId, UserContextId);
+
+/// A log entry that no subscription has covered yet.
+struct UnsentEntry {
+    context: Option<ContextId>,
+    params: Value,
+    bytes: usize,
 }
 
 #[derive(Default)]
 pub struct Filter {
     subscriptions: Vec<Subscription>,
     last_id: u64,
-    /// The tab and the user context of each context.
-    places: HashMap<ContextId, (ContextId, UserContextId)>,
+    places: HashMap<ContextId, Place>,
+    /// Oldest first.
+    unsent: VecDeque<UnsentEntry>,
+    unsent_bytes: usize,
 }
 
 impl Filter {
@@ -89,6 +113,7 @@ impl Filter {
         match &event.data {
             EventData::ChannelMessage(message) if message.is_ours() => return false,
             EventData::ContextCreated(info) => self.learn(info),
+            EventData::LogEntry(_) => return self.observe_log_entry(event),
             _ => {}
         }
         // A client can subscribe to events that we do not decode.
@@ -96,17 +121,51 @@ impl Filter {
         let is_wanted = self.wants(&event.method, event.context().cloned().or_else(named).as_ref(), sequence);
         if let EventData::ContextDestroyed(info) = &event.data {
             self.forget(info);
+            self.unsent.retain(|it| it.context.as_ref().is_none_or(|id| self.places.contains_key(id)));
+            self.unsent_bytes = self.unsent.iter().map(|entry| entry.bytes).sum();
         }
         is_wanted
     }
 
+    /// Says whether the client wants a log entry now. If not, it is kept for a later subscription.
+    fn observe_log_entry(&mut self, event: &Event) -> bool {
+        let place = event.context().and_then(|context| self.places.get(context));
+        if self.subscriptions.iter().any(|it| it.has_caught_up && it.covers(LOG_ENTRY, place)) {
+            return true;
+        }
+        let bytes = json::weight(&event.params);
+        if bytes <= MAX_UNSENT_BYTES {
+            self.unsent.push_back(UnsentEntry {
+                context: event.context().cloned(),
+                params: event.params.clone(),
+                bytes,
+            });
+            self.unsent_bytes += bytes;
+        }
+        while self.unsent_bytes > MAX_UNSENT_BYTES
+            && let Some(oldest) = self.unsent.pop_front()
+        {
+            self.unsent_bytes -= oldest.bytes;
+        }
+        false
+    }
+
+    /// The oldest kept log entry that the subscription `id` covers. Once there is none, it gets new ones directly.
+    pub fn take_unsent_entry(&mut self, id: &str) -> Option<Value> {
+        let subscription = self.subscriptions.iter_mut().find(|it| it.id == id)?;
+        let position = self.unsent.iter().position(|entry| {
+            subscription
+                .covers(LOG_ENTRY, entry.context.as_ref().and_then(|context| self.places.get(context)))
+        });
+        subscription.has_caught_up = position.is_none();
+        let entry = self.unsent.remove(position?)?;
+        self.unsent_bytes -= entry.bytes;
+        Some(entry.params)
+    }
+
     pub fn wants(&self, method: &str, context: Option<&ContextId>, sequence: u64) -> bool {
         let place = context.and_then(|context| self.places.get(context));
-        self.subscriptions.iter().filter(|it| it.since <= sequence && it.names(method)).any(|it| {
-            it.is_global()
-                || place
-                    .is_none_or(|(tab, user)| it.contexts.contains(tab) || it.user_contexts.contains(user))
-        })
+        self.subscriptions.iter().any(|it| it.since <= sequence && it.covers(method, place))
     }
 
     pub fn subscribe(&mut self, params: &Value, since: u64) -> Result<String, Error> {
@@ -158,5 +217,41 @@ impl Filter {
             }
         }
         Ok(all.extract_if(.., |it| it.events.is_empty()).filter_map(|it| it.real).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn log(filter: &mut Filter, text: &str) -> bool {
+        filter.observe(&Event::decode(LOG_ENTRY.into(), json!({"text": text})), 0)
+    }
+
+    /// The texts of the entries that a new subscription is given.
+    fn subscribe(filter: &mut Filter) -> Vec<Value> {
+        let id = filter.subscribe(&json!({"events": ["log"]}), 0).unwrap();
+        std::iter::from_fn(|| filter.take_unsent_entry(&id)).map(|mut entry| entry["text"].take()).collect()
+    }
+
+    #[test]
+    fn earlier_log_entries_go_to_the_first_subscription_only() {
+        let mut filter = Filter::default();
+        assert!(!log(&mut filter, "first") && !log(&mut filter, "second"));
+        assert_eq!(subscribe(&mut filter), ["first", "second"]);
+        assert!(log(&mut filter, "live"));
+        assert!(subscribe(&mut filter).is_empty());
+    }
+
+    #[test]
+    fn the_oldest_log_entries_make_room() {
+        let mut filter = Filter::default();
+        let half = "x".repeat(MAX_UNSENT_BYTES / 2);
+        for text in [&half, "kept", &half] {
+            log(&mut filter, text);
+        }
+        assert_eq!(subscribe(&mut filter), ["kept", &half]);
     }
 }

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
 use super::outbox::{self, Outbox, Outgoing, answer_message, event_message};
-use super::serve_events::{CREATED, Filter};
+use super::serve_events::{CREATED, Filter, LOG_ENTRY};
 use super::serve_prompts::{PROMPT_BEHAVIOR, PromptRules, check_rule};
 use crate::bidi::protocol::Command;
 use crate::bidi::protocol::browser::{CreateUserContext, CreatedUserContext};
@@ -30,16 +30,18 @@ type Answer = Result<Value, Error>;
 struct Guest<'a> {
     request: &'a Request,
     session: &'a Session,
+    /// For events that have to overtake those in the session's log.
+    client: mpsc::Sender<Value>,
     filter: Mutex<Filter>,
     prompt_rules: Mutex<PromptRules>,
 }
 
 /// Returns when the client ends the session, or the browser is gone.
 pub async fn run(request: &Request, session: &Session, Stream { commands, client }: Stream) {
-    let (outbox, mut delivery) = outbox::open(&session.log, client);
+    let (outbox, mut delivery) = outbox::open(&session.log, client.clone());
     // Dialogs have a cursor of their own, so that they are answered however slowly the client reads.
     let dialogs = session.log.cursor(|event| prompt_of(event).is_some());
-    let guest = Guest { request, session, filter: Mutex::default(), prompt_rules: Mutex::default() };
+    let guest = Guest { request, session, client, filter: Mutex::default(), prompt_rules: Mutex::default() };
     let answer_commands = async {
         guest.answer_all(commands, outbox).await;
         // The last answers have yet to go out.
@@ -260,6 +262,11 @@ impl Guest<'_> {
                 .locked()
                 .confirm(&id, Subscribed::deserialize(real).unwrap_or_default().subscription),
             Err(error) => return self.unsubscribe(&json!({"subscriptions": [id]})).await.and(Err(error)),
+        }
+        while let Ok(room) = self.client.reserve().await
+            && let Some(entry) = self.filter.locked().take_unsent_entry(&id)
+        {
+            room.send(event_message(LOG_ENTRY, entry));
         }
         Ok(json!({"subscription": id}))
     }
