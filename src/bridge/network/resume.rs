@@ -52,10 +52,8 @@ async fn resume(
     }
 }
 
-/// Replaces the headers called `name` with one for each of `values`.
-fn replace_header(headers: &mut Vec<HeaderEntry>, name: &str, values: impl IntoIterator<Item = String>) {
+fn remove_header(headers: &mut Vec<HeaderEntry>, name: &str) {
     headers.retain(|header| !header.name.eq_ignore_ascii_case(name));
-    headers.extend(values.into_iter().map(|value| HeaderEntry { name: name.into(), value }));
 }
 
 fn to_cdp(headers: &[Header]) -> Vec<HeaderEntry> {
@@ -94,7 +92,8 @@ pub async fn continue_request(bridge: &Bridge, params: ContinueRequest) -> Resul
             let pairs: Vec<_> =
                 cookies.iter().map(|it| format!("{}={}", it.name, it.value.to_text())).collect();
             let headers = headers.get_or_insert_with(|| to_cdp(&request.data.header_list.headers));
-            replace_header(headers, "Cookie", [pairs.join("; ")]);
+            remove_header(headers, "Cookie");
+            headers.push(HeaderEntry { name: "Cookie".into(), value: pairs.join("; ") });
         }
         let request_id = pause.id.clone();
         let command = fetch::ContinueRequest { request_id, url, method, headers, post_data: body.map(Body) };
@@ -231,8 +230,12 @@ impl ResponseParams {
         let headers = self.headers.as_ref().or(original.map(|response| &response.header_list.headers));
         let mut response_headers = headers.map(|headers| to_cdp(headers)).unwrap_or_default();
         if let Some(cookies) = self.cookies {
+            // They replace the server's cookies, and add to those among the client's own headers.
+            if self.headers.is_none() {
+                remove_header(&mut response_headers, "Set-Cookie");
+            }
             let values = cookies.into_iter().map(SetCookieHeader::into_header_value);
-            replace_header(&mut response_headers, "Set-Cookie", values);
+            response_headers.extend(values.map(|value| HeaderEntry { name: "Set-Cookie".into(), value }));
         }
         let head = fetch::ContinueResponse {
             request_id: pause.id.clone(),
