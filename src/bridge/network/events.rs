@@ -43,6 +43,7 @@ pub fn will_be_sent(state: &mut State, session: &SessionId, mut event: RequestWi
         body: event.request.body,
         initiator: event.initiator,
         response: None,
+        changed_headers: None,
         raw_headers: RawHeaderProgress::default(),
         is_from_cache: false,
         decoded_size: 0,
@@ -103,10 +104,13 @@ pub fn response_received(state: &mut State, event: ResponseReceived) {
     start_response(state, &event.request_id, event.response, event.has_extra_info);
 }
 
-fn start_response(state: &mut State, id: &RequestId, response: Response, has_raw_headers: bool) {
+fn start_response(state: &mut State, id: &RequestId, mut response: Response, has_raw_headers: bool) {
     let Some(request) = state.network.requests.get_mut(id) else { return };
     let fetch_start = request.milliseconds_until(response.timing.request_time);
     request.data.timings.update(&response.timing, fetch_start);
+    if let Some(changed) = &request.changed_headers {
+        response.headers.0.clone_from(changed);
+    }
     let mut data = ResponseData::new(&request.data.url, response);
     data.from_cache |= request.is_from_cache;
     request.response = Some(data);

@@ -77,8 +77,8 @@ pub fn set_request_headers(request: &mut Request, report: RequestExtraInfo) {
 /// Returns whether the report belongs to the request's response.
 pub fn set_response_headers(request: &mut Request, report: ResponseExtraInfo) -> bool {
     let response = request.response.as_mut().filter(|response| response.status == report.status_code);
-    let belongs = response.is_some();
-    if let Some(response) = response {
+    let belongs = response.is_some() || request.changed_headers.is_some();
+    if let Some(response) = response.filter(|_| request.changed_headers.is_none()) {
         response.header_list = report.headers.0.into();
     }
     // No other report follows the one for the validation of a cached response.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::data::{RequestData, ResponseData};
-use crate::bridge::cdp::network::Initiator;
+use crate::bridge::cdp::network::{HeaderEntry, Initiator};
 use crate::bridge::events;
 use crate::bridge::ids::{FrameId, LoaderId, NavigationId, PauseId, SessionId};
 
@@ -58,6 +58,8 @@ pub struct Request {
     pub body: Option<Arc<Vec<u8>>>,
     pub initiator: Initiator,
     pub response: Option<ResponseData>,
+    /// What the client has put in place of the response's headers. Chrome goes on reporting the server's.
+    pub changed_headers: Option<Vec<HeaderEntry>>,
     pub raw_headers: RawHeaderProgress,
     pub is_from_cache: bool,
     pub decoded_size: u64,

@@ -218,7 +218,7 @@ impl ResponseParams {
             && self.body.is_none()
     }
 
-    fn send(self, cdp: &Cdp, request: &Request, pause: &Pause) -> Reply {
+    fn send(self, cdp: &Cdp, request: &mut Request, pause: &Pause) -> Reply {
         if pause.phase == Phase::AuthRequired {
             return answer_challenge(cdp, pause, self.credentials.map_or(AuthResponse::Default, Into::into));
         }
@@ -243,6 +243,9 @@ impl ResponseParams {
             response_phrase: self.reason_phrase,
             response_headers,
         };
+        if has_response {
+            request.changed_headers = Some(head.response_headers.clone());
+        }
         match self.body {
             None if has_response => cdp.send(&pause.session, head),
             body => {
