@@ -3,13 +3,15 @@
 
 use std::sync::Arc;
 
-use base64::Engine;
+use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
 use base64::prelude::BASE64_STANDARD;
+use base64::{Engine, alphabet};
+use percent_encoding::percent_decode;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::request::Request;
-use super::store::{Claim, Collected, Collector, DataType};
+use super::store::{Claim, Collected, Collector, DataType, LatestBytes};
 use crate::bidi::protocol::network::Bytes;
 use crate::blocking::if_large;
 use crate::bridge::cdp::connection::Reply;
@@ -32,9 +34,6 @@ const MAX_INLINE_BODY: u64 = 1 << 20;
 
 /// How many finished requests are remembered for each target.
 const MAX_COLLECTED: usize = 1000;
-
-/// How many bytes of made-up bodies the bridge keeps.
-const PROVIDED_BUDGET: usize = 4 << 20;
 
 /// Turns a session's network events on, with a buffer for bodies only if a collector wants them.
 pub fn enable_network(state: &State, session: &SessionId) -> Reply {
@@ -100,20 +99,19 @@ pub fn remember(state: &mut State, request: &Request) {
         };
         state.network.collected.truncate(MAX_COLLECTED * state.targets.len().max(1) - 1);
         state.network.collected.push_front(collected);
+        let url = &request.data.url;
+        if url.starts_with("data:") && url.len() <= LatestBytes::BUDGET {
+            state.network.data_urls.add(&request.data.request, url.clone().into_bytes());
+        }
     }
 }
 
 /// Keeps the body with which the client answers a request.
 pub fn remember_provided(state: &mut State, request: &RequestId, body: &Bytes) {
-    if body.size() <= PROVIDED_BUDGET && state.network.collectors.iter().any(|collector| collector.is_durable)
+    if body.size() <= LatestBytes::BUDGET
+        && state.network.collectors.iter().any(|collector| collector.is_durable)
     {
-        let (provided, mut total) = (&mut state.network.provided, 0);
-        provided.truncate(MAX_COLLECTED - 1);
-        provided.push_front((request.clone(), Arc::new(body.clone().into_bytes().unwrap_or_default())));
-        provided.retain(|(_, bytes)| {
-            total += bytes.len();
-            total <= PROVIDED_BUDGET
-        });
+        state.network.provided.add(request, body.clone().into_bytes().unwrap_or_default());
     }
 }
 
@@ -204,6 +202,7 @@ impl GetData {
 
 enum BodyLocation {
     Bridge(Arc<Vec<u8>>),
+    DataUrl(Arc<Vec<u8>>),
     Renderer(SessionId),
 }
 
@@ -218,9 +217,13 @@ fn find_body(state: &State, wanted: &GetData) -> Option<Result<BodyLocation>> {
         None => {
             let collected = state.network.collected.iter().find(|it| it.request == wanted.request);
             collected.filter(|it| is_claimed(&it.claims)).map(|it| {
-                let provided = state.network.provided.iter().find(|(id, _)| *id == it.request);
-                if let Some((_, bytes)) = provided.filter(|_| wanted.data_type == DataType::Response) {
-                    return BodyLocation::Bridge(bytes.clone());
+                if wanted.data_type == DataType::Response {
+                    if let Some(bytes) = state.network.provided.get(&it.request) {
+                        return BodyLocation::Bridge(bytes);
+                    }
+                    if let Some(url) = state.network.data_urls.get(&it.request) {
+                        return BodyLocation::DataUrl(url);
+                    }
                 }
                 let heir = it.tab_session.as_ref().filter(|_| !state.targets.contains_key(&it.session));
                 BodyLocation::Renderer(heir.unwrap_or(&it.session).clone())
@@ -230,6 +233,20 @@ fn find_body(state: &State, wanted: &GetData) -> Option<Result<BodyLocation>> {
     Some(location.ok_or_else(|| {
         Error::new(Code::NoSuchNetworkData, format!("no data was collected for request {}", wanted.request))
     }))
+}
+
+/// `url` has been fetched, so it is well formed.
+fn body_of_data_url(url: &[u8]) -> Vec<u8> {
+    let url = url.split(|byte| *byte == b'#').next().unwrap_or_default();
+    let mut parts = url.splitn(2, |byte| *byte == b',');
+    let media_type = parts.next().unwrap_or_default().trim_ascii_end().to_ascii_lowercase();
+    let mut body: Vec<u8> = percent_decode(parts.next().unwrap_or_default()).collect();
+    if media_type.rsplit(|byte| *byte == b';').next().is_some_and(|last| last.trim_ascii() == b"base64") {
+        body.retain(|byte| !byte.is_ascii_whitespace() && *byte != b'=');
+        let lenient = NO_PAD.with_decode_allow_trailing_bits(true);
+        return GeneralPurpose::new(&alphabet::STANDARD, lenient).decode(body).unwrap_or_default();
+    }
+    body
 }
 
 /// Writes bytes as Chrome would: as text if they are UTF-8, and else in base64.
@@ -250,6 +267,7 @@ pub async fn get_data(bridge: &Bridge, wanted: GetData) -> Result<Value> {
     require(wanted.collector.is_some() || !wanted.disown, "disown needs a collector")?;
     let Body { body, base64_encoded } = match bridge.wait_for(|state| find_body(state, &wanted)).await? {
         BodyLocation::Bridge(bytes) => if_large(bytes.len(), move || encode_body(&bytes)).await,
+        BodyLocation::DataUrl(url) => if_large(url.len(), move || encode_body(&body_of_data_url(&url))).await,
         BodyLocation::Renderer(session) => {
             let request_id = wanted.request.clone();
             let reply = match wanted.data_type {

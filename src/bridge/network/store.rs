@@ -24,8 +24,33 @@ pub struct Network {
     pub collectors: Vec<Collector>,
     /// Finished requests whose bodies a collector holds, newest first.
     pub collected: VecDeque<Collected>,
-    /// The latest bodies that the client has made up, newest first. Chrome's durable store has only those from the network.
-    pub provided: VecDeque<(RequestId, Arc<Vec<u8>>)>,
+    /// The latest bodies that the client has made up. Chrome's durable store has only those from the network.
+    pub provided: LatestBytes,
+    /// The latest `data:` URLs that were collected. Chrome keeps no body for them.
+    pub data_urls: LatestBytes,
+}
+
+/// Some bytes for each of the latest requests, newest first.
+#[derive(Default)]
+pub struct LatestBytes(VecDeque<(RequestId, Arc<Vec<u8>>)>);
+
+impl LatestBytes {
+    /// How many bytes are kept in all.
+    pub const BUDGET: usize = 4 << 20;
+
+    pub fn add(&mut self, request: &RequestId, bytes: Vec<u8>) {
+        self.0.truncate(MAX_REQUESTS - 1);
+        self.0.push_front((request.clone(), Arc::new(bytes)));
+        let mut total = 0;
+        self.0.retain(|(_, bytes)| {
+            total += bytes.len();
+            total <= Self::BUDGET
+        });
+    }
+
+    pub fn get(&self, request: &RequestId) -> Option<Arc<Vec<u8>>> {
+        self.0.iter().find(|(id, _)| id == request).map(|(_, bytes)| bytes.clone())
+    }
 }
 
 impl Network {

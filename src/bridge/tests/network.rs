@@ -212,6 +212,12 @@ async fn bodies_are_collected_alike() {
         for method in ["network.disownData", "network.disownData", "network.getData"] {
             client.send(method, unwanted.clone()).await;
         }
+        for url in ["data:,a%20b#c", "data:image/png;base64,/w8="] {
+            client.case(url);
+            fetch(client, &format!("'{url}'")).await;
+            let done = client.event(COMPLETED).await;
+            client.send("network.getData", answer(&done, json!({"dataType": "response"}))).await;
+        }
         client.case("a document that is disowned");
         client.open("a document").await;
         let document = client.event(COMPLETED).await;
