@@ -175,6 +175,37 @@ async fn blocked_responses_are_answered_alike() {
 }
 
 #[tokio::test]
+async fn a_changed_response_is_told_with_its_new_headers_and_cookies() {
+    on_the_bridge(async |client| {
+        listen(client).await;
+        client.quietly("network.addIntercept", json!({"phases": ["responseStarted"]})).await;
+        fetch(client, "'/echo'").await;
+        let header = |cookie| json!({"name": "Set-Cookie", "value": text(cookie)});
+        let changes = json!({"headers": [header("a=1")], "cookies": [{"name": "b", "value": text("2")}]});
+        client.quietly("network.continueResponse", answer(&client.event(STARTED).await, changes)).await;
+        assert_eq!(
+            client.event(COMPLETED).await["response"]["headers"],
+            json!([header("a=1"), header("b=2")])
+        );
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_prefetch_is_told_as_it_goes_on() {
+    on_the_bridge(async |client| {
+        client.subscribe(&["speculation"]).await;
+        client.open(r#"<script type=speculationrules>{"prefetch": [{"urls": ["/next"]}]}</script>"#).await;
+        for status in ["pending", "ready"] {
+            let expected =
+                json!({"context": client.tab, "url": client.site.url("/next", &[]), "status": status});
+            assert_eq!(client.event("speculation.prefetchStatusUpdated").await, expected);
+        }
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn challenges_are_answered_alike() {
     compare(async |client| {
         listen(client).await;
