@@ -195,6 +195,7 @@ fn renderer_event(state: &mut State, session: &SessionId, event: Event) {
         Event::FrameStartedNavigating(it) => navigation_events::started(state, it),
         Event::FrameNavigated(it) => navigation_events::committed(state, session, it),
         Event::NavigatedWithinDocument(it) => navigation_events::moved_within_document(state, it),
+        Event::DocumentOpened(it) => navigation_events::document_opened(state, &it.frame),
         Event::Lifecycle(it) => navigation_events::reached_milestone(state, it),
         Event::FrameStoppedLoading(it) => navigation_events::stopped_loading(state, session, it),
         Event::DialogOpening(it) => prompt::opened(state, session, it),

@@ -192,6 +192,16 @@ impl Navigations {
         }
     }
 
+    /// A script writes the document anew, and it will load again. A context's first blank document
+    /// gets a navigation then, for those events to name.
+    pub fn reopen(&mut self, url: &str, loader: &LoaderId) {
+        if self.current.is_none() {
+            let navigation = Navigation { loader: Some(loader.clone()), ..Navigation::new(url) };
+            navigation.progress.send_modify(|progress| progress.stage = Stage::Complete);
+            self.current = Some(navigation);
+        }
+    }
+
     pub fn reach(&mut self, loader: &LoaderId, stage: Stage) {
         if let Some(current) = self.current.as_ref().filter(|current| current.has_loader(loader)) {
             let method = if stage == Stage::Complete { events::LOAD } else { events::DOM_CONTENT_LOADED };

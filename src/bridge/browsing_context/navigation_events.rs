@@ -4,7 +4,7 @@ use super::frames;
 use super::navigation::Stage;
 use super::progress::{START_TIMEOUT, advance, wait_for_renderer};
 use crate::bridge::cdp::page::{
-    CommitType, Disposition, FrameNavigated, FrameRequestedNavigation, FrameStartedNavigating,
+    CommitType, Disposition, Frame, FrameNavigated, FrameRequestedNavigation, FrameStartedNavigating,
     FrameStoppedLoading, Lifecycle, Milestone, NavigatedWithinDocument, NavigationType, RequestReason,
     SameDocumentType,
 };
@@ -78,6 +78,10 @@ pub fn moved_within_document(state: &mut State, event: NavigatedWithinDocument) 
         let params = || to_json(HistoryUpdated { context: &id, timestamp: events::timestamp(), url: &url });
         state.emit(events::HISTORY_UPDATED, &id, params);
     }
+}
+
+pub fn document_opened(state: &mut State, frame: &Frame) {
+    advance(state, &frame.id, |navigations| navigations.reopen(&frame.full_url(), &frame.loader_id));
 }
 
 pub fn reached_milestone(state: &mut State, event: Lifecycle) {

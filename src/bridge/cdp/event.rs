@@ -53,6 +53,7 @@ events! {
     ResponseReceived(network::ResponseReceived) = "Network.responseReceived",
     ResponseExtraInfo(network::ResponseExtraInfo) = "Network.responseReceivedExtraInfo",
 
+    DocumentOpened(page::DocumentOpened) = "Page.documentOpened",
     FileChooserOpened(page::FileChooserOpened) = "Page.fileChooserOpened",
     FrameAttached(page::FrameAttached) = "Page.frameAttached",
     FrameDetached(page::FrameDetached) = "Page.frameDetached",

@@ -106,6 +106,8 @@ incoming! {
     struct DialogClosed { frame_id: FrameId, result: bool, user_input: String }
     struct FileChooserOpened { frame_id: FrameId, mode: ChooserMode, backend_node_id: Option<BackendNodeId> }
     struct FrameAttached { frame_id: FrameId, parent_frame_id: FrameId }
+    /// A script has called `document.open()`.
+    struct DocumentOpened { frame: Frame }
     struct FrameDetached { frame_id: FrameId, reason: DetachReason }
     struct FrameNavigated { frame: Frame, r#type: CommitType }
     struct FrameRequestedNavigation {
