@@ -190,6 +190,7 @@ fn renderer_event(state: &mut State, session: &SessionId, event: Event) {
         Event::TargetReloadedAfterCrash(_) => targets::revived(state, session),
 
         Event::FrameAttached(it) => frames::place(state, session, &it.frame_id, Some(&it.parent_frame_id)),
+        Event::FrameSubtreeWillBeDetached(it) => frames::will_detach(state, &it.frame_id),
         Event::FrameDetached(it) => frames::detached(state, session, it),
         Event::FrameRequestedNavigation(it) => navigation_events::requested(state, it),
         Event::FrameStartedNavigating(it) => navigation_events::started(state, it),

@@ -119,10 +119,26 @@ pub fn remove_old_children(state: &mut State, id: &FrameId, is_restored: bool) {
     }
 }
 
+pub fn will_detach(state: &mut State, id: &FrameId) {
+    if let Some(frame) = state.contexts.find_mut(id).filter(|context| context.parent.is_some()) {
+        frame.is_detaching = true;
+    }
+}
+
+/// Chrome reports the innermost frames first, whereas the client is told once, of the outermost.
+fn goes_with_an_ancestor(state: &State, id: &FrameId) -> bool {
+    let parent_of = |context: &Context| state.contexts.find(context.parent.as_ref()?);
+    let parent = state.contexts.find(id).and_then(parent_of);
+    std::iter::successors(parent, |context| parent_of(context)).any(|ancestor| ancestor.is_detaching)
+}
+
 pub fn detached(state: &mut State, session: &SessionId, FrameDetached { frame_id, reason }: FrameDetached) {
     if reason == DetachReason::Swap {
         realms::destroy(state, |realm| realm.context == frame_id && realm.session == *session);
-    } else {
+        if let Some(frame) = state.contexts.find_mut(&frame_id) {
+            frame.is_detaching = false;
+        }
+    } else if !goes_with_an_ancestor(state, &frame_id) {
         remove(state, &frame_id);
     }
 }

@@ -32,6 +32,8 @@ pub struct Context {
     /// The loader of the current document.
     pub document: LoaderId,
     pub navigations: Navigations,
+    /// Chrome is detaching this frame's descendants, and then the frame itself.
+    pub is_detaching: bool,
     // The remaining fields are set on tabs only.
     pub opener: Option<FrameId>,
     pub window: Option<WindowId>,

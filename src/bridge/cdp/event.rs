@@ -61,6 +61,7 @@ events! {
     FrameRequestedNavigation(page::FrameRequestedNavigation) = "Page.frameRequestedNavigation",
     FrameStartedNavigating(page::FrameStartedNavigating) = "Page.frameStartedNavigating",
     FrameStoppedLoading(page::FrameStoppedLoading) = "Page.frameStoppedLoading",
+    FrameSubtreeWillBeDetached(page::FrameSubtreeWillBeDetached) = "Page.frameSubtreeWillBeDetached",
     DialogClosed(page::DialogClosed) = "Page.javascriptDialogClosed",
     DialogOpening(page::DialogOpening) = "Page.javascriptDialogOpening",
     Lifecycle(page::Lifecycle) = "Page.lifecycleEvent",

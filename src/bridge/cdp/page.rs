@@ -108,6 +108,7 @@ incoming! {
     struct FrameAttached { frame_id: FrameId, parent_frame_id: FrameId }
     /// A script has called `document.open()`.
     struct DocumentOpened { frame: Frame }
+    struct FrameSubtreeWillBeDetached { frame_id: FrameId }
     struct FrameDetached { frame_id: FrameId, reason: DetachReason }
     struct FrameNavigated { frame: Frame, r#type: CommitType }
     struct FrameRequestedNavigation {

@@ -54,6 +54,18 @@ async fn user_contexts_come_and_go_alike() {
 }
 
 #[tokio::test]
+async fn a_frame_is_destroyed_together_with_those_inside_it() {
+    on_the_bridge(async |client| {
+        client.open("<iframe srcdoc='<iframe></iframe>'></iframe>").await;
+        client.subscribe(&[DESTROYED]).await;
+        client.eval("document.querySelector('iframe').remove()").await;
+        assert_eq!(client.event(DESTROYED).await.list("children").len(), 1);
+        assert!(client.take_events().is_empty());
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn frames_are_listed_and_removed_alike() {
     compare(async |client| {
         let inner = format!("<iframe src='{}'></iframe>", client.site.page("inner"));
