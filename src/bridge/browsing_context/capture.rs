@@ -1,5 +1,7 @@
 //! Screenshots and PDFs.
 
+use std::time::Duration;
+
 use serde::Deserialize;
 use serde_json::{Number, Value};
 
@@ -15,6 +17,10 @@ use crate::bridge::script::shared_reference::SharedReference;
 use crate::bridge::state::Bridge;
 
 const CM_PER_INCH: f64 = 2.54;
+
+/// Just after a navigation or a resize, Chrome may have no picture to copy. It is asked again after each of these.
+const CAPTURE_RETRY_DELAYS: [Duration; 3] =
+    [Duration::from_millis(50), Duration::from_millis(200), Duration::from_millis(800)];
 
 /// The session of a tab. `unsupported_for_frames` names the operation if the context is a frame.
 fn tab_session(bridge: &Bridge, context: &FrameId, unsupported_for_frames: &str) -> Result<SessionId> {
@@ -76,8 +82,18 @@ pub async fn screenshot(
         // Capturing beyond the viewport lays the page out anew, which is slow and which the page can see.
         command.capture_beyond_viewport = Some(!measure::viewport(&metrics).contains(area));
     }
-    let image = bridge.cdp.send(&session, command).await.map_err(refused_as(Code::UnableToCaptureScreen))?;
-    Ok(single_field("data", image.data))
+    // Beyond the viewport, the likely cause is the picture's size, and each attempt is slow.
+    let delays: &[_] =
+        if command.capture_beyond_viewport == Some(true) { &[] } else { &CAPTURE_RETRY_DELAYS };
+    let mut reply = bridge.cdp.send(&session, command.clone()).await;
+    for &delay in delays {
+        if !matches!(reply, Err(ChromeError::Refused { reason: Refusal::NoPicture, .. })) {
+            break;
+        }
+        tokio::time::sleep(delay).await;
+        reply = bridge.cdp.send(&session, command.clone()).await;
+    }
+    Ok(single_field("data", reply.map_err(refused_as(Code::UnableToCaptureScreen))?.data))
 }
 
 /// The area is in the document's coordinates.

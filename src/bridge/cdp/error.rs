@@ -40,6 +40,8 @@ pub enum Refusal {
     /// Another target of the same process has set the time zone or the locale.
     AlreadyOverridden,
     OpaqueOrigin,
+    /// The page has drawn nothing yet that could be copied, or the picture is too large.
+    NoPicture,
     /// The margins leave nothing of the page to print on.
     EmptyPrintArea,
     /// An application that embeds Chromium has not provided for it.
@@ -57,6 +59,7 @@ impl Refusal {
             _ if message.contains("already in effect") => Self::AlreadyOverridden,
             _ if message.contains("opaque origins") => Self::OpaqueOrigin,
             _ if message.contains("content area is empty") => Self::EmptyPrintArea,
+            "Unable to capture screenshot" => Self::NoPicture,
             "Not supported" => Self::NotSupported,
             _ => Self::Other,
         }

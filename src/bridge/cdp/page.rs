@@ -30,9 +30,10 @@ outgoing! {
     struct AddScript { source: String, run_immediately: bool } optional { world_name: String }
     struct BringToFront {}
     struct StartScreencast { max_width: u32, max_height: u32, every_nth_frame: i32 }
-    #[derive(Default)]
+    #[derive(Clone, Default)]
     struct CaptureScreenshot { optimize_for_speed: bool }
         optional { format: String, quality: i64, clip: Clip, capture_beyond_viewport: bool }
+    #[derive(Clone)]
     struct Clip { x: f64, y: f64, width: f64, height: f64, scale: f64 }
     struct Close {}
     struct CreateIsolatedWorld { frame_id: FrameId, world_name: String }
