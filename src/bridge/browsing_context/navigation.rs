@@ -16,6 +16,11 @@ pub const BLANK: &str = "about:blank";
 
 const SUPERSEDED: &str = "navigation canceled by concurrent navigation";
 
+/// `window.open()` asks for a blank document with an empty URL.
+fn is_blank(url: &str) -> bool {
+    url.is_empty() || url.split(['?', '#']).next() == Some(BLANK)
+}
+
 /// How far a navigation has come. The names are those of `wait` in commands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -151,11 +156,11 @@ impl Navigations {
     }
 
     /// The blank document that every context begins with is no navigation.
-    fn is_initial(&self, url: &str) -> bool {
-        url == BLANK
+    pub fn is_initial(&self, url: &str) -> bool {
+        is_blank(url)
             && self.current.is_none()
             && self.pending.is_none()
-            && self.commanded.front().is_none_or(|commanded| commanded.progress.borrow().url != BLANK)
+            && self.commanded.front().is_none_or(|commanded| commanded.progress.borrow().url != url)
     }
 
     fn begin(&mut self, navigation: Navigation) -> NavigationId {
@@ -173,7 +178,7 @@ impl Navigations {
             failed
         } else if let Some(pending) = self.pending.take_if(matches) {
             pending
-        } else if url == BLANK && self.current.is_none() {
+        } else if is_blank(url) && self.current.is_none() {
             return;
         } else {
             let unannounced = self.commanded.pop_front().unwrap_or_else(|| Navigation::new(url));

@@ -22,6 +22,7 @@ pub fn requested(state: &mut State, event: FrameRequestedNavigation) {
     if disposition != Disposition::CurrentTab
         || reason == RequestReason::InitialFrameNavigation
         || url.starts_with("javascript:")
+        || state.contexts.find(&context).is_some_and(|it| it.navigations.is_initial(&url))
     {
         return;
     }

@@ -239,3 +239,16 @@ async fn downloads_are_told_alike() {
     })
     .await;
 }
+
+#[tokio::test]
+async fn a_blank_popup_has_no_navigation_and_loads_when_it_is_written() {
+    on_the_bridge(async |client| {
+        client.open("").await;
+        client.subscribe(&[STARTED, LOAD]).await;
+        client.eval("void (self.popup = open())").await;
+        client.eval("popup.document.write('text'); popup.document.close()").await;
+        assert!(client.event(LOAD).await["navigation"].is_string());
+        assert!(client.take_events().is_empty());
+    })
+    .await;
+}
