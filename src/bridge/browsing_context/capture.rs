@@ -18,6 +18,9 @@ use crate::bridge::state::Bridge;
 
 const CM_PER_INCH: f64 = 2.54;
 
+/// The specification's smallest side of a page, in centimetres: one point.
+const MIN_PAPER_SIDE: f64 = 0.0352;
+
 /// Just after a navigation or a resize, Chrome may have no picture to copy. It is asked again after each of these.
 const CAPTURE_RETRY_DELAYS: [Duration; 3] =
     [Duration::from_millis(50), Duration::from_millis(200), Duration::from_millis(800)];
@@ -172,6 +175,8 @@ pub async fn print(bridge: &Bridge, params: Print) -> Result<Value> {
     let session = tab_session(bridge, &params.context, "printing a frame")?;
     let margin = params.margin.unwrap_or_default();
     let paper = params.page.unwrap_or_default();
+    let is_too_small = [paper.width, paper.height].into_iter().flatten().any(|side| side < MIN_PAPER_SIDE);
+    require(!is_too_small, "a page's width and height must be at least one point")?;
     let inches = |centimetres: Option<f64>| centimetres.map(|length| length / CM_PER_INCH);
     let ranges = params.page_ranges.into_iter().map(|range| match range {
         PageRange::Page(number) => number.to_string(),
