@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::bidi::protocol::browsing_context::ContextInfo;
 use crate::bidi::protocol::ids::SubscriptionId;
+use crate::bidi::protocol::network::NetworkEvent;
 use crate::bidi::{ContextId, Error, ErrorCode, Event, EventData, UserContextId, json};
 
 pub const CREATED: &str = "browsingContext.contextCreated";
@@ -50,6 +51,11 @@ enum Unsubscribe {
 /// Whether `name` is the event `method` or its module.
 fn includes(name: &str, method: &str) -> bool {
     method.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+/// Chrome asks each site for an icon at a time of its own choosing. The request is the browser's, not the page's.
+fn is_for_tab_icon(event: &NetworkEvent) -> bool {
+    event.request.resource_type == "Other" && event.request.url.ends_with("/favicon.ico")
 }
 
 fn invalid(reason: impl ToString) -> Error {
@@ -115,6 +121,9 @@ impl Filter {
             EventData::ContextCreated(info) => self.learn(info),
             EventData::LogEntry(_) => return self.observe_log_entry(event),
             _ => {}
+        }
+        if event.network().is_some_and(is_for_tab_icon) {
+            return false;
         }
         // A client can subscribe to events that we do not decode.
         let named = || event.params["context"].as_str().map(ContextId::from);

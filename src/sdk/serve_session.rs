@@ -17,7 +17,7 @@ use crate::bidi::protocol::browser::{CreateUserContext, CreatedUserContext};
 use crate::bidi::protocol::browsing_context::{ContextInfo, GetTree, HandleUserPrompt, UserPrompt};
 use crate::bidi::protocol::script::{Evaluate, EvaluateOptions, Evaluated};
 use crate::bidi::protocol::session::{Subscribe, Subscribed, Unsubscribe};
-use crate::bidi::{Error, ErrorCode, EventData};
+use crate::bidi::{Error, ErrorCode, Event, EventData};
 use crate::events::Next;
 use crate::model::SessionEvent;
 use crate::service::Stream;
@@ -32,6 +32,8 @@ struct Guest<'a> {
     session: &'a Session,
     /// For events that have to overtake those in the session's log.
     client: mpsc::Sender<Value>,
+    /// Takes the commands that let go of requests which the client will not hear of.
+    releases: mpsc::UnboundedSender<(&'static str, Value)>,
     filter: Mutex<Filter>,
     prompt_rules: Mutex<PromptRules>,
 }
@@ -41,7 +43,15 @@ pub async fn run(request: &Request, session: &Session, Stream { commands, client
     let (outbox, mut delivery) = outbox::open(&session.log, client.clone());
     // Dialogs have a cursor of their own, so that they are answered however slowly the client reads.
     let dialogs = session.log.cursor(|event| prompt_of(event).is_some());
-    let guest = Guest { request, session, client, filter: Mutex::default(), prompt_rules: Mutex::default() };
+    let (releases, mut due_releases) = mpsc::unbounded_channel();
+    let guest = Guest {
+        request,
+        session,
+        client,
+        releases,
+        filter: Mutex::default(),
+        prompt_rules: Mutex::default(),
+    };
     let answer_commands = async {
         guest.answer_all(commands, outbox).await;
         // The last answers have yet to go out.
@@ -57,10 +67,16 @@ pub async fn run(request: &Request, session: &Session, Stream { commands, client
             }
         }
     };
+    let release_requests = async {
+        while let Some((method, params)) = due_releases.recv().await {
+            let _ = guest.pass_on(method.into(), params).await;
+        }
+    };
     tokio::select! {
         biased;
         () = answer_commands => {}
         () = answer_dialogs => {}
+        () = release_requests => {}
         _ = delivery.run(|outgoing| guest.translate(outgoing)) => {}
     }
 }
@@ -68,6 +84,19 @@ pub async fn run(request: &Request, session: &Session, Stream { commands, client
 fn prompt_of(event: &SessionEvent) -> Option<&UserPrompt> {
     let SessionEvent::Protocol { event, .. } = event else { return None };
     if let EventData::UserPromptOpened(prompt) = &event.data { Some(prompt) } else { None }
+}
+
+/// The command that sends a blocked request on unchanged. An intercept is to block only what its client is
+/// subscribed to, but the browser goes by the service's subscriptions too.
+fn release_of(event: &Event) -> Option<(&'static str, Value)> {
+    let request = &event.network().filter(|it| it.is_blocked)?.request.request;
+    Some(match event.data {
+        EventData::BeforeRequestSent(_) => ("network.continueRequest", json!({"request": request})),
+        EventData::AuthRequired(_) => {
+            ("network.continueWithAuth", json!({"request": request, "action": "default"}))
+        }
+        _ => ("network.continueResponse", json!({"request": request})),
+    })
 }
 
 impl Guest<'_> {
@@ -128,6 +157,9 @@ impl Guest<'_> {
 
     fn translate(&self, Outgoing { event, sequence, .. }: Outgoing) -> Option<Value> {
         let is_wanted = self.filter.locked().observe(event, sequence);
+        if !is_wanted && let Some(command) = release_of(event) {
+            let _ = self.releases.send(command);
+        }
         let handler = match &event.data {
             EventData::UserPromptOpened(prompt) => Some(self.prompt_rule(prompt)),
             _ => None,
