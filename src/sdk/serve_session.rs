@@ -15,6 +15,7 @@ use super::serve_prompts::{PROMPT_BEHAVIOR, PromptRules, check_rule};
 use crate::bidi::protocol::Command;
 use crate::bidi::protocol::browser::{CreateUserContext, CreatedUserContext};
 use crate::bidi::protocol::browsing_context::{ContextInfo, GetTree, HandleUserPrompt, UserPrompt};
+use crate::bidi::protocol::network::GetData;
 use crate::bidi::protocol::script::{Evaluate, EvaluateOptions, Evaluated};
 use crate::bidi::protocol::session::{Subscribe, Subscribed, Unsubscribe};
 use crate::bidi::{Error, ErrorCode, Event, EventData};
@@ -135,7 +136,7 @@ impl Guest<'_> {
                 CreateUserContext::METHOD => self.create_user_context(params).await,
                 _ => {
                     let method = method.to_owned();
-                    in_flight.push(async move { (id, self.pass_on(method, params).await) });
+                    in_flight.push(async move { (id, self.relay(method, params).await) });
                     continue;
                 }
             };
@@ -149,6 +150,15 @@ impl Guest<'_> {
 
     async fn pass_on(&self, method: String, params: Value) -> Answer {
         self.execute(Operation::Bidi { method, params, keeps_a_tab: false }).await
+    }
+
+    /// Passes on a command of the client's.
+    async fn relay(&self, method: String, mut params: Value) -> Answer {
+        // The service has a collector of its own, which must not answer for the client's.
+        if method == GetData::METHOD {
+            params["vibium:skipDurable"] = true.into();
+        }
+        self.pass_on(method, params).await
     }
 
     async fn send<C: Command>(&self, command: C) -> Answer {

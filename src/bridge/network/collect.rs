@@ -79,7 +79,11 @@ fn claims(state: &State, request: &Request, response_size: u64) -> Vec<Claim> {
                 DataType::Response => response_size <= collector.max_size,
             };
             if fits {
-                claims.push(Claim { data_type, collector: collector.id.clone() });
+                claims.push(Claim {
+                    data_type,
+                    collector: collector.id.clone(),
+                    is_durable: collector.is_durable,
+                });
             }
         }
     }
@@ -177,11 +181,16 @@ pub struct GetData {
     collector: Option<CollectorId>,
     #[serde(default)]
     disown: bool,
+    /// For a client that is not to see what only the service has collected.
+    #[serde(default, rename = "vibium:skipDurable")]
+    skips_durable: bool,
 }
 
 impl GetData {
     fn matches(&self, claim: &Claim) -> bool {
-        claim.data_type == self.data_type && self.collector.as_ref().is_none_or(|id| *id == claim.collector)
+        claim.data_type == self.data_type
+            && !(self.skips_durable && claim.is_durable)
+            && self.collector.as_ref().is_none_or(|id| *id == claim.collector)
     }
 
     fn check_collector(&self, state: &State) -> Result<()> {

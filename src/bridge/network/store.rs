@@ -125,6 +125,7 @@ pub struct Collector {
 pub struct Claim {
     pub data_type: DataType,
     pub collector: CollectorId,
+    pub is_durable: bool,
 }
 
 pub struct Collected {
