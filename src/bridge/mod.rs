@@ -51,6 +51,7 @@ use self::cdp::connection::Cdp;
 use self::event_loop::Order;
 pub use self::event_loop::Windows;
 pub use self::handover::FrozenBridge;
+pub use self::ids::new_uuid;
 pub use self::socket::SharedSocket;
 use self::state::Bridge;
 use crate::bidi::{Link, Presence};

@@ -59,16 +59,9 @@ pub struct State {
     pub outbox: Outbox,
     /// Jobs that the event loop has yet to start.
     jobs: Vec<Job>,
-    last_id: u64,
 }
 
 impl State {
-    /// Makes an id such as `intercept-7`.
-    pub fn new_id<T: From<String>>(&mut self, prefix: &str) -> T {
-        self.last_id += 1;
-        format!("{prefix}-{}", self.last_id).into()
-    }
-
     /// Runs `job` on the bridge's task, starting before the next message is read.
     pub fn spawn<F>(&mut self, job: impl FnOnce(Bridge) -> F + Send + 'static)
     where
@@ -177,7 +170,6 @@ impl Bridge {
             deferred_events: None,
             outbox: Outbox::new(client),
             jobs: Vec::new(),
-            last_id: 0,
         };
         Self { cdp, state: Arc::new(Mutex::new(state)), changed: Arc::default() }
     }

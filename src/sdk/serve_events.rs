@@ -9,6 +9,7 @@ use crate::bidi::protocol::browsing_context::ContextInfo;
 use crate::bidi::protocol::ids::SubscriptionId;
 use crate::bidi::protocol::network::NetworkEvent;
 use crate::bidi::{ContextId, Error, ErrorCode, Event, EventData, UserContextId, json};
+use crate::bridge::new_uuid;
 
 pub const CREATED: &str = "browsingContext.contextCreated";
 pub const LOG_ENTRY: &str = "log.entryAdded";
@@ -91,7 +92,6 @@ struct UnsentEntry {
 #[derive(Default)]
 pub struct Filter {
     subscriptions: Vec<Subscription>,
-    last_id: u64,
     places: HashMap<ContextId, Place>,
     /// Oldest first.
     unsent: VecDeque<UnsentEntry>,
@@ -184,8 +184,7 @@ impl Filter {
                 || Error::remote(ErrorCode::NoSuchFrame, format!("context {context} was not found"));
             *context = self.places.get(context).ok_or_else(unknown)?.0.clone();
         }
-        self.last_id += 1;
-        let id = format!("subscription-{}", self.last_id);
+        let id: String = new_uuid();
         self.subscriptions.push(Subscription { id: id.clone(), since, ..subscription });
         Ok(id)
     }

@@ -19,7 +19,7 @@ use crate::bridge::cdp::network::{
     self, Body, ConfigureDurableMessages, GetRequestPostData, GetResponseBody,
 };
 use crate::bridge::error::{Code, Error, Result, invalid, not_found, refused_as};
-use crate::bridge::ids::{CollectorId, RequestId, SessionId};
+use crate::bridge::ids::{CollectorId, RequestId, SessionId, new_uuid};
 use crate::bridge::json::{empty, single_field, to_json, with_field};
 use crate::bridge::macros::outgoing;
 use crate::bridge::params::require;
@@ -145,7 +145,7 @@ pub async fn add_collector(bridge: &Bridge, params: AddCollector) -> Result<Valu
         )));
     }
     bridge.state().check_scope(&scope)?;
-    let id: CollectorId = bridge.state().new_id("collector");
+    let id: CollectorId = new_uuid();
     let collector = Collector { id: id.clone(), data_types, max_size, is_durable, scope: scope.clone() };
     bridge.state().network.collectors.push(collector);
     update_buffers(bridge, &scope).await?;

@@ -11,7 +11,7 @@ use crate::bridge::cdp::fetch::{self, RequestPattern, RequestStage};
 use crate::bridge::emulation::overrides;
 use crate::bridge::emulation::store::Setting;
 use crate::bridge::error::{Code, Result, invalid, not_found};
-use crate::bridge::ids::{FrameId, InterceptId, SessionId};
+use crate::bridge::ids::{FrameId, InterceptId, SessionId, new_uuid};
 use crate::bridge::json::{empty, to_json};
 use crate::bridge::macros::outgoing;
 use crate::bridge::scope::{Scope, wait_until_applied};
@@ -98,7 +98,7 @@ pub async fn add(
     }
     bridge.state().check_scope(&scope)?;
     let patterns = url_patterns.iter().map(Pattern::parse).collect::<Result<_>>()?;
-    let id: InterceptId = bridge.state().new_id("intercept");
+    let id: InterceptId = new_uuid();
     bridge.state().network.intercepts.all.push(Intercept {
         id: id.clone(),
         phases,

@@ -12,7 +12,7 @@ use super::local_value::LocalValue;
 use super::store::PreloadScript;
 use crate::bridge::cdp::page::{AddScript, RemoveScript};
 use crate::bridge::error::{Code, Result, invalid, not_found};
-use crate::bridge::ids::{PreloadScriptId, SessionId};
+use crate::bridge::ids::{PreloadScriptId, SessionId, new_uuid};
 use crate::bridge::json::{empty, to_json};
 use crate::bridge::macros::outgoing;
 use crate::bridge::scope::{Scope, wait_until_applied};
@@ -81,7 +81,7 @@ pub async fn add(bridge: &Bridge, params: AddPreloadScript) -> Result<Value> {
     });
     let source = format!("({function_declaration}\n)({});", channels.collect::<Result<Vec<_>>>()?.join(", "));
     bridge.state().check_scope(&scope)?;
-    let id: PreloadScriptId = bridge.state().new_id("script");
+    let id: PreloadScriptId = new_uuid();
     let installations: Vec<_> = {
         let state = &mut *bridge.state();
         let index = state.preload_scripts.all.len();

@@ -7,7 +7,7 @@ use super::subscriptions::Subscription;
 use crate::bridge::cdp::browser::GetVersion;
 use crate::bridge::error::{Result, invalid};
 use crate::bridge::events;
-use crate::bridge::ids::{BROWSER, FrameId, SubscriptionId};
+use crate::bridge::ids::{BROWSER, FrameId, SubscriptionId, new_uuid};
 use crate::bridge::input::files;
 use crate::bridge::json::{empty, to_json};
 use crate::bridge::macros::outgoing;
@@ -51,7 +51,7 @@ pub async fn new(bridge: &Bridge) -> Result<Value> {
         user_agent: &version.user_agent,
         unhandled_prompt_behavior: PromptBehavior { default: "ignore" },
     };
-    Ok(to_json(NewResult { session_id: bridge.state().new_id("session"), capabilities }))
+    Ok(to_json(NewResult { session_id: new_uuid(), capabilities }))
 }
 
 #[derive(Deserialize)]
@@ -71,7 +71,7 @@ pub fn subscribe(bridge: &Bridge, Subscribe { events, mut scope }: Subscribe) ->
         *context = state.contexts.get(context)?.tab.clone();
     }
     state.check_scope(&scope)?;
-    let id: SubscriptionId = state.new_id("subscription");
+    let id: SubscriptionId = new_uuid();
     let subscription = Subscription::new(id.clone(), &events, scope)?;
     replay_creations(&state, &subscription);
     speculation::prepare_for(&state, &subscription);
