@@ -200,6 +200,7 @@ pub async fn print(bridge: &Bridge, params: Print) -> Result<Value> {
         Err(ChromeError::Refused { reason: Refusal::EmptyPrintArea, message }) => {
             Err(Error::new(Code::UnsupportedOperation, message))
         }
+        Err(error @ ChromeError::Refused { reason: Refusal::PrintFailed, .. }) => Err(error.into()),
         Err(error) => Err(refused_as(Code::InvalidArgument)(error)),
     }
 }

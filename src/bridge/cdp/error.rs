@@ -42,6 +42,8 @@ pub enum Refusal {
     OpaqueOrigin,
     /// The page has drawn nothing yet that could be copied, or the picture is too large.
     NoPicture,
+    /// The request was sound, and the page went or could not be drawn.
+    PrintFailed,
     /// The margins leave nothing of the page to print on.
     EmptyPrintArea,
     /// An application that embeds Chromium has not provided for it.
@@ -60,6 +62,7 @@ impl Refusal {
             _ if message.contains("opaque origins") => Self::OpaqueOrigin,
             _ if message.contains("content area is empty") => Self::EmptyPrintArea,
             "Unable to capture screenshot" => Self::NoPicture,
+            "Printing failed" => Self::PrintFailed,
             "Not supported" => Self::NotSupported,
             _ => Self::Other,
         }
