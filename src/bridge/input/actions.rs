@@ -9,7 +9,7 @@ use super::keys::Key;
 use crate::bridge::error::{Result, invalid};
 use crate::bridge::ids::InputSourceId;
 use crate::bridge::json::present;
-use crate::bridge::params::{JsInt, JsUint, Whole};
+use crate::bridge::params::{JsInt, JsUint, Whole, object};
 use crate::bridge::script::shared_reference::SharedReference;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,12 +26,12 @@ pub enum Device {
 pub struct Source {
     r#type: String,
     pub id: InputSourceId,
-    #[serde(default, deserialize_with = "present")]
-    parameters: Option<PointerParameters>,
+    #[serde(default, deserialize_with = "object")]
+    parameters: PointerParameters,
     pub actions: Vec<Action>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct PointerParameters {
     #[serde(default, deserialize_with = "present")]
@@ -42,12 +42,12 @@ struct PointerParameters {
 
 impl Source {
     pub fn keeps_clicks(&self) -> bool {
-        self.parameters.as_ref().is_some_and(|it| it.keeps_clicks)
+        self.parameters.keeps_clicks
     }
 
     /// The kind of the source. Its actions are checked too, so that a faulty sequence does nothing at all.
     pub fn device(&self) -> Result<Device> {
-        let pointer_type = self.parameters.as_ref().and_then(|it| it.pointer_type.as_deref());
+        let pointer_type = self.parameters.pointer_type.as_deref();
         let device = match (self.r#type.as_str(), pointer_type) {
             ("none", _) => Device::None,
             ("key", _) => Device::Keyboard,
