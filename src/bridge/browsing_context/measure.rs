@@ -2,7 +2,7 @@
 //! session's root frame, which for a frame in its parent's process is not the frame's own.
 
 use super::geometry::{Point, Rect};
-use crate::bridge::cdp::dom::{DescribeNode, GetBoxModel, GetContentQuads, GetFrameOwner, Quad};
+use crate::bridge::cdp::dom::{BoxModel, DescribeNode, GetBoxModel, GetContentQuads, GetFrameOwner, Quad};
 use crate::bridge::cdp::error::{ChromeError, Refusal};
 use crate::bridge::cdp::page::LayoutMetrics;
 use crate::bridge::error::{Code, Error, Result, refused_as};
@@ -43,6 +43,22 @@ pub fn viewport(metrics: &LayoutMetrics) -> Rect {
     Rect { x: view.page_x, y: view.page_y, width: view.client_width, height: view.client_height }
 }
 
+/// The box of the element that holds a frame, or `None` if the frame is its session's root.
+async fn owner_box(bridge: &Bridge, context: &FrameId) -> Result<Option<BoxModel>> {
+    let session = bridge.state().session_of(context)?;
+    if bridge.state().targets.get(&session).ok_or(ChromeError::TargetClosed)?.context == *context {
+        return Ok(None);
+    }
+    let owner = bridge.cdp.send(&session, GetFrameOwner { frame_id: context.clone() }).await?;
+    let measured = bridge.cdp.send(&session, GetBoxModel { backend_node_id: owner.backend_node_id });
+    Ok(Some(measured.await.map_err(refused_as(Code::MoveTargetOutOfBounds))?.model))
+}
+
+/// The area in which a frame shows its document, or `None` if the frame is its session's root.
+pub async fn frame_area(bridge: &Bridge, context: &FrameId) -> Result<Option<Rect>> {
+    Ok(owner_box(bridge, context).await?.map(|model| Rect::around(corners(model.content))))
+}
+
 /// Maps a frame's coordinates to those of its session.
 pub struct FrameTransform {
     origin: Point,
@@ -60,13 +76,7 @@ impl FrameTransform {
     };
 
     pub async fn of(bridge: &Bridge, context: &FrameId) -> Result<Self> {
-        let session = bridge.state().session_of(context)?;
-        if bridge.state().targets.get(&session).ok_or(ChromeError::TargetClosed)?.context == *context {
-            return Ok(Self::IDENTITY);
-        }
-        let owner = bridge.cdp.send(&session, GetFrameOwner { frame_id: context.clone() }).await?;
-        let measured = bridge.cdp.send(&session, GetBoxModel { backend_node_id: owner.backend_node_id });
-        let model = measured.await.map_err(refused_as(Code::MoveTargetOutOfBounds))?.model;
+        let Some(model) = owner_box(bridge, context).await? else { return Ok(Self::IDENTITY) };
         let [top_left, top_right, _, bottom_left] = corners(model.border);
         let one_pixel_towards = |corner: Point, length: f64| Point {
             x: (corner.x - top_left.x) / length.max(1.0),

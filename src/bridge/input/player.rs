@@ -251,10 +251,13 @@ impl<'a> Player<'a> {
         let metrics = self.bridge.cdp.send(&session, GetLayoutMetrics {});
         let boxes = measure::element_boxes(self.bridge, &self.context, element).await?;
         let first = Rect::around(*boxes.first().ok_or_else(|| out_of_bounds("the element has no box"))?);
+        let in_frame = measure::frame_area(self.bridge, &self.context)
+            .await?
+            .map_or(first, |area| first.intersection(area));
         let visible = match metrics.await {
-            Ok(metrics) => first.intersection(Rect { x: 0.0, y: 0.0, ..measure::viewport(&metrics) }),
+            Ok(metrics) => in_frame.intersection(Rect { x: 0.0, y: 0.0, ..measure::viewport(&metrics) }),
             // An out-of-process frame has no layout metrics.
-            Err(_) => first,
+            Err(_) => in_frame,
         };
         if visible.is_empty() && !first.is_empty() {
             return Err(out_of_bounds("the element is outside the viewport"));
