@@ -154,9 +154,11 @@ impl Guest<'_> {
 
     /// Passes on a command of the client's.
     async fn relay(&self, method: String, mut params: Value) -> Answer {
-        // The service has a collector of its own, which must not answer for the client's.
-        if method == GetData::METHOD {
-            params["vibium:skipDurable"] = true.into();
+        match method.as_str() {
+            // The service has a collector of its own, which must not answer for the client's.
+            GetData::METHOD => params["vibium:skipDurable"] = true.into(),
+            "input.performActions" => params["vibium:needsContext"] = true.into(),
+            _ => {}
         }
         self.pass_on(method, params).await
     }

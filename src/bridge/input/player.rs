@@ -17,7 +17,7 @@ use crate::bridge::cdp::connection::Reply;
 use crate::bridge::cdp::error::ChromeError;
 use crate::bridge::cdp::input::{InputCommand, WheelEvent};
 use crate::bridge::cdp::page::GetLayoutMetrics;
-use crate::bridge::error::{Code, Error, Result};
+use crate::bridge::error::{Code, Error, Result, not_found};
 use crate::bridge::ids::{FrameId, InputSourceId, SessionId};
 use crate::bridge::json::empty;
 use crate::bridge::script::shared_reference::SharedReference;
@@ -57,7 +57,8 @@ impl<'a> Player<'a> {
         outcome
     }
 
-    pub async fn play(&mut self, sources: &[Source]) -> Result<()> {
+    /// If `needs_context`, the actions after a pause fail once their context is gone.
+    pub async fn play(&mut self, sources: &[Source], needs_context: bool) -> Result<()> {
         let ticks = sources.iter().map(|source| source.actions.len()).max().unwrap_or_default();
         for tick in 0..ticks {
             let start = Instant::now();
@@ -68,8 +69,17 @@ impl<'a> Player<'a> {
                 self.perform(&source.id, action).await?;
             }
             if !duration.is_zero() {
-                self.flush().await?;
-                tokio::time::sleep(duration.saturating_sub(start.elapsed())).await;
+                let flushed = self.flush().await;
+                if flushed.is_ok() {
+                    tokio::time::sleep(duration.saturating_sub(start.elapsed())).await;
+                }
+                if needs_context && tick + 1 < ticks {
+                    if matches!(flushed, Err(Error::Chrome(ChromeError::TargetClosed))) {
+                        return Err(not_found(Code::NoSuchFrame, &self.context));
+                    }
+                    self.bridge.state().contexts.get(&self.context)?;
+                }
+                flushed?;
             }
         }
         Ok(())

@@ -20,11 +20,14 @@ use crate::bridge::state::Bridge;
 pub struct PerformActions {
     context: FrameId,
     actions: Vec<Source>,
+    /// The specification's rule. For the product's own commands, a long press that closes its tab has succeeded.
+    #[serde(default, rename = "vibium:needsContext")]
+    needs_context: bool,
 }
 
 pub async fn perform_actions(
     bridge: &Bridge,
-    PerformActions { context, actions }: PerformActions,
+    PerformActions { context, actions, needs_context }: PerformActions,
 ) -> Result<Value> {
     let (tab_session, input) = input_of(bridge, &context)?;
     let input = &mut *input.lock().await;
@@ -40,7 +43,7 @@ pub async fn perform_actions(
         input.pointers.values_mut().for_each(Pointer::forget_clicks);
     }
     let mut player = Player::new(bridge, context, tab_session, input);
-    let outcome = player.play(&actions).await;
+    let outcome = player.play(&actions, needs_context).await;
     player.finish(outcome).await
 }
 
