@@ -195,8 +195,11 @@ pub async fn get_realms(bridge: &Bridge, GetRealms { context, r#type }: GetRealm
     if let Some(context) = &context {
         state.contexts.get(context)?;
     }
-    let mut realms: Vec<_> = state.realms.shown().map(|realm| state.realms.describe(realm)).collect();
-    realms.retain(|info| context.is_none() || info.context == context.as_ref());
+    let is_in = |realm: &Realm, context: &FrameId| {
+        realm.context == *context && !matches!(realm.kind, RealmKind::SharedWorker | RealmKind::ServiceWorker)
+    };
+    let shown = state.realms.shown().filter(|realm| context.as_ref().is_none_or(|it| is_in(realm, it)));
+    let mut realms: Vec<_> = shown.map(|realm| state.realms.describe(realm)).collect();
     realms.retain(|info| r#type.as_ref().is_none_or(|wanted| wanted == info.r#type));
     Ok(to_json(GetRealmsResult { realms }))
 }
