@@ -94,6 +94,8 @@ impl RequestData {
             "Document" => ("document", None),
             "Script" => ("script", Some("script")),
             "Stylesheet" => ("style", Some("link")),
+            // The parser of style sheets gives no line.
+            "Image" if by_parser && event.initiator.line_number.is_none() => ("image", Some("css")),
             "Image" => ("image", Some(if by_parser { "img" } else { "other" })),
             "Font" => ("font", Some("css")),
             "Manifest" => ("manifest", Some("link")),
