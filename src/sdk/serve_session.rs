@@ -157,6 +157,7 @@ impl Guest<'_> {
         match method.as_str() {
             // The service has a collector of its own, which must not answer for the client's.
             GetData::METHOD => params["vibium:skipDurable"] = true.into(),
+            Subscribe::METHOD => params["vibium:rawHeaders"] = true.into(),
             "input.performActions" => params["vibium:needsContext"] = true.into(),
             _ => {}
         }
@@ -300,7 +301,7 @@ impl Guest<'_> {
         for (_, params) in missed {
             outbox.send(event_message(CREATED, params)).await;
         }
-        match self.pass_on(Subscribe::METHOD.into(), params).await {
+        match self.relay(Subscribe::METHOD.into(), params).await {
             Ok(real) => self
                 .filter
                 .locked()

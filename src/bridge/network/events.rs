@@ -18,6 +18,9 @@ use crate::bridge::target::shared_worker;
 /// How long a finished request waits for the raw headers that Chrome has promised.
 const RAW_HEADERS_TIMEOUT: Duration = Duration::from_secs(1);
 
+/// How long the announcement of a request waits for its raw headers. A request that stays off the network has none.
+const ANNOUNCEMENT_TIMEOUT: Duration = Duration::from_secs(1);
+
 pub fn will_be_sent(state: &mut State, session: &SessionId, mut event: RequestWillBeSent) {
     let id = event.request_id.clone();
     let mut redirect_count = 0;
@@ -57,19 +60,37 @@ pub fn will_be_sent(state: &mut State, session: &SessionId, mut event: RequestWi
     }
     let is_intercepted =
         !intercept::blocking(state, &request.context, url, Phase::BeforeRequestSent).is_empty();
+    let lacks_headers = state.network.announces_raw_headers
+        && !request.raw_headers.has_request_headers
+        && url.starts_with("http");
+    request.raw_headers.delays_announcement = lacks_headers && !is_intercepted;
     state.network.add_request(request);
     // An intercepted request is announced when Chrome has paused it, so that the client can answer at once.
-    if !is_intercepted {
+    if !is_intercepted && !lacks_headers {
         report::announce(state, &id, Phase::BeforeRequestSent, &[]);
+    } else if !is_intercepted {
+        let id = id.clone();
+        state.spawn(|bridge| async move {
+            tokio::time::sleep(ANNOUNCEMENT_TIMEOUT).await;
+            announce_if_delayed(&mut bridge.state(), &id);
+        });
     }
     pause_events::replay_early_pause(state, &id);
+}
+
+fn announce_if_delayed(state: &mut State, id: &RequestId) {
+    if state.network.requests.get(id).is_some_and(|request| request.raw_headers.delays_announcement) {
+        report::announce(state, id, Phase::BeforeRequestSent, &[]);
+    }
 }
 
 /// The client sees the raw headers from the request's next event on.
 pub fn request_extra_info(state: &mut State, event: RequestExtraInfo) {
     match state.network.requests.get_mut(&event.request_id) {
         Some(request) if !request.raw_headers.has_request_headers => {
+            let id = event.request_id.clone();
             raw_headers::set_request_headers(request, event);
+            announce_if_delayed(state, &id);
         }
         _ => state.network.early_headers.push(Report::Request(event)),
     }

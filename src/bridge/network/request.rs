@@ -39,6 +39,8 @@ pub struct Pause {
 #[derive(Default)]
 pub struct RawHeaderProgress {
     pub has_request_headers: bool,
+    /// The request's first event waits for its headers.
+    pub delays_announcement: bool,
     /// The response came without them, and Chrome has promised that they follow.
     pub awaits_response_headers: bool,
     /// The request has finished, and its last event waits for the response's headers.

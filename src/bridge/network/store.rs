@@ -20,6 +20,8 @@ const MAX_REQUESTS: usize = 1000;
 pub struct Network {
     pub requests: HashMap<RequestId, Request>,
     pub early_headers: EarlyReports,
+    /// A request is announced only once its raw headers are known, so that its first event has the cookies.
+    pub announces_raw_headers: bool,
     pub intercepts: Intercepts,
     pub collectors: Vec<Collector>,
     /// Finished requests whose bodies a collector holds, newest first.

@@ -57,6 +57,9 @@ pub async fn new(bridge: &Bridge) -> Result<Value> {
 #[derive(Deserialize)]
 pub struct Subscribe {
     events: Vec<String>,
+    /// From now on, `beforeRequestSent` waits for the cookies and the other headers that Chrome adds.
+    #[serde(default, rename = "vibium:rawHeaders")]
+    wants_raw_headers: bool,
     #[serde(flatten)]
     scope: Scope,
 }
@@ -65,7 +68,10 @@ outgoing! {
     struct SubscribeResult { subscription: SubscriptionId }
 }
 
-pub fn subscribe(bridge: &Bridge, Subscribe { events, mut scope }: Subscribe) -> Result<Value> {
+pub fn subscribe(
+    bridge: &Bridge,
+    Subscribe { events, wants_raw_headers, mut scope }: Subscribe,
+) -> Result<Value> {
     let mut state = bridge.state();
     for context in scope.contexts.iter_mut().flatten() {
         *context = state.contexts.get(context)?.tab.clone();
@@ -73,6 +79,8 @@ pub fn subscribe(bridge: &Bridge, Subscribe { events, mut scope }: Subscribe) ->
     state.check_scope(&scope)?;
     let id: SubscriptionId = new_uuid();
     let subscription = Subscription::new(id.clone(), &events, scope)?;
+    state.network.announces_raw_headers |=
+        wants_raw_headers && subscription.includes(events::BEFORE_REQUEST_SENT);
     replay_creations(&state, &subscription);
     speculation::prepare_for(&state, &subscription);
     state.subscriptions.add(subscription);

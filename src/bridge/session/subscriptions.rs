@@ -38,7 +38,7 @@ impl Subscription {
         Ok(Self { id, events: expand(names)?, scope })
     }
 
-    fn includes(&self, method: &str) -> bool {
+    pub fn includes(&self, method: &str) -> bool {
         self.events.iter().any(|name| includes(name, method))
     }
 

@@ -192,6 +192,17 @@ async fn a_changed_response_is_told_with_its_new_headers_and_cookies() {
 }
 
 #[tokio::test]
+async fn a_request_is_announced_with_its_cookies_on_request() {
+    on_the_bridge(async |client| {
+        client.open("<script>document.cookie = 'a=1'</script>").await;
+        client.quietly("session.subscribe", json!({"events": [SENT], "vibium:rawHeaders": true})).await;
+        fetch(client, "'/echo'").await;
+        assert_eq!(client.event(SENT).await["request"]["cookies"][0]["name"], "a");
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn a_prefetch_is_told_as_it_goes_on() {
     on_the_bridge(async |client| {
         client.subscribe(&["speculation"]).await;
