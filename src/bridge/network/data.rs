@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::challenges::{self, AuthChallenge};
 use crate::bridge::cdp::network::{HeaderEntry, InitiatorType, RequestWillBeSent, ResourceTiming, Response};
 use crate::bridge::ids::RequestId;
 use crate::bridge::json::Bytes;
@@ -74,7 +75,6 @@ outgoing! {
         content: ResponseContent,
     } optional { auth_challenges: Vec<AuthChallenge> }
     struct ResponseContent { size: u64 }
-    struct AuthChallenge { scheme: String, realm: String }
 }
 
 impl From<Vec<HeaderEntry>> for HeaderList {
@@ -146,6 +146,7 @@ impl Timings {
 
 impl ResponseData {
     pub fn new(url: &str, response: Response) -> Self {
+        let auth_challenges = challenges::of_response(response.status, &response.headers.0);
         let bytes_received = response.encoded_data_length as u64;
         Self {
             url: url.into(),
@@ -158,7 +159,7 @@ impl ResponseData {
             bytes_received,
             body_size: bytes_received,
             content: ResponseContent { size: 0 },
-            auth_challenges: None,
+            auth_challenges,
         }
     }
 

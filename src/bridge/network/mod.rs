@@ -1,5 +1,6 @@
 //! The `network` module: the events of requests, intercepts, and the bodies that clients collect.
 
+mod challenges;
 pub mod collect;
 pub mod data;
 pub mod events;

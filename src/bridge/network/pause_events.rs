@@ -3,7 +3,8 @@
 
 use std::time::Duration;
 
-use super::data::{AuthChallenge, ResponseData};
+use super::challenges::AuthChallenge;
+use super::data::ResponseData;
 use super::request::{Pause, Phase, Request};
 use super::{intercept, report};
 use crate::bridge::cdp::fetch::{
