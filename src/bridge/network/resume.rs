@@ -4,8 +4,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::data::Header;
-use super::intercept;
 use super::request::{Pause, Phase, Request};
+use super::{intercept, report};
 use crate::bridge::cdp::connection::{Cdp, Reply};
 use crate::bridge::cdp::error::{ChromeError, Refusal};
 use crate::bridge::cdp::fetch::{self, AuthResponse, Body};
@@ -14,7 +14,7 @@ use crate::bridge::error::{Code, Result, invalid, not_found, refused_as};
 use crate::bridge::ids::RequestId;
 use crate::bridge::json::{Bytes, empty};
 use crate::bridge::params::{JsInt, require};
-use crate::bridge::state::Bridge;
+use crate::bridge::state::{Bridge, State};
 use crate::bridge::storage::cookie::SameSite;
 
 /// Has `send` answer the request `id`, which must be blocked in one of `phases`.
@@ -268,7 +268,21 @@ pub async fn provide_response(bridge: &Bridge, params: ResponseParams) -> Result
     respond(bridge, &[Phase::BeforeRequestSent, Phase::AuthRequired, Phase::ResponseStarted], params).await
 }
 
+/// A challenged request that goes on without credentials meets its challenge again. Returns whether that blocks it.
+fn repeat_challenge(state: &mut State, id: &RequestId) -> bool {
+    let is_challenged = |it: &&Request| it.pause.as_ref().is_some_and(|it| it.phase == Phase::AuthRequired);
+    let Some(request) = state.network.requests.get(id).filter(is_challenged) else { return false };
+    let intercepts = intercept::blocking(state, &request.context, &request.data.url, Phase::AuthRequired);
+    if !intercepts.is_empty() {
+        report::announce(state, id, Phase::AuthRequired, &intercepts);
+    }
+    !intercepts.is_empty()
+}
+
 async fn respond(bridge: &Bridge, phases: &[Phase], params: ResponseParams) -> Result<Value> {
     let id = params.request.clone();
+    if params.credentials.is_none() && repeat_challenge(&mut bridge.state(), &id) {
+        return empty();
+    }
     resume(bridge, &id, phases, |request, pause| params.send(&bridge.cdp, request, pause)).await
 }

@@ -237,6 +237,20 @@ async fn challenges_are_answered_alike() {
     .await;
 }
 
+/// chromedriver sends the server empty credentials instead.
+#[tokio::test]
+async fn a_challenge_that_gets_no_credentials_is_repeated() {
+    on_the_bridge(async |client| {
+        listen(client).await;
+        client.quietly("network.addIntercept", json!({"phases": ["authRequired"]})).await;
+        fetch(client, "'/private'").await;
+        let blocked = client.event("network.authRequired").await;
+        client.quietly("network.continueResponse", answer(&blocked, json!({}))).await;
+        assert_eq!(client.event("network.authRequired").await["isBlocked"], true);
+    })
+    .await;
+}
+
 #[tokio::test]
 async fn bodies_are_collected_alike() {
     compare(async |client| {
