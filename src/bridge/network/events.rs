@@ -46,6 +46,7 @@ pub fn will_be_sent(state: &mut State, session: &SessionId, mut event: RequestWi
         body: event.request.body,
         initiator: event.initiator,
         response: None,
+        given_headers: Vec::new(),
         changed_headers: None,
         raw_headers: RawHeaderProgress::default(),
         is_from_cache: false,

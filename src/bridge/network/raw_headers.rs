@@ -69,7 +69,10 @@ impl EarlyReports {
 
 pub fn set_request_headers(request: &mut Request, report: RequestExtraInfo) {
     request.raw_headers.has_request_headers = true;
-    request.data.header_list = report.headers.0.into();
+    let mut headers = report.headers.0;
+    headers.retain(|raw| request.given_headers.iter().all(|it| !it.name.eq_ignore_ascii_case(&raw.name)));
+    headers.extend(request.given_headers.iter().cloned());
+    request.data.header_list = headers.into();
     let sent = report.associated_cookies.into_iter().filter(|it| it.blocked_reasons.is_empty());
     request.data.cookies = sent.map(|it| it.cookie.into()).collect();
 }

@@ -60,6 +60,8 @@ pub struct Request {
     pub body: Option<Arc<Vec<u8>>>,
     pub initiator: Initiator,
     pub response: Option<ResponseData>,
+    /// The headers that the client has given the request and that are not ASCII. Chrome's report garbles them.
+    pub given_headers: Vec<HeaderEntry>,
     /// What the client has put in place of the response's headers. Chrome goes on reporting the server's.
     pub changed_headers: Option<Vec<HeaderEntry>>,
     pub raw_headers: RawHeaderProgress,

@@ -84,6 +84,9 @@ pub async fn continue_request(bridge: &Bridge, params: ContinueRequest) -> Resul
         if let Some(method) = &method {
             request.data.method.clone_from(method);
         }
+        if let Some(url) = &url {
+            request.data.url.clone_from(url);
+        }
         if let Some(body) = &body {
             request.data.body_size = body.clone().into_bytes().map(|bytes| bytes.len() as u64);
         }
@@ -95,6 +98,7 @@ pub async fn continue_request(bridge: &Bridge, params: ContinueRequest) -> Resul
             remove_header(headers, "Cookie");
             headers.push(HeaderEntry { name: "Cookie".into(), value: pairs.join("; ") });
         }
+        request.given_headers = headers.iter().flatten().filter(|it| !it.value.is_ascii()).cloned().collect();
         let request_id = pause.id.clone();
         let command = fetch::ContinueRequest { request_id, url, method, headers, post_data: body.map(Body) };
         bridge.cdp.send(&pause.session, command)
