@@ -79,6 +79,14 @@ pub async fn continue_request(bridge: &Bridge, params: ContinueRequest) -> Resul
         method.as_ref().is_none_or(|it| it.parse::<hyper::Method>().is_ok()),
         "method is not an HTTP method",
     )?;
+    let is_padded = |header: &Header| {
+        let value = header.value.to_text();
+        value.starts_with([' ', '\t']) || value.ends_with([' ', '\t'])
+    };
+    require(
+        !headers.iter().flatten().any(is_padded),
+        "a header's value must not begin or end with white space",
+    )?;
     let send = |request: &mut Request, pause: &Pause| {
         // Chrome's later events tell nothing of these changes.
         if let Some(method) = &method {
