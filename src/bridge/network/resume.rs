@@ -56,6 +56,21 @@ fn remove_header(headers: &mut Vec<HeaderEntry>, name: &str) {
     headers.retain(|header| !header.name.eq_ignore_ascii_case(name));
 }
 
+/// Joins the values of a repeated request header. Chrome would send only the last.
+fn combine_repeated(headers: Vec<HeaderEntry>) -> Vec<HeaderEntry> {
+    let mut combined: Vec<HeaderEntry> = Vec::new();
+    for header in headers {
+        match combined.iter_mut().find(|earlier| earlier.name.eq_ignore_ascii_case(&header.name)) {
+            Some(earlier) => {
+                earlier.value += if header.name.eq_ignore_ascii_case("Cookie") { "; " } else { ", " };
+                earlier.value += &header.value;
+            }
+            None => combined.push(header),
+        }
+    }
+    combined
+}
+
 fn to_cdp(headers: &[Header]) -> Vec<HeaderEntry> {
     headers.iter().map(Header::to_cdp).collect()
 }
@@ -98,7 +113,7 @@ pub async fn continue_request(bridge: &Bridge, params: ContinueRequest) -> Resul
         if let Some(body) = &body {
             request.data.body_size = body.clone().into_bytes().map(|bytes| bytes.len() as u64);
         }
-        let mut headers = headers.as_deref().map(to_cdp);
+        let mut headers = headers.as_deref().map(to_cdp).map(combine_repeated);
         if let Some(cookies) = cookies {
             let pairs: Vec<_> =
                 cookies.iter().map(|it| format!("{}={}", it.name, it.value.to_text())).collect();

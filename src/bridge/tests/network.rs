@@ -148,6 +148,21 @@ async fn blocked_requests_are_answered_alike() {
     .await;
 }
 
+/// chromedriver sends only the last.
+#[tokio::test]
+async fn every_value_of_a_repeated_header_is_sent() {
+    on_the_bridge(async |client| {
+        listen(client).await;
+        client.quietly("network.addIntercept", json!({"phases": ["beforeRequestSent"]})).await;
+        fetch(client, "'/echo'").await;
+        let headers = ["a", "b"].map(|value| json!({"name": "x-test", "value": text(value)}));
+        let changed = answer(&client.event(SENT).await, json!({"headers": headers}));
+        client.quietly("network.continueRequest", changed).await;
+        assert_eq!(client.eval("got").await["value"], "200 GET a, b - ");
+    })
+    .await;
+}
+
 #[tokio::test]
 async fn blocked_responses_are_answered_alike() {
     compare(async |client| {
