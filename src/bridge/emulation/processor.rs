@@ -371,6 +371,10 @@ pub async fn set_cache_behavior(
     bridge: &Bridge,
     Scoped { scope, params }: Scoped<SetCacheBehavior>,
 ) -> Result<Value> {
+    // Unlike the other settings, one for the whole browser replaces those of its tabs.
+    if scope.is_global() {
+        bridge.state().overrides.clear(Setting::BypassCache);
+    }
     let bypass_cache = Some(params.cache_behavior == CacheBehavior::Bypass);
     overrides::set(bridge, &scope, Setting::BypassCache, Settings { bypass_cache, ..Settings::default() })
         .await

@@ -88,6 +88,11 @@ impl Overrides {
         self.0.remove(owner);
     }
 
+    /// Takes one setting from every owner.
+    pub fn clear(&mut self, setting: Setting) {
+        self.0.values_mut().for_each(|settings| settings.swap(setting, &mut Settings::default()));
+    }
+
     /// Exchanges an owner's value of one setting with the value in `other`.
     pub fn swap(&mut self, owner: &Owner, setting: Setting, other: &mut Settings) {
         self.0.entry(owner.clone()).or_default().swap(setting, other);
