@@ -1,11 +1,12 @@
 """Runs the tests on one endpoint, and appends a line to a file for each.
 
 The tests' own `bidi_session` fixture makes a session and tidies up over classic WebDriver. The one here
-does both over BiDi, and keeps its browser until a test fails or asks for other capabilities.
+does both over BiDi, and keeps its browser until a test fails, asks for other capabilities or is in another folder.
 """
 
 import asyncio
 import json
+import os
 import tempfile
 from contextlib import ExitStack, suppress
 
@@ -102,7 +103,7 @@ class Plugin:
         self.browser = Browser(endpoint)
         self.fixtures = Fixtures(self.browser, server_config)
         self.results, self.is_wanted = results, is_wanted
-        self.failure = None
+        self.failure = self.folder = None
 
     def pytest_collection(self, session):
         # Of two fixtures with one name, the one that was registered last is used.
@@ -110,6 +111,12 @@ class Plugin:
 
     def pytest_collection_modifyitems(self, items):
         items[:] = [item for item in items if self.is_wanted(item.nodeid)]
+
+    def pytest_runtest_logstart(self, location):
+        # Some tests leave collectors or workers behind, which those of another command would trip over.
+        folder = os.path.dirname(location[0])
+        self.browser.is_spoiled |= folder != self.folder
+        self.folder = folder
 
     def pytest_runtest_logreport(self, report):
         if not report.passed:
