@@ -1,7 +1,6 @@
 //! The ids of both protocols, each a type of its own so that one cannot stand in for another.
 
 use std::fmt;
-use std::hash::{BuildHasher, RandomState};
 
 use serde::{Deserialize, Serialize};
 
@@ -127,8 +126,5 @@ impl fmt::Display for UserContextId {
 
 /// A random UUID, which is the form that the specification gives the ids that an endpoint makes.
 pub fn new_uuid<T: From<String>>() -> T {
-    let [high, low] = [0, 1].map(|part| RandomState::new().hash_one(part));
-    let (first, second, third) = (high >> 32, (high >> 16) & 0xffff, high & 0xfff);
-    let (fourth, fifth) = ((low >> 50) | 0x8000, low & 0xffff_ffff_ffff);
-    format!("{first:08x}-{second:04x}-4{third:03x}-{fourth:04x}-{fifth:012x}").into()
+    uuid::Uuid::new_v4().to_string().into()
 }
