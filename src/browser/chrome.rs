@@ -58,6 +58,8 @@ const FEATURES: [(&str, &str); 2] =
 const ENABLED_FEATURES: &str = "CDPScreenshotNewSurface";
 const DISABLED_FEATURES: &str = concat!(
     "Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,PasswordLeakDetection,NetworkTimeServiceQuerying,",
+    // Chrome would abort a navigation to the address that a tab is already on its way to.
+    "IgnoreDuplicateNavs,",
     // On a Mac, a copy of the whole application, which stays behind when Chrome is killed.
     "MacAppCodeSignClone,",
     // Parts of Chrome's own window, which it would draw in a further renderer, even when headless.
