@@ -2,6 +2,9 @@
 
 .PHONY: run test test-quick test-firefox test-gallery test-packages gallery lint bundle docs packages bench articles wpt-names wpt-bidi soak
 
+# Tests wait for their browsers a third of the time, so one more runs than there are cores.
+export RUST_TEST_THREADS ?= $(shell echo $$(($$(nproc) + 1)))
+
 # Build, and drive the bundled page through the core loop.
 run:
 	scripts/setup.sh run
