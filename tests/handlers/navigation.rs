@@ -69,6 +69,7 @@ fn navigating_reports_where_it_ended(endpoint: Endpoint) {
     // Only Chrome has such a timer.
     if endpoint != Endpoint::Firefox {
         browser.case("the error page does not try again by itself", || {
+            browser.ok(&["wait", "fn", "location.protocol == 'chrome-error:'"]);
             assert_eq!(browser.eval("await new Promise(done => setTimeout(done, 1500, 'stayed'))"), "stayed");
         });
     }
