@@ -2,7 +2,7 @@
 
 .PHONY: run test test-quick test-firefox test-gallery test-packages gallery lint bundle docs packages bench articles wpt-names wpt-bidi soak
 
-# Tests wait for their browsers a third of the time, so one more runs than there are cores.
+# Tests often wait for their browsers, so one more runs than there are cores.
 export RUST_TEST_THREADS ?= $(shell echo $$(($$(nproc) + 1)))
 
 # Build, and drive the bundled page through the core loop.
