@@ -17,12 +17,12 @@ test:
 	cargo test --locked
 	$(MAKE) test-gallery test-packages
 
-# For daily work: the unit tests, and each command's tests on the bridge. It leaves out the bridge's
-# differential test, which also starts chromedriver.
+# For daily work: the unit tests, the layers, the examples, and every MCP tool once on the bridge. It leaves out
+# the bridge's differential test, which also starts chromedriver.
 test-quick:
 	scripts/setup.sh test
 	cargo test --locked --lib -- --skip bridge::tests::
-	cargo test --locked --test suite -- handlers:: --skip ::chromedriver --skip ::firefox
+	cargo test --locked --test suite -- layers:: examples:: mcp:: --skip ::chromedriver
 
 # The tests that run on Firefox. docs/firefox.md lists its known gaps.
 test-firefox:
