@@ -2,9 +2,6 @@
 
 .PHONY: run test test-quick test-firefox test-gallery test-packages gallery lint bundle docs packages bench articles wpt-names wpt-bidi soak
 
-# Tests often wait for their browsers, so one more runs than there are cores.
-export RUST_TEST_THREADS ?= $(shell echo $$(($$(nproc) + 1)))
-
 # Build, and drive the bundled page through the core loop.
 run:
 	scripts/setup.sh run
