@@ -14,7 +14,9 @@ pub struct Display {
 
 impl Display {
     pub fn start() -> Self {
-        let mut server = Running::start(Command::new("Xvfb").args(["-displayfd", "1", "-nolisten", "tcp"]));
+        // Without `-noreset`, the end of its only client would cut off one that is just connecting.
+        let flags = ["-displayfd", "1", "-nolisten", "tcp", "-noreset"];
+        let mut server = Running::start(Command::new("Xvfb").args(flags));
         let mut number = String::new();
         BufReader::new(server.child().stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
         Self { name: format!(":{}", number.trim()), server, clients: Vec::new() }
