@@ -122,6 +122,7 @@ impl Camera {
             return None;
         }
         let Glance { width, height, .. } = self.tab.glance().await.ok()?;
+        let _viewport = self.tab.shared.viewport.lock().await;
         let format = Some(ImageFormat::Jpeg { quality: 0.7 });
         let command = CaptureScreenshot { context: self.tab.id.clone(), origin: None, clip: None, format };
         Some(Picture { jpeg: self.tab.shared.bidi().send(command).await.ok()?.data, width, height })

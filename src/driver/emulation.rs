@@ -248,6 +248,7 @@ impl Emulator {
             context: self.only_tab.clone(),
             user_contexts: self.only_tab.is_none().then(|| self.user_context_ids()),
         };
+        let _viewport = self.shared.viewport.lock().await;
         Ok(self.shared.bidi().send(command).await.map(drop)?)
     }
 

@@ -18,7 +18,7 @@ use crate::events::EventLog;
 use crate::model::{Emulation, Model, SessionEvent};
 use crate::sync::Locked;
 
-/// No lock in here is held across an await.
+/// Only tokio's locks in here are held across an await.
 pub struct Shared {
     pub browser: Browser,
     pub scope: Scope,
@@ -29,8 +29,11 @@ pub struct Shared {
     pub settings: Mutex<Settings>,
     pub refs: Mutex<RefsByTab>,
     pub router: Mutex<Router>,
-    /// Unlike the others, it is held while the browser is told.
+    /// It is held while the browser is told.
     pub interception: tokio::sync::Mutex<Interception>,
+    /// Held while a viewer's screenshot is taken, or the viewport is set: a screenshot ends by putting back the
+    /// viewport that it began with.
+    pub viewport: tokio::sync::Mutex<()>,
     /// Numbers the pointer's input source that is in use.
     pub mouse: Mutex<u8>,
     pub uploads: StagedUploads,
@@ -79,6 +82,7 @@ impl Shared {
             refs: Mutex::default(),
             router: Mutex::default(),
             interception: Default::default(),
+            viewport: Default::default(),
             mouse: Mutex::default(),
             uploads: StagedUploads::default(),
         });

@@ -53,6 +53,7 @@ fn a_viewer_is_shown_a_session_and_takes_nothing_from_its_agent(endpoint: Endpoi
             it["tabs"][1]["title"] == "Second" && it["tabs"][1]["current"] == true
         });
         browser.eval("document.body.bgColor = 'blue'");
+        assert_eq!(browser.eval("innerWidth"), "500");
         while viewer.next("picture")["width"] != 500.0 {}
     });
 }
