@@ -62,7 +62,7 @@ test("the network", async (t) => {
       route.fulfill({ status: 201, contentType: "application/json", headers: { "X-A": "1" }, body: '"é"' }),
     );
     await page.route("**/changed", (route) =>
-      route.continue({ url: `${site}/other`, method: "PUT", headers: { "X-Mark": "m" }, postData: "new" }),
+      route.continue({ url: `${site}/other`, method: "PUT", headers: { "X-Mark": "m", "X-Padded": " p " }, postData: "new" }),
     );
     await page.route("**/refused", (route) => route.abort());
     const made = "fetch('/made').then(async (r) => [r.status, r.headers.get('x-a'), await r.json()])";

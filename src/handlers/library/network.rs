@@ -45,7 +45,9 @@ pub async fn settle(job: &Job, method: RouteMethod, params: &Params) -> Result<V
 
 fn headers(params: &Params) -> Vec<Header> {
     let header = |(name, value): (&String, &Value)| {
-        Header::new(name, &value.as_str().map_or_else(|| value.to_string(), String::from))
+        let value = value.as_str().map_or_else(|| value.to_string(), String::from);
+        // HTTP ignores white space around a value, and BiDi refuses it.
+        Header::new(name, value.trim_matches([' ', '\t']))
     };
     params.json("headers").as_object().into_iter().flatten().map(header).collect()
 }
