@@ -91,7 +91,9 @@ fn settings_hold_until_a_reset(endpoint: Endpoint) {
 
     home.case("a denial counts before the grant that comes with a position", || {
         home.ok(&["permission", "geolocation", "denied"]);
-        assert_contains(&home.run(&["geolocation", "1", "2"]).stderr, "still set to denied");
+        let output = home.run(&["geolocation", "1", "2"]);
+        assert_eq!(output.code, 0, "{output:?}");
+        assert_contains(&output.stderr, "still set to denied");
         assert_eq!(home.ok(&["eval", "permission('geolocation')"]), "denied");
     });
 
