@@ -61,20 +61,21 @@ pub fn will_be_sent(state: &mut State, session: &SessionId, mut event: RequestWi
     }
     let is_intercepted =
         !intercept::blocking(state, &request.context, url, Phase::BeforeRequestSent).is_empty();
-    let lacks_headers = state.network.announces_raw_headers
+    let is_delayed = !is_intercepted
+        && state.network.announces_raw_headers
         && !request.raw_headers.has_request_headers
         && url.starts_with("http");
-    request.raw_headers.delays_announcement = lacks_headers && !is_intercepted;
+    request.raw_headers.delays_announcement = is_delayed;
     state.network.add_request(request);
-    // An intercepted request is announced when Chrome has paused it, so that the client can answer at once.
-    if !is_intercepted && !lacks_headers {
-        report::announce(state, &id, Phase::BeforeRequestSent, &[]);
-    } else if !is_intercepted {
+    if is_delayed {
         let id = id.clone();
         state.spawn(|bridge| async move {
             tokio::time::sleep(ANNOUNCEMENT_TIMEOUT).await;
             announce_if_delayed(&mut bridge.state(), &id);
         });
+    } else if !is_intercepted {
+        // An intercepted request is announced when Chrome has paused it, so that the client can answer at once.
+        report::announce(state, &id, Phase::BeforeRequestSent, &[]);
     }
     pause_events::replay_early_pause(state, &id);
 }
