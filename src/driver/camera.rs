@@ -15,6 +15,9 @@ use crate::wire::Result;
 /// The pause between screenshots that show the same, where the browser sends no pictures by itself.
 const POLL_PAUSE: Duration = Duration::from_millis(300);
 
+/// How long a stream of pictures is silent before the tab is asked for its size.
+const SILENCE: Duration = Duration::from_secs(1);
+
 /// A screenshot that a navigation overtakes is never answered.
 const SCREENSHOT_PATIENCE: Duration = Duration::from_secs(3);
 
@@ -39,7 +42,10 @@ pub struct Glance {
 
 pub struct Camera {
     tab: Tab,
+    max_side: u32,
     cast: Option<Screencast>,
+    /// The viewport's width and height when `cast` was started, if they are known.
+    size: Option<[f64; 2]>,
     /// The picture that was given last.
     last: Option<Picture>,
 }
@@ -55,7 +61,20 @@ impl Tab {
     /// `max_side` bounds the pictures' pixels, where the browser can scale them.
     pub async fn camera(&self, max_side: u32) -> Result<Camera> {
         let cast = self.shared.bidi().quirks().screencast(&self.id, max_side).await?;
-        Ok(Camera { tab: self.clone(), cast, last: None })
+        Ok(Camera { tab: self.clone(), max_side, cast, size: None, last: None })
+    }
+
+    /// Waits until the viewport's width and height are other than `known`, and returns them.
+    async fn resized(&self, known: Option<[f64; 2]>) -> [f64; 2] {
+        loop {
+            sleep(SILENCE).await;
+            if self.main_frame().is_scriptable()
+                && let Ok(Glance { width, height, .. }) = self.glance().await
+                && known != Some([width, height])
+            {
+                return [width, height];
+            }
+        }
     }
 
     /// The viewport's size is kept within `limits`, or else within full HD. Chrome declares whatever size it is
@@ -92,19 +111,24 @@ impl Tab {
 }
 
 impl Camera {
-    pub fn has_given_picture(&self) -> bool {
-        self.last.is_some()
-    }
-
     /// Waits until the tab looks different from the last picture.
     pub async fn next(&mut self) -> Result<Picture> {
         loop {
             let picture = match &mut self.cast {
-                Some(cast) => {
-                    let frame = cast.next().await?;
-                    let (width, height) = (frame.metadata.device_width, frame.metadata.device_height);
-                    Some(Picture { jpeg: frame.data, width, height })
-                }
+                Some(cast) => tokio::select! {
+                    frame = cast.next() => {
+                        let frame = frame?;
+                        let (width, height) = (frame.metadata.device_width, frame.metadata.device_height);
+                        Some(Picture { jpeg: frame.data, width, height })
+                    }
+                    // Chrome drops the frame by which it learns of a new size, and a still page may draw no other.
+                    // A stream that began while a crashed tab had no renderer has none. A new one begins with a frame.
+                    size = self.tab.resized(self.size) => {
+                        self.cast = self.tab.camera(self.max_side).await?.cast;
+                        self.size = Some(size);
+                        None
+                    }
+                },
                 None => tokio::time::timeout(SCREENSHOT_PATIENCE, self.screenshot()).await.ok().flatten(),
             };
             if let Some(picture) = picture.filter(|picture| Some(picture) != self.last.as_ref()) {

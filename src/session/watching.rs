@@ -20,7 +20,7 @@ use crate::text::cut;
 /// No event tells that a title has changed.
 const TITLE_INTERVAL: Duration = Duration::from_secs(1);
 
-/// The pause after a camera has failed, and how long one may take to start or to give its first picture.
+/// The pause after a camera has failed, and how long one may take to start.
 const RETRY_PAUSE: Duration = Duration::from_millis(200);
 const CAMERA_PATIENCE: Duration = Duration::from_secs(5);
 
@@ -163,12 +163,9 @@ impl SessionCamera {
                 }
                 continue;
             };
-            let is_new = !camera.has_given_picture();
             tokio::select! {
                 biased;
                 () = superseded => {}
-                // One that was started while a crashed tab had no renderer may stay blind.
-                () = sleep(CAMERA_PATIENCE), if is_new => {}
                 picture = camera.next() => match picture {
                     Ok(picture) => return picture,
                     Err(_) => sleep(RETRY_PAUSE).await,
