@@ -24,9 +24,9 @@ pub fn positionals(spec: &Spec) -> impl Iterator<Item = &'static Param> + use<> 
 
 /// A parser for one command alone, because building the whole tree would cost more than a round trip to the
 /// browser. Values are checked later, by the command's definition.
-pub fn parser(program: &str, spec: &Spec) -> Command {
+pub fn parser(program: &str, spec: &Spec, globals: &[Param]) -> Command {
     with_arguments(Command::new(format!("{program} {}", spec.name)), spec, false)
-        .args(Global::PARAMS.iter().map(|param| argument(param, false)))
+        .args(globals.iter().map(|param| argument(param, false)))
         .no_binary_name(true)
 }
 

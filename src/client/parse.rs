@@ -59,11 +59,14 @@ pub fn parse(program: &'static str, words: &[OsString]) -> Result<Invocation, Ea
         return Err(without_command(program, &name, &rest));
     };
     let usage = |problem: String| EarlyExit::Usage(format!("{problem}\n\n{}", hint(program, spec)));
-    let matches =
-        grammar::parser(program, spec).try_get_matches_from(&rest).map_err(|error| match error.kind() {
+    // Declaring the global options takes longer than all the rest of parsing.
+    let globals = if rest.iter().any(|word| word.starts_with('-')) { Global::PARAMS } else { &[] };
+    let matches = grammar::parser(program, spec, globals).try_get_matches_from(&rest).map_err(|error| {
+        match error.kind() {
             ErrorKind::DisplayHelp => help(program, spec.name),
             _ => usage(describe(&error, spec)),
-        })?;
+        }
+    })?;
     let from_stdin =
         spec.params().find(|param| param.stdin && matches.get_flag(STDIN)).map(|param| param.name);
     let mut args = values(&matches, spec.params().filter(|param| param.place != Place::ToolOnly));
@@ -73,7 +76,7 @@ pub fn parse(program: &'static str, words: &[OsString]) -> Result<Invocation, Ea
     if let Some(name) = from_stdin.filter(|name| args.contains_key(*name)) {
         return Err(usage(format!("give the {name} as an argument or with --stdin, not both")));
     }
-    Ok(Invocation { spec, args, from_stdin, global: values(&matches, Global::PARAMS.iter()) })
+    Ok(Invocation { spec, args, from_stdin, global: values(&matches, globals.iter()) })
 }
 
 /// Splits off the command's name: the longest run of words that begins one. Flags may stand anywhere.
