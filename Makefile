@@ -1,6 +1,6 @@
 # Each goal first installs what it needs and the machine lacks.
 
-.PHONY: run test test-quick test-firefox test-gallery test-packages gallery lint bundle docs packages bench articles wpt-names wpt-bidi soak
+.PHONY: run test test-quick test-extended test-firefox test-gallery test-packages gallery lint bundle docs packages bench articles wpt-names wpt-bidi soak
 
 # Build, and drive the bundled page through the core loop.
 run:
@@ -8,7 +8,7 @@ run:
 	cargo build --locked
 	demo/run.sh target/debug
 
-# Every test, each on the endpoints that its `#[test_on]` names.
+# Every test, each on the endpoints that its `#[test_on]` names outside `extended(…)`.
 test:
 	scripts/setup.sh test
 	cargo test --locked
@@ -21,10 +21,15 @@ test-quick:
 	cargo test --locked --lib -- --skip bridge::tests::
 	cargo test --locked --test suite -- layers:: examples:: mcp:: --skip ::chromedriver
 
+# The runs through chromedriver and on Firefox for which `make test` has no time.
+test-extended:
+	scripts/setup.sh test
+	cargo test --locked --test suite -- --ignored
+
 # The tests that run on Firefox. docs/firefox.md lists its known gaps.
 test-firefox:
 	scripts/setup.sh test
-	cargo test --locked --test suite firefox
+	cargo test --locked --test suite firefox -- --include-ignored
 
 # The quick part of the widget gallery.
 test-gallery:

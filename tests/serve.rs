@@ -100,7 +100,7 @@ fn tour(home: &Home, script: &str) {
     eventually("the browser has gone with its client", || sessions(home).is_empty());
 }
 
-#[test_on(bridge, chromedriver)]
+#[test_on(bridge, extended(chromedriver))]
 fn puppeteer_does_its_ordinary_work(endpoint: Endpoint) {
     let mut home = Home::on(endpoint);
     if endpoint == Endpoint::Chromedriver {
@@ -116,7 +116,7 @@ fn webdriverio_does_the_work_that_it_sends_over_bidi(endpoint: Endpoint) {
     tour(&Home::on(endpoint).env("WDIO_LOG_LEVEL", "silent"), "webdriverio-tour.js");
 }
 
-#[test_on(bridge, chromedriver)]
+#[test_on(bridge, extended(chromedriver))]
 fn each_connection_has_a_browser_for_as_long_as_it_lasts(endpoint: Endpoint) {
     let home = Home::on(endpoint);
     let mut server = Server::start(&home);

@@ -19,7 +19,7 @@ fn colour_of(browser: &Browser, selector: &str) -> String {
     ))
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn a_screenshot_shows_its_element_however_the_page_is_written(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     let writings = ["direction:rtl", "writing-mode:vertical-rl", "writing-mode:vertical-lr;direction:rtl"];
@@ -57,7 +57,7 @@ fn a_pdf_has_the_paper_size_that_the_page_asks_for(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, firefox)]
+#[test_on(bridge, extended(firefox))]
 fn scroll_finds_a_scroller_that_is_off_centre(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show(

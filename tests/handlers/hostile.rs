@@ -2,7 +2,7 @@
 
 use crate::support::{Browser, Endpoint, Response, assert_contains, each, eventually, test_on};
 
-#[test_on(bridge, firefox)]
+#[test_on(bridge, extended(firefox))]
 fn fields_named_like_dom_properties_change_nothing(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show(

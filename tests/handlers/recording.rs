@@ -146,7 +146,7 @@ fn a_recording_shows_everything_but_secrets(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn a_recording_goes_on_until_its_session_ends(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), site());
 

@@ -168,7 +168,7 @@ fn a_file_is_restored_wholly_or_not_at_all(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, firefox)]
+#[test_on(bridge, extended(firefox))]
 fn a_login_is_restored_from_the_files_that_people_bring(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show("");

@@ -41,7 +41,7 @@ fn held(home: &Home, session: &str, site: &Site) -> String {
     home.of(session, &["eval", "describe()"])
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn it_survives_the_crash_of_a_light_session(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), Site::page(PAGE));
     home.of("a", &["--light", "go", &site.url("/")]);
@@ -74,7 +74,7 @@ fn a_logout_that_leaves_the_site_outlasts_a_restart() {
     assert_eq!(home.of("a", &["eval", "(await indexedDB.databases()).length"]), "0");
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn it_is_forked_and_goes_into_a_storage_file(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), Site::page(PAGE));
     home.of("base", &["go", &site.url("/")]);

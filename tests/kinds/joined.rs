@@ -78,7 +78,7 @@ fn a_joined_session_has_the_live_login_and_its_own_tabs(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn it_survives_a_crash_and_a_restart_with_its_host(endpoint: Endpoint) {
     let site = login::site();
     each([&[][..], &["--light"]], |flags| {
@@ -111,7 +111,7 @@ fn it_survives_a_crash_and_a_restart_with_its_host(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, firefox)]
+#[test_on(bridge, extended(firefox))]
 fn it_is_told_when_its_host_is_reset_or_stopped(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), login::site());
     host_and_guest(&home, &site, &[]);

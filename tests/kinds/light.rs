@@ -108,7 +108,7 @@ fn light_sessions_share_a_browser_and_nothing_in_it(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn input_and_screenshots_work_in_all_at_once(endpoint: Endpoint) {
     let (home, site) =
         (Home::on(endpoint), Site::page("<input><button onclick='document.title += `!`'>Go</button>"));
@@ -153,7 +153,7 @@ fn one_sessions_trouble_leaves_the_others_working(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn each_comes_back_as_itself(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), login::site());
     two_light_sessions(&home, &site.url("/"));

@@ -2,7 +2,7 @@
 
 use crate::support::{Endpoint, Home, assert_contains, each, login, test_on};
 
-#[test_on(bridge, chromedriver)]
+#[test_on(bridge, extended(chromedriver))]
 fn the_directory_is_made_and_never_deleted(endpoint: Endpoint) {
     let (site, home) = (login::site(), Home::on(endpoint));
     let read = "document.cookie + ' ' + localStorage.kept";

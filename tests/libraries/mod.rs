@@ -14,7 +14,7 @@ fn run_script(endpoint: Endpoint, script: &str) {
     Home::on(endpoint).assert_script_passes(&format!("libraries/{script}"), &Site::new());
 }
 
-#[test_on(bridge, chromedriver)]
+#[test_on(bridge, extended(chromedriver))]
 fn elements_are_found_read_and_acted_on(endpoint: Endpoint) {
     run_script(endpoint, "elements.js");
 }
@@ -38,7 +38,7 @@ fn dialogs_downloads_popups_and_recordings(endpoint: Endpoint) {
     run_script(endpoint, "events.js");
 }
 
-#[test_on(bridge, chromedriver)]
+#[test_on(bridge, extended(chromedriver))]
 fn contexts_keep_their_state_apart(endpoint: Endpoint) {
     run_script(endpoint, "contexts.js");
 }
@@ -48,12 +48,12 @@ fn requests_are_watched_and_intercepted(endpoint: Endpoint) {
     run_script(endpoint, "network.js");
 }
 
-#[test_on(bridge, chromedriver)]
+#[test_on(bridge, extended(chromedriver))]
 fn the_sync_javascript_library_works(endpoint: Endpoint) {
     run_script(endpoint, "sync.js");
 }
 
-#[test_on(bridge, chromedriver)]
+#[test_on(bridge, extended(chromedriver))]
 fn both_python_libraries_work(endpoint: Endpoint) {
     run_script(endpoint, "library.py");
 }

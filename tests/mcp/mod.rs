@@ -12,12 +12,12 @@ fn every_tool_works(endpoint: Endpoint) {
     Home::on(endpoint).assert_script_passes("mcp/tools.js", &Site::new());
 }
 
-#[test_on(bridge, chromedriver)]
+#[test_on(bridge, extended(chromedriver))]
 fn results_are_bounded_and_save_turns(endpoint: Endpoint) {
     Home::on(endpoint).assert_script_passes("mcp/results.js", &Site::new());
 }
 
-#[test_on(bridge, chromedriver)]
+#[test_on(bridge, extended(chromedriver))]
 fn sessions_are_private_unless_named(endpoint: Endpoint) {
     Home::on(endpoint).assert_script_passes("mcp/sessions.js", &Site::new());
 }

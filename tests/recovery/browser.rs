@@ -117,7 +117,7 @@ fn a_killed_browser_comes_back_by_itself_with_its_state(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn the_very_next_command_works_whichever_process_was_killed(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), login::site());
     login::log_in(&home, &site, "default");
@@ -155,7 +155,7 @@ fn a_command_in_flight_fails_and_nothing_is_sent_again(endpoint: Endpoint) {
 }
 
 /// The two share a test because the wait for the frozen browser is also the time that the machine sleeps.
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn a_frozen_browser_is_replaced_but_a_suspended_machine_is_no_crash(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint).env("VIBIUM_HEALTH_LISTEN", "127.0.0.1:0"), login::site());
     let laptop = Home::on(endpoint);
@@ -189,7 +189,7 @@ fn a_frozen_browser_is_replaced_but_a_suspended_machine_is_no_crash(endpoint: En
     });
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn a_page_that_keeps_crashing_the_browser_gives_way_to_a_blank_tab(endpoint: Endpoint) {
     let service = Arc::new(AtomicI32::new(0));
     let site = Site::with({
@@ -217,7 +217,7 @@ fn a_page_that_keeps_crashing_the_browser_gives_way_to_a_blank_tab(endpoint: End
     assert_eq!(home.ok(&["text", &site.url("/elsewhere"), "h1"]), "Welcome, default");
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn a_crash_just_after_reset_restores_nothing(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), login::site());
     login::log_in(&home, &site, "default");
@@ -237,7 +237,7 @@ fn a_crash_just_after_reset_restores_nothing(endpoint: Endpoint) {
     assert_eq!((login::whoami(&home, "default"), read_database(&home)), ("nobody".into(), "null".into()));
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn closing_the_last_window_ends_the_session(endpoint: Endpoint) {
     let display = Display::start();
     let (home, site) = (Home::on(endpoint).env("DISPLAY", &display.name), login::site());

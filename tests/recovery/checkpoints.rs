@@ -5,7 +5,7 @@ use crate::support::{
     Browser, Endpoint, Home, Site, as_root, assert_checks_pass, each, eventually, login, stage, test_on,
 };
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn storage_that_no_checkpoint_could_read_is_not_rolled_back(endpoint: Endpoint) {
     let (browser, other) = (Browser::on(endpoint), Site::page(""));
     let store_old = |url: &str| {
@@ -39,7 +39,7 @@ fn storage_that_no_checkpoint_could_read_is_not_rolled_back(endpoint: Endpoint) 
     });
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn an_embedded_sites_storage_survives_a_crash_in_its_own_partition(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     // This page notes the storage that it finds as it loads, and embeds whatever its query names.
@@ -85,7 +85,7 @@ fn an_embedded_sites_storage_survives_a_crash_in_its_own_partition(endpoint: End
     });
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn what_an_embedded_site_stored_last_holds_after_its_page_is_left(endpoint: Endpoint) {
     let (browser, app) = (Browser::on(endpoint), Site::page(""));
     let page = browser.serve(&format!("<iframe name=app src={}></iframe>", app.other_url("/")));
@@ -131,7 +131,7 @@ fn what_an_embedded_site_stored_last_holds_after_its_page_is_left(endpoint: Endp
 }
 
 /// Never through chromedriver, which begins to listen to a document only after its first scripts.
-#[test_on(bridge, firefox)]
+#[test_on(bridge, extended(firefox))]
 fn a_page_that_stores_and_redirects_as_it_loads_is_in_the_checkpoint(endpoint: Endpoint) {
     let (home, away) = (Home::on(endpoint), Site::page(""));
     let away = away.other_url("/");
@@ -141,7 +141,7 @@ fn a_page_that_stores_and_redirects_as_it_loads_is_in_the_checkpoint(endpoint: E
     home.await_checkpoint("default", "nonce");
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn large_storage_comes_back_with_each_later_change(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show("<p>Hi");

@@ -27,7 +27,7 @@ fn a_killed_service_leaves_nothing_and_the_next_command_brings_the_session_back(
     });
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn a_session_outlives_its_service_until_it_is_stopped(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), login::site());
     login::log_in(&home, &site, "default");

@@ -54,7 +54,7 @@ fn a_killed_renderer_costs_only_its_own_tab(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, chromedriver, extended(firefox))]
 fn a_page_in_an_endless_loop_can_be_left(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), login::site());
     let spin = |script: &str| {

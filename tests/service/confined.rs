@@ -50,7 +50,7 @@ fn is_empty(dir: &Path) -> bool {
     dir.read_dir().unwrap().next().is_none()
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn a_snap_starts_and_exchanges_files(endpoint: Endpoint) {
     let (home, site) = (confined(endpoint, SNAP), site());
     home.ok(&["go", &site.url("/")]);

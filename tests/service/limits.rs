@@ -27,7 +27,7 @@ impl Home {
     }
 }
 
-#[test_on(bridge, firefox)]
+#[test_on(bridge, extended(firefox))]
 fn a_tab_over_the_limit_is_ended_and_its_browser_stays(endpoint: Endpoint) {
     let (site, home) = (login::site(), limited(endpoint, "VIBIUM_LIMITS_SESSION_MEMORY", "1100MB"));
     login::log_in(&home, &site, "default");
@@ -124,7 +124,7 @@ fn endless_download() -> String {
     url
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn an_endless_download_is_stopped_and_removed(endpoint: Endpoint) {
     let (site, home) = (login::site(), limited(endpoint, "VIBIUM_LIMITS_DOWNLOADS", "5MB"));
     login::log_in(&home, &site, "default");

@@ -2,7 +2,7 @@
 
 use crate::support::{Display, Endpoint, Home, Running, assert_contains, each, eventually, login, test_on};
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn a_session_moves_into_a_window_and_back_with_its_login_and_tabs(endpoint: Endpoint) {
     let ((display, _), site) = (Display::with_terminal(), login::site());
     let home = Home::on(endpoint).env("DISPLAY", &display.name).env("VIBIUM_HEADLESS", "1");

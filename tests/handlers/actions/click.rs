@@ -95,7 +95,7 @@ fn a_click_lands_on_its_target_or_on_nothing(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, firefox)]
+#[test_on(bridge, extended(firefox))]
 fn a_click_avoids_the_controls_inside_its_target(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show(
@@ -117,7 +117,7 @@ fn a_click_avoids_the_controls_inside_its_target(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, firefox)]
+#[test_on(bridge, extended(firefox))]
 fn shapes_are_hit_where_they_are_drawn(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show(
@@ -140,7 +140,7 @@ fn shapes_are_hit_where_they_are_drawn(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn a_click_takes_a_button_and_modifiers(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show(

@@ -46,7 +46,7 @@ fn a_drag_arrives_or_fails(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, firefox)]
+#[test_on(bridge, extended(firefox))]
 fn a_drag_keeps_pace_with_the_page(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.case("a list that ignores moves while its rows slide is sorted all the way", || {

@@ -2,7 +2,7 @@
 
 use crate::support::{Browser, Endpoint, assert_contains, each, test_on};
 
-#[test_on(bridge, firefox)]
+#[test_on(bridge, extended(firefox))]
 fn an_application_that_listens_to_keys_has_the_filled_value(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show(
@@ -35,7 +35,7 @@ fn an_application_that_listens_to_keys_has_the_filled_value(endpoint: Endpoint) 
     });
 }
 
-#[test_on(bridge, firefox)]
+#[test_on(bridge, extended(firefox))]
 fn aria_sliders_and_spin_buttons_take_a_number(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show(
@@ -70,7 +70,7 @@ const HELPFUL_FIELDS: &str = r#"<input id=cents value=0.00 oninput="value = (val
         onkeydown="if (event.key === 'Enter') { document.execCommand('insertText', false, '\n  '); return false }"></div>
     <input id=name value=__init__><input id=deaf oninput="value = ''">"#;
 
-#[test_on(bridge, firefox)]
+#[test_on(bridge, extended(firefox))]
 fn what_a_helpful_field_makes_of_typing_is_a_notice(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show(HELPFUL_FIELDS);
@@ -91,7 +91,7 @@ fn what_a_helpful_field_makes_of_typing_is_a_notice(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, firefox)]
+#[test_on(bridge, extended(firefox))]
 fn typing_begins_with_a_click_or_at_the_caret(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show(
@@ -142,7 +142,7 @@ fn an_editor_with_a_hidden_textarea_takes_code_exactly(endpoint: Endpoint) {
     assert_eq!(browser.eval("view.textContent"), CODE);
 }
 
-#[test_on(bridge, chromedriver)]
+#[test_on(bridge, extended(chromedriver))]
 fn an_editor_with_an_edit_context_takes_code_exactly(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show(
@@ -155,7 +155,7 @@ fn an_editor_with_an_edit_context_takes_code_exactly(endpoint: Endpoint) {
     assert_eq!(browser.eval("editor.textContent"), format!("{CODE}s"));
 }
 
-#[test_on(bridge, firefox)]
+#[test_on(bridge, extended(firefox))]
 fn rich_text_is_read_line_by_line(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     let rows = [

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::support::{Browser, Endpoint, assert_contains, test_on};
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn a_librarys_own_state_holds_what_was_done(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
 

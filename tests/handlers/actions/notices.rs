@@ -2,7 +2,7 @@
 
 use crate::support::{Browser, Endpoint, assert_contains, each, test_on};
 
-#[test_on(bridge, firefox)]
+#[test_on(bridge, extended(firefox))]
 fn a_form_is_said_to_be_stopped_only_if_it_was_being_submitted(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show(
@@ -50,7 +50,7 @@ fn the_wrong_verb_fails_at_once_and_names_the_right_one(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, chromedriver)]
+#[test_on(bridge, extended(chromedriver))]
 fn retry_does_not_repeat_a_click_whose_effect_leaves_no_trace_in_the_document(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show(

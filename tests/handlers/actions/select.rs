@@ -11,7 +11,7 @@ const LISTS: &str = r#"<input id=plain type=checkbox>
         <li role=option>Norway<li role=option>Peru</ul>
     <script>function unfold(open) { country.ariaExpanded = open; setTimeout(() => list.hidden = !open, 30) }</script>"#;
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, firefox, extended(chromedriver))]
 fn an_option_is_chosen_or_select_fails(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show(LISTS);
@@ -67,7 +67,7 @@ fn an_option_is_chosen_or_select_fails(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, firefox)]
+#[test_on(bridge, extended(firefox))]
 fn a_multiple_list_takes_several_values_and_says_what_it_lost(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show(
@@ -118,7 +118,7 @@ const DROPDOWN: &str = "<div id=box role=combobox aria-controls=list aria-expand
     const rows = (names, role) => names.map((name) => `<div ${role} title='${name}' style=height:20px>${name}</div>`).join('')
     </script>";
 
-#[test_on(bridge, firefox)]
+#[test_on(bridge, extended(firefox))]
 fn an_option_is_found_however_its_list_draws_it(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     let lists = [

@@ -11,7 +11,7 @@ fn changes(browser: &Browser, action: &[&str]) -> String {
     answer.split_once('\n').unwrap_or_default().1.into()
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, firefox, extended(chromedriver))]
 fn a_diff_shows_only_what_changed_since_the_last_snapshot(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show(
@@ -37,7 +37,7 @@ fn a_diff_shows_only_what_changed_since_the_last_snapshot(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn an_action_tells_what_it_changed(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
 
@@ -126,7 +126,7 @@ fn an_action_tells_what_it_changed(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, chromedriver, extended(firefox))]
 fn a_diff_waits_for_the_answer_to_a_request(endpoint: Endpoint) {
     let (release, released) = mpsc::channel::<()>();
     let released = Mutex::new(released);

@@ -2,7 +2,7 @@
 
 use crate::support::{Browser, Endpoint, Response, assert_contains, each, test_on};
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn what_is_rendered_is_written_as_markdown(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     let link = format!("See [the guide]({}) and note 1.", browser.site.url("/guide"));
@@ -99,7 +99,7 @@ fn what_is_rendered_is_written_as_markdown(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, firefox, extended(chromedriver))]
 fn options_choose_what_is_read(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show("<nav><a href=/>Menu</a></nav><h1>Tea</h1><p>Hot <a href=/a>water</a><h2>Use</h2><pre># no heading</pre>");
@@ -120,7 +120,7 @@ fn options_choose_what_is_read(endpoint: Endpoint) {
     browser.fails_with(&["read", "#none"], "element_not_found", "failed to read");
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, chromedriver, extended(firefox))]
 fn reading_changes_nothing_even_under_a_strict_policy(endpoint: Endpoint) {
     let text =
         "<p>A sentence, with a comma, that is long enough to count as a paragraph of an article about tea.";

@@ -42,7 +42,7 @@ fn an_article_is_read_without_what_is_around_it(endpoint: Endpoint) {
     assert!(all.matches("Clutter").count() == 6 && all.contains("Gossip 1"), "{all}");
 }
 
-#[test_on(bridge, firefox)]
+#[test_on(bridge, extended(firefox))]
 fn a_page_that_is_no_article_keeps_all_its_content(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     let reply = |n| {

@@ -81,7 +81,7 @@ fn a_snapshot_has_text_and_controls_in_reading_order(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn nothing_is_lost_or_said_twice(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     let long = "word ".repeat(40);
@@ -159,7 +159,7 @@ fn nothing_is_lost_or_said_twice(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn an_open_modal_comes_first_and_folds_the_rest(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     let modals = [
@@ -175,7 +175,7 @@ fn an_open_modal_comes_first_and_folds_the_rest(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn refs_keep_their_numbers_and_their_elements(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     let buttons = "<button onclick='log.push(1)'>One</button><button onclick='log.push(2)'>Two</button>";

@@ -2,7 +2,7 @@
 
 use crate::support::{Endpoint, Home, assert_contains, test_on};
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, chromedriver, extended(firefox))]
 fn the_window_is_moved_and_put_back(endpoint: Endpoint) {
     let home = Home::on(endpoint);
     let first_viewport = home.ok(&["viewport"]);

@@ -5,7 +5,7 @@ use crate::support::{Browser, Endpoint, each, test_on};
 const BEHIND: &str = "<button onclick=log.push('behind')>Save</button>";
 const IN_FRONT: &str = "<button onclick=log.push('front')>Save</button>";
 
-#[test_on(bridge, firefox)]
+#[test_on(bridge, extended(firefox))]
 fn the_twin_that_a_person_can_reach_is_preferred(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     let pages = [

@@ -2,7 +2,7 @@
 
 use crate::support::{Browser, Endpoint, assert_contains, each, test_on};
 
-#[test_on(bridge, firefox)]
+#[test_on(bridge, extended(firefox))]
 fn the_map_lists_cells_options_and_rows_with_their_own_context(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     let cell = |number, code, output| {

@@ -2,7 +2,7 @@
 
 use crate::support::{Browser, Endpoint, test_on};
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn a_wait_ends_when_the_page_gets_there(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show("<p id=spinner>Loading</p><p id=late style=display:none>Shown</p><style id=sheet></style>");

@@ -39,7 +39,7 @@ fn a_login_holds_in_one_session_and_not_in_another(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn a_stuck_command_holds_up_only_the_actions_of_its_own_session(endpoint: Endpoint) {
     let (release, released) = mpsc::channel::<()>();
     let released = Mutex::new(released);

@@ -76,7 +76,7 @@ fn reset_leaves_nothing_in_any_partition(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn reset_ends_an_http_login(endpoint: Endpoint) {
     let site = Site::with(|request| {
         let is_challenged = request.path == "/" && request.header("authorization").is_empty();
@@ -98,7 +98,7 @@ fn reset_ends_an_http_login(endpoint: Endpoint) {
     assert_eq!(sent(), "");
 }
 
-#[test_on(bridge, chromedriver)]
+#[test_on(bridge, extended(chromedriver))]
 fn what_the_open_pages_began_does_not_log_in_again(endpoint: Endpoint) {
     let (is_reset, answered) = (Arc::new(AtomicBool::new(false)), Arc::new(AtomicUsize::new(0)));
     let (may_answer, count) = (is_reset.clone(), answered.clone());

@@ -45,7 +45,7 @@ fn a_dialog_whose_frame_is_removed_does_not_hold_the_page(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, chromedriver, extended(firefox))]
 fn go_and_reload_leave_a_page_that_alerts_in_a_loop(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     let (trap, other) =
