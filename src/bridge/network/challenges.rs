@@ -1,4 +1,5 @@
-//! The authentication challenges in a response's headers.
+//! The authentication challenges in a response's headers. The `http-auth` crate would refuse a realm that is not ASCII,
+//! and the tokens of Negotiate and NTLM.
 
 use crate::bridge::cdp::network::HeaderEntry;
 use crate::bridge::macros::outgoing;

@@ -3,10 +3,9 @@
 
 use std::sync::Arc;
 
-use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
+use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use base64::{Engine, alphabet};
-use percent_encoding::percent_decode;
+use data_url::DataUrl;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -244,18 +243,8 @@ fn find_body(state: &State, wanted: &GetData) -> Option<Result<BodyLocation>> {
     }))
 }
 
-/// `url` has been fetched, so it is well formed.
-fn body_of_data_url(url: &[u8]) -> Vec<u8> {
-    let url = url.split(|byte| *byte == b'#').next().unwrap_or_default();
-    let mut parts = url.splitn(2, |byte| *byte == b',');
-    let media_type = parts.next().unwrap_or_default().trim_ascii_end().to_ascii_lowercase();
-    let mut body: Vec<u8> = percent_decode(parts.next().unwrap_or_default()).collect();
-    if media_type.rsplit(|byte| *byte == b';').next().is_some_and(|last| last.trim_ascii() == b"base64") {
-        body.retain(|byte| !byte.is_ascii_whitespace() && *byte != b'=');
-        let lenient = NO_PAD.with_decode_allow_trailing_bits(true);
-        return GeneralPurpose::new(&alphabet::STANDARD, lenient).decode(body).unwrap_or_default();
-    }
-    body
+fn body_of_data_url(url: &[u8]) -> Option<Vec<u8>> {
+    Some(DataUrl::process(str::from_utf8(url).ok()?).ok()?.decode_to_vec().ok()?.0)
 }
 
 /// Writes bytes as Chrome would: as text if they are UTF-8, and else in base64.
@@ -276,7 +265,9 @@ pub async fn get_data(bridge: &Bridge, wanted: GetData) -> Result<Value> {
     require(wanted.collector.is_some() || !wanted.disown, "disown needs a collector")?;
     let Body { body, base64_encoded } = match bridge.wait_for(|state| find_body(state, &wanted)).await? {
         BodyLocation::Bridge(bytes) => if_large(bytes.len(), move || encode_body(&bytes)).await,
-        BodyLocation::DataUrl(url) => if_large(url.len(), move || encode_body(&body_of_data_url(&url))).await,
+        BodyLocation::DataUrl(url) => {
+            if_large(url.len(), move || encode_body(&body_of_data_url(&url).unwrap_or_default())).await
+        }
         BodyLocation::Renderer(session) => {
             let request_id = wanted.request.clone();
             let reply = match wanted.data_type {
