@@ -22,9 +22,12 @@ pub fn warm(site: &Site, report: &mut Report) {
     let url = site.url("/");
     let tools = opened(&ALL, &url);
     let floor = Floor::new();
-    let mut chrome = floor.launch();
-    chrome.run(&["viewport"]);
-    chrome.run(&["go", &url]);
+    let mut chromes = [floor.launch(), floor.launch()];
+    chromes[1].attend();
+    for chrome in &mut chromes {
+        chrome.run(&["viewport"]);
+        chrome.run(&["go", &url]);
+    }
     floor.tool.settle();
     let empty =
         median((0..ROUNDS).map(|_| time(|| _ = floor.tool.home.program("/bin/true").output())).collect());
@@ -32,20 +35,21 @@ pub fn warm(site: &Site, report: &mut Report) {
     let mut compare = |work: &[&str], answer: &str, target| {
         let mut once = |which: usize, round, text: String| {
             let work: Vec<_> = work.iter().map(|&word| if word == "TEXT" { &text } else { word }).collect();
-            let Some(tool) = tools.get(which) else { return Some(chrome.run(&work)) };
+            let Some(tool) = tools.get(which) else { return Some(chromes[which - tools.len()].run(&work)) };
             tool.plays(round).then_some(())?;
             let (took, output) = tool.run(&work);
             assert_contains(&output, answer);
             Some(took)
         };
-        let mut times = interleaved(tools.len() + 1, ROUNDS, |which, round| {
+        let mut times = interleaved(tools.len() + 2, ROUNDS, |which, round| {
             // A browser goes on drawing after its answer. Only the second of two commands counts, so that each
             // contender pays for its own browser's drawing, and not for that of the one before it.
             once(which, round, format!("Bob {round}"));
             once(which, round, format!("Ann {round}"))
         });
-        let (floor, ours) = (times.pop().unwrap(), times[0]);
+        let (attentive, floor, ours) = (times.pop().unwrap(), times.pop().unwrap(), times[0]);
         report.ratio_above(work[0], named(&tools, times), floor, target);
+        println!("    the attentive floor is {attentive:.1} ms, {:.2} times the bare one", attentive / floor);
         ours / floor
     };
     compare(&["eval", "6 * 7"], "42", 0.7);

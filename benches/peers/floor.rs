@@ -27,6 +27,7 @@ pub struct Chrome {
     session: Value,
     target: Value,
     last_id: u64,
+    is_attentive: bool,
     profile: tempfile::TempDir,
 }
 
@@ -51,8 +52,15 @@ impl Floor {
         let mut process =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let from_chrome = BufReader::with_capacity(1 << 16, process.stdout.take().unwrap());
-        let mut chrome =
-            Chrome { process, from_chrome, session: Value::Null, target: Value::Null, last_id: 0, profile };
+        let mut chrome = Chrome {
+            process,
+            from_chrome,
+            session: Value::Null,
+            target: Value::Null,
+            last_id: 0,
+            is_attentive: false,
+            profile,
+        };
         let attach = json!({"autoAttach": true, "waitForDebuggerOnStart": false, "flatten": true, "filter": [{"type": "page"}]});
         chrome.send("Target.setAutoAttach", attach);
         chrome.take_next_tab();
@@ -61,6 +69,16 @@ impl Floor {
 }
 
 impl Chrome {
+    /// Raises this floor by what Chrome itself spends on a tool that checks its work. It tells of the page's console and
+    /// requests, and gives each document an empty sandbox. A click moves the pointer there first, and is followed by a
+    /// script that does nothing, in the place of reading what it caused.
+    pub fn attend(&mut self) {
+        self.is_attentive = true;
+        self.ask("Runtime.enable", json!({}));
+        self.ask("Network.enable", json!({"maxTotalBufferSize": 0, "maxResourceBufferSize": 0}));
+        self.ask("Page.addScriptToEvaluateOnNewDocument", json!({"source": "0", "worldName": "sandbox"}));
+    }
+
     /// `work` is in our words.
     pub fn run(&mut self, work: &[&str]) -> Duration {
         time(|| match work {
@@ -76,8 +94,14 @@ impl Chrome {
                 ));
                 let [x, y] = ["x", "y"].map(|axis| at[axis].as_f64().unwrap() + 5.0);
                 let event = |kind| json!({"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1});
+                if self.is_attentive {
+                    self.send("Input.dispatchMouseEvent", json!({"type": "mouseMoved", "x": x, "y": y}));
+                }
                 self.send("Input.dispatchMouseEvent", event("mousePressed"));
                 self.ask("Input.dispatchMouseEvent", event("mouseReleased"));
+                if self.is_attentive {
+                    self.evaluate("0");
+                }
             }
             ["fill", selector, text] => {
                 let select =
