@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use tokio::sync::MutexGuard;
 use tokio::time::sleep;
 
 use super::tab::Tab;
@@ -92,6 +93,12 @@ impl Tab {
         }
         let limits = VideoLimits { width: Some(size[0]), height: Some(size[1]), ..limits };
         Ok(self.shared.bidi().quirks().record_screen(&self.id, limits).await?)
+    }
+
+    /// Keeps viewers from taking screenshots, if one would close the open list of a `<select>`.
+    pub async fn hold_screenshots(&self) -> Option<MutexGuard<'_, ()>> {
+        let is_needed = self.shared.bidi().quirks().screenshots_close_lists();
+        if is_needed { Some(self.shared.viewport.lock().await) } else { None }
     }
 
     /// Returns once another tab is current, or this one has crashed anew or lost its browser.

@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, OptionFuture};
 use futures_util::stream::{FuturesUnordered, StreamExt};
 use serde::Serialize;
 use serde_json::Value;
@@ -59,6 +61,10 @@ pub struct Person {
 
 #[derive(Default)]
 struct Pending {
+    /// Tells whether the last gesture has opened a list. On a busy page it goes on beside the next gestures.
+    dropdown_search: Option<BoxFuture<'static, Option<Dropdown>>>,
+    /// The list that the last press opened, where a screenshot may close it before the release.
+    opened_at_press: Option<Dropdown>,
     dropdown: Option<Dropdown>,
     file_dialog: Option<FileDialog>,
     /// The page has not taken the last gesture in time.
@@ -95,6 +101,7 @@ pub async fn attend(
                 Some(input) => pending.take_input(&job(), &mut hand, input, uploads).await,
             },
             Some(result) = commands.next() => result.map(|()| None),
+            Some(found) = OptionFuture::from(pending.dropdown_search.as_mut()) => Ok(pending.offer(found)),
             Some(dialog) = file_dialogs.next() => pending.ask_for_files(dialog).map(Some),
             popup = next_popup(&workspace, &mut known_tabs) => {
                 let _ = timeout(PATIENCE, async { workspace.frame(&popup)?.tab().activate().await }).await;
@@ -165,17 +172,7 @@ impl Pending {
                     if hand.tab.id() != frame.id() {
                         *hand = Hand::new(frame.tab());
                     }
-                    let may_commit = gesture.may_commit();
-                    // A gesture that meets a navigation or the viewport's edge fails, and is no more lost than in a window.
-                    self.has_stalled = timeout(PATIENCE, hand.make(gesture, &modifiers)).await.is_err();
-                    if may_commit && !self.has_stalled {
-                        job.workspace.log().append(SessionEvent::StateChanged);
-                        self.dropdown = timeout(PATIENCE, hand.take_dropdown()).await.ok().flatten();
-                        return Ok(self
-                            .dropdown
-                            .as_mut()
-                            .map(|it| Prompt::Dropdown { options: it.options.take() }));
-                    }
+                    return Ok(self.take_gesture(job, hand, gesture, &modifiers).await);
                 }
                 Input::Choice { index } => {
                     if let Some(dropdown) = self.dropdown.take() {
@@ -193,6 +190,41 @@ impl Pending {
             Ok(None)
         };
         frame.unless_dialog(&job.call, work).await.unwrap_or(Ok(None))
+    }
+
+    async fn take_gesture(
+        &mut self,
+        job: &Job,
+        hand: &mut Hand,
+        gesture: Gesture,
+        modifiers: &str,
+    ) -> Option<Prompt> {
+        let (tab, may_commit) = (job.frame.tab(), gesture.may_commit());
+        let mut screenshots_held = None;
+        if gesture.may_open_list() {
+            self.opened_at_press = None;
+            screenshots_held = timeout(PATIENCE, tab.hold_screenshots()).await.ok().flatten();
+        }
+        // A gesture that meets a navigation or the viewport's edge fails, and is no more lost than in a window.
+        self.has_stalled = timeout(PATIENCE, hand.make(gesture, modifiers)).await.is_err();
+        if screenshots_held.is_some() && !self.has_stalled {
+            self.opened_at_press = timeout(PATIENCE, hand.find_dropdown()).await.ok().flatten();
+        }
+        if !may_commit {
+            return None;
+        }
+        job.workspace.log().append(SessionEvent::StateChanged);
+        let search = self.dropdown_search.insert(hand.take_dropdown(self.opened_at_press.take()).boxed());
+        if self.has_stalled {
+            return None;
+        }
+        let found = timeout(PATIENCE, search).await.ok()?;
+        self.offer(found)
+    }
+
+    fn offer(&mut self, found: Option<Dropdown>) -> Option<Prompt> {
+        (self.dropdown_search, self.dropdown) = (None, found);
+        self.dropdown.as_mut().map(|it| Prompt::Dropdown { options: it.options.take() })
     }
 
     fn ask_for_files(&mut self, dialog: FileDialog) -> Result<Prompt> {

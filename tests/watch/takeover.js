@@ -27,9 +27,9 @@ const button = (name) => page.getByRole("button", { name, exact: true });
 const address = page.getByLabel("Address");
 
 /** Clicks the control whose top is at `top` in the session's page. */
-async function click(top, options) {
+async function click(top, { left = 0, ...options } = {}) {
   const box = await page.locator("#picture").boundingBox();
-  await page.mouse.click(box.x + (20 * box.width) / width, box.y + ((top + 15) * box.width) / width, options);
+  await page.mouse.click(box.x + ((left + 20) * box.width) / width, box.y + ((top + 15) * box.width) / width, options);
 }
 
 test("the agent's actions fail while the person has the browser, and say so", async () => {
@@ -105,6 +105,21 @@ test("a list", async () => {
   assert.ok(await page.getByRole("option", { name: "Peach" }).isDisabled());
   await page.getByRole("option", { name: "Plum" }).click();
   await heard("fruit Plum");
+});
+
+test("a list, with a button that stays down while the picture changes", async () => {
+  for (const name of ["Apple", "Plum", "Apple"]) {
+    logged.length = 0;
+    await click(50, { delay: 400 });
+    await page.getByRole("option", { name }).click();
+    await heard(`fruit ${name}`);
+  }
+});
+
+test("a list on a page that is busy for seconds", async () => {
+  await click(50, { left: 250 });
+  await page.getByRole("option", { name: "Later" }).click();
+  await heard("slow Later");
 });
 
 test("a list in another site's frame", { skip: IS_FIREFOX && "its input reaches no other process" }, async () => {

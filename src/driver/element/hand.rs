@@ -51,12 +51,22 @@ impl Gesture {
 
     /// Whether it may have opened a list, or sent a form.
     pub fn may_commit(&self) -> bool {
+        self.activation() == Some(false)
+    }
+
+    /// Whether it is the press that such a release follows. A list opens at the press.
+    pub fn may_open_list(&self) -> bool {
+        self.activation() == Some(true)
+    }
+
+    /// For a button, or a key that operates a control: whether it goes down.
+    fn activation(&self) -> Option<bool> {
         match self {
-            Self::Button { down, .. } => !down,
+            Self::Button { down, .. } => Some(*down),
             Self::Key { key, down } => {
-                !down && matches!(key.as_str(), " " | "Enter" | "ArrowDown" | "ArrowUp" | "F4")
+                matches!(key.as_str(), " " | "Enter" | "ArrowDown" | "ArrowUp" | "F4").then_some(*down)
             }
-            _ => false,
+            _ => None,
         }
     }
 }
@@ -145,12 +155,25 @@ impl Hand {
         async { Ok(answer.await.map(drop)?) }
     }
 
-    /// Closes the list that is open in any frame, and gives it.
-    pub async fn take_dropdown(&self) -> Option<Dropdown> {
-        let frames = self.scriptable_frames();
-        let open = join_all(frames.into_iter().map(Dropdown::open_in)).await.into_iter().flatten().next()?;
-        self.perform(keys([KeyAction::KeyDown(ESCAPE), KeyAction::KeyUp(ESCAPE)])).await.ok()?;
-        Some(open)
+    /// The list that is open in any frame.
+    pub async fn find_dropdown(&self) -> Option<Dropdown> {
+        join_all(self.scriptable_frames().into_iter().map(Dropdown::open_in))
+            .await
+            .into_iter()
+            .flatten()
+            .next()
+    }
+
+    /// Closes the list that is open, and gives it. With none, gives `earlier`.
+    pub fn take_dropdown(&self, earlier: Option<Dropdown>) -> impl Future<Output = Option<Dropdown>> + use<> {
+        let hand = Self::new(self.tab.clone());
+        async move {
+            let Some(open) = hand.find_dropdown().await else { return earlier };
+            hand.perform(keys([KeyAction::KeyDown(ESCAPE), KeyAction::KeyUp(ESCAPE)])).await.ok()?;
+            // Where the list is a window of the browser's own, no key reaches it, and it would keep the next from opening.
+            open.frame.call_function(DROPDOWN, vec![LocalValue::String("close".into())]).await.ok()?;
+            Some(open)
+        }
     }
 }
 

@@ -12,15 +12,19 @@ export function focused() {
 
 /**
  * With no argument, gives the options of the list that is open as JSON text, if one is.
- * With an index, chooses that option of the same list.
- * @param {string} [index]
+ * With an index, chooses that option of the same list. With "close", closes it if it is still open.
+ * @param {string} [request]
  * @returns {string | void}
  */
-export default function dropdown(index) {
-  if (index !== undefined) {
+export default function dropdown(request) {
+  if (request !== undefined) {
     /** @type {HTMLSelectElement | undefined} */
     const select = Reflect.get(globalThis, OPENED);
-    const option = select?.options[Number(index)];
+    if (request === "close" && select?.matches(":open")) {
+      select.blur();
+      select.focus({ preventScroll: true });
+    }
+    const option = select?.options[Number(request)];
     if (!select || !option || option.selected || option.matches(":disabled")) return;
     option.selected = true;
     select.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
