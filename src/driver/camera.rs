@@ -45,7 +45,7 @@ pub struct Camera {
     tab: Tab,
     max_side: u32,
     cast: Option<Screencast>,
-    /// The viewport's width and height when `cast` was started, if they are known.
+    /// The viewport's width and height when `cast` was started, if they are known and no frame has had others.
     size: Option<[f64; 2]>,
     /// The picture that was given last.
     last: Option<Picture>,
@@ -126,6 +126,9 @@ impl Camera {
                     frame = cast.next() => {
                         let frame = frame?;
                         let (width, height) = (frame.metadata.device_width, frame.metadata.device_height);
+                        if self.last.as_ref().is_some_and(|last| (last.width, last.height) != (width, height)) {
+                            self.size = None;
+                        }
                         Some(Picture { jpeg: frame.data, width, height })
                     }
                     // Chrome drops the frame by which it learns of a new size, and a still page may draw no other.
