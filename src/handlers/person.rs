@@ -61,7 +61,7 @@ pub struct Person {
 
 #[derive(Default)]
 struct Pending {
-    /// Tells whether the last gesture has opened a list. On a busy page it goes on beside the next gestures.
+    /// Tells whether the last gesture has opened a list. On a busy page it goes on until the person does something else.
     dropdown_search: Option<BoxFuture<'static, Option<Dropdown>>>,
     /// The list that the last press opened, where a screenshot may close it before the release.
     opened_at_press: Option<Dropdown>,
@@ -200,6 +200,7 @@ impl Pending {
         modifiers: &str,
     ) -> Option<Prompt> {
         let (tab, may_commit) = (job.frame.tab(), gesture.may_commit());
+        self.dropdown_search.take_if(|_| gesture.is_deed());
         let mut screenshots_held = None;
         if gesture.may_open_list() {
             self.opened_at_press = None;

@@ -170,8 +170,6 @@ impl Hand {
         async move {
             let Some(open) = hand.find_dropdown().await else { return earlier };
             hand.perform(keys([KeyAction::KeyDown(ESCAPE), KeyAction::KeyUp(ESCAPE)])).await.ok()?;
-            // Where the list is a window of the browser's own, no key reaches it, and it would keep the next from opening.
-            open.frame.call_function(DROPDOWN, vec![LocalValue::String("close".into())]).await.ok()?;
             Some(open)
         }
     }

@@ -12,23 +12,26 @@ export function focused() {
 
 /**
  * With no argument, gives the options of the list that is open as JSON text, if one is.
- * With an index, chooses that option of the same list. With "close", closes it if it is still open.
- * @param {string} [request]
+ * With an index, chooses that option of the same list.
+ * @param {string} [index]
  * @returns {string | void}
  */
-export default function dropdown(request) {
-  if (request !== undefined) {
+export default function dropdown(index) {
+  if (index !== undefined) {
     /** @type {HTMLSelectElement | undefined} */
     const select = Reflect.get(globalThis, OPENED);
-    if (request === "close" && select?.matches(":open")) {
+    const option = select?.options[Number(index)];
+    if (!select) return;
+    if (option && !option.selected && !option.matches(":disabled")) {
+      option.selected = true;
+      select.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+      select.dispatchEvent(new Event("change", { bubbles: true }));
+    }
+    // No key reaches Firefox's list, and while it is open it keeps the next from opening.
+    if (select.matches(":open") && select === focused()) {
       select.blur();
       select.focus({ preventScroll: true });
     }
-    const option = select?.options[Number(request)];
-    if (!select || !option || option.selected || option.matches(":disabled")) return;
-    option.selected = true;
-    select.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
-    select.dispatchEvent(new Event("change", { bubbles: true }));
     return;
   }
   const select = focused();
