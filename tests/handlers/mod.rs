@@ -3,6 +3,7 @@
 mod actions;
 mod activity;
 mod capture;
+mod clipboard;
 mod content;
 mod emulation;
 mod geometry;

@@ -128,25 +128,4 @@ fn keys_arrive_exactly_or_the_command_fails(endpoint: Endpoint) {
         browser.ok(&["press", "End"]);
         assert!(browser.ok(&["value", "#field"]).len() < text.len());
     });
-
-    browser.case("what is written to the clipboard can be pasted", || {
-        browser.show("<textarea></textarea>");
-        assert_eq!(browser.ok(&["clipboard", "read"]), "");
-        assert_eq!(browser.ok(&["clipboard", "write", "-né\n😀"]), "Clipboard set (5 characters)");
-        browser.ok(&["press", "ControlOrMeta+v", "textarea"]);
-        assert_eq!(browser.ok(&["value", "textarea"]), "-né\n😀");
-    });
-
-    browser.case("what the page copies can be read, and the page is left as it was", || {
-        browser.show("<input value=plums onpaste=log.push('pasted')>");
-        browser.ok(&["batch", "press ControlOrMeta+a input", "keys ControlOrMeta+c"]);
-        assert_eq!(browser.ok(&["clipboard", "read"]), "plums");
-        assert_eq!(browser.notices(&["clipboard", "write", ""]), "");
-        assert_eq!(browser.ok(&["clipboard", "read"]), "");
-        assert_eq!(browser.ok(&["pages"]).lines().count(), 1);
-        assert_eq!(
-            browser.eval("[document.activeElement.value, document.hidden, ...log].join()"),
-            "plums,false"
-        );
-    });
 }
