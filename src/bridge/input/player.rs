@@ -26,6 +26,9 @@ use crate::bridge::state::Bridge;
 /// The time between two steps of a motion that has a duration.
 const STEP: Duration = Duration::from_millis(16);
 
+/// How long a drop waits for the renderer. Chrome holds back the question while a navigation is under way.
+const DRAG_START_PATIENCE: Duration = Duration::from_secs(2);
+
 /// Plays the actions of one command.
 pub struct Player<'a> {
     bridge: &'a Bridge,
@@ -122,6 +125,7 @@ impl<'a> Player<'a> {
                 self.change_pointer(id, |pointer| pointer.press(*button, contact, modifiers)).await
             }
             Action::PointerUp { button } => {
+                self.await_drag_start(id).await;
                 self.change_pointer(id, |pointer| pointer.release(*button, modifiers)).await
             }
             Action::PointerMove { motion, contact } => {
@@ -188,6 +192,16 @@ impl<'a> Player<'a> {
             self.flush().await?;
         }
         Ok(())
+    }
+
+    /// The renderer tells Chrome of a drag that a move has begun, but the move's acknowledgement may get there
+    /// first. A release in between would cancel the drag. The answer to a command takes the same way as that news.
+    async fn await_drag_start(&mut self, id: &InputSourceId) {
+        let cdp = &self.bridge.cdp;
+        let pointer = self.pointer(id);
+        if pointer.is_dragging() {
+            let _ = tokio::time::timeout(DRAG_START_PATIENCE, cdp.round_trip(&pointer.session)).await;
+        }
     }
 
     async fn scroll(&mut self, motion: &Motion, delta: Point, duration: Duration) -> Result<()> {

@@ -43,6 +43,8 @@ pub struct Pointer {
     pub session: SessionId,
     at: Point,
     has_moved: bool,
+    /// Whether it has moved since a button went down.
+    is_dragging: bool,
     down: Vec<u8>,
     last_click: Option<Click>,
 }
@@ -76,6 +78,7 @@ impl Pointer {
             session: session.clone(),
             at: Point::default(),
             has_moved: false,
+            is_dragging: false,
             down: Vec::new(),
             last_click: None,
         }
@@ -87,6 +90,11 @@ impl Pointer {
 
     pub fn has_moved(&self) -> bool {
         self.has_moved
+    }
+
+    /// Whether the page may have begun a drag and drop. A finger begins none.
+    pub fn is_dragging(&self) -> bool {
+        self.is_dragging && self.is_down() && self.device != Device::Touch
     }
 
     pub fn position_in(&self, session: &SessionId) -> Option<Point> {
@@ -101,6 +109,7 @@ impl Pointer {
         if self.down.contains(&button) {
             return None;
         }
+        self.is_dragging &= self.is_down();
         self.down.push(button);
         let previous = self.last_click.take().filter(|last| {
             last.button == button
@@ -126,6 +135,7 @@ impl Pointer {
         contact: &Contact,
         modifiers: u8,
     ) -> Option<InputCommand> {
+        self.is_dragging |= (at.x, at.y) != (self.at.x, self.at.y);
         self.session = session.clone();
         self.at = at;
         self.has_moved = true;

@@ -138,21 +138,42 @@ async fn pointers_and_wheels_arrive_alike() {
 async fn drag_and_drop_carries_its_data() {
     on_the_bridge(async |client| {
         let page = "<style>div { height: 100px }</style>\
-            <div draggable=true ondragstart=\"event.dataTransfer.setData('text', 'cargo')\"></div>\
+            <div draggable=true ondragstart=pack(event.dataTransfer)></div>\
             <div ondragover=event.preventDefault() ondrop=\"drop(event.dataTransfer.getData('text'))\"></div>\
-            <script>dropped = new Promise((done) => self.drop = done)</script>";
+            <script>dropped = new Promise((done) => self.drop = done); ondragend = () => drop('cancelled');\
+            function pack(data) {\
+                data.setData('text', 'cargo');\
+                for (let item = 0; item < ballast; item++) data.setData('x' + item, 'y'.repeat(300));\
+            }</script>";
         let to = |y| json!({"type": "pointerMove", "x": 50, "y": y});
         let (down, up) =
             (json!({"type": "pointerDown", "button": 0}), json!({"type": "pointerUp", "button": 0}));
-        for (case, actions) in [
-            ("one move", json!([to(50), down, to(150), up])),
-            ("several moves", json!([to(50), down, to(60), to(140), to(150), up])),
+        for (case, ballast, actions) in [
+            ("one move", 0, json!([to(50), down, to(150), up])),
+            ("several moves", 0, json!([to(50), down, to(60), to(140), to(150), up])),
+            ("so much data that Chrome hears late of the drag", 3000, json!([to(50), down, to(150), up])),
         ] {
             client.case(case);
-            client.open(page).await;
+            client.open(&format!("{page}<script>ballast = {ballast}</script>")).await;
             client.quietly("input.performActions", client.mouse(&client.tab, actions)).await;
             assert_eq!(client.eval("dropped").await["value"], "cargo");
         }
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_drag_ends_though_a_navigation_is_never_answered() {
+    on_the_bridge(async |client| {
+        let page = "<script>onmousedown = () => location = '/never'; \
+            onmouseup = () => console.log('released')</script>";
+        client.open(page).await;
+        let to = |y| json!({"type": "pointerMove", "x": 50, "y": y, "duration": 100});
+        let actions =
+            json!([to(50), {"type": "pointerDown", "button": 0}, to(150), {"type": "pointerUp", "button": 0}]);
+        client.subscribe(&["log.entryAdded"]).await;
+        client.quietly("input.performActions", client.mouse(&client.tab, actions)).await;
+        assert_eq!(client.event("log.entryAdded").await["text"], "released");
     })
     .await;
 }
