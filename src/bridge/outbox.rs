@@ -8,14 +8,22 @@ use std::cell::RefCell;
 use serde_json::Value;
 use tokio::sync::mpsc;
 
+use super::browsing_context::store::ContextInfo;
+use super::envelope;
 use super::events::CONTEXT_CREATED;
 use super::ids::{FrameId, WindowId};
+use super::json::to_json;
+
+enum Message {
+    Complete(Value),
+    ContextCreated(ContextInfo),
+}
 
 pub struct Outbox {
     client: mpsc::UnboundedSender<Value>,
     /// How many tabs' windows have been asked for and are not known yet.
     awaited_windows: usize,
-    held: RefCell<Vec<Value>>,
+    held: RefCell<Vec<Message>>,
 }
 
 impl Outbox {
@@ -24,12 +32,23 @@ impl Outbox {
     }
 
     pub fn send(&self, message: Value) {
+        self.post(Message::Complete(message));
+    }
+
+    /// Sends `contextCreated`.
+    pub fn announce(&self, context: ContextInfo) {
+        self.post(Message::ContextCreated(context));
+    }
+
+    fn post(&self, message: Message) {
         if self.awaited_windows > 0 {
-            self.held.borrow_mut().push(message);
-        } else {
-            // If the client is gone, the event loop ends at its next turn.
-            let _ = self.client.send(message);
+            return self.held.borrow_mut().push(message);
         }
+        // If the client is gone, the event loop ends at its next turn.
+        let _ = self.client.send(match message {
+            Message::Complete(message) => message,
+            Message::ContextCreated(context) => envelope::event(CONTEXT_CREATED, to_json(context)),
+        });
     }
 
     /// Holds messages back until [`Self::window_found`].
@@ -42,12 +61,12 @@ impl Outbox {
         self.awaited_windows -= 1;
         for mut message in self.held.take() {
             if let Some(window) = window
-                && message["method"] == CONTEXT_CREATED
-                && message["params"]["context"] == tab.to_string()
+                && let Message::ContextCreated(created) = &mut message
+                && created.context == *tab
             {
-                message["params"]["clientWindow"] = window.to_string().into();
+                created.client_window = window.to_string();
             }
-            self.send(message);
+            self.post(message);
         }
     }
 }

@@ -51,8 +51,10 @@ pub fn place(state: &mut State, session: &SessionId, id: &FrameId, parent: Optio
 fn add(state: &mut State, context: Context) {
     let id = context.id.clone();
     state.contexts.insert(context);
-    if let Some(context) = state.contexts.find(&id) {
-        state.emit(events::CONTEXT_CREATED, &id, || to_json(state.contexts.describe(context, Some(0))));
+    if let Some(context) = state.contexts.find(&id)
+        && state.is_subscribed(events::CONTEXT_CREATED, &id)
+    {
+        state.outbox.announce(state.contexts.describe(context, Some(0)));
     }
 }
 

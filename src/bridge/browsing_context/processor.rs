@@ -35,7 +35,7 @@ pub struct GetTree {
 }
 
 outgoing! {
-    struct GetTreeResult<'a> { contexts: Vec<ContextInfo<'a>> }
+    struct GetTreeResult { contexts: Vec<ContextInfo> }
 }
 
 pub async fn get_tree(bridge: &Bridge, GetTree { root, max_depth }: GetTree) -> Result<Value> {

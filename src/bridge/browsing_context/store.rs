@@ -57,16 +57,16 @@ pub struct Prompt {
 
 outgoing! {
     /// A `browsingContext.Info`.
-    struct ContextInfo<'a> {
-        context: &'a FrameId,
-        url: &'a str,
-        user_context: &'a UserContextId,
-        original_opener: Option<&'a FrameId>,
+    struct ContextInfo {
+        context: FrameId,
+        url: String,
+        user_context: UserContextId,
+        original_opener: Option<FrameId>,
         client_window: String,
-        children: Option<Vec<ContextInfo<'a>>>,
+        children: Option<Vec<ContextInfo>>,
     } optional {
         /// Only the root of a described tree has this field, which is `null` for a tab.
-        parent: Option<&'a FrameId>,
+        parent: Option<FrameId>,
     }
 }
 
@@ -154,21 +154,21 @@ impl Contexts {
     }
 
     /// Describes a context with `depth` levels of children, or with all of them.
-    pub fn describe<'a>(&'a self, context: &'a Context, depth: Option<u64>) -> ContextInfo<'a> {
-        ContextInfo { parent: Some(context.parent.as_ref()), ..self.describe_child(context, depth) }
+    pub fn describe(&self, context: &Context, depth: Option<u64>) -> ContextInfo {
+        ContextInfo { parent: Some(context.parent.clone()), ..self.describe_child(context, depth) }
     }
 
-    fn describe_child<'a>(&'a self, context: &'a Context, depth: Option<u64>) -> ContextInfo<'a> {
+    fn describe_child(&self, context: &Context, depth: Option<u64>) -> ContextInfo {
         let children = (depth != Some(0)).then(|| {
             let children = context.children.iter().filter_map(|child| self.find(child));
             children.map(|child| self.describe_child(child, depth.map(|depth| depth - 1))).collect()
         });
         let window = self.find(&context.tab).and_then(|tab| tab.window);
         ContextInfo {
-            context: &context.id,
-            url: &context.url,
-            user_context: &context.user_context,
-            original_opener: context.opener.as_ref(),
+            context: context.id.clone(),
+            url: context.url.clone(),
+            user_context: context.user_context.clone(),
+            original_opener: context.opener.clone(),
             client_window: window.map(|id| id.to_string()).unwrap_or_default(),
             children,
             parent: None,

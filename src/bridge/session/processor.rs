@@ -97,7 +97,7 @@ fn replay_creations(state: &State, subscription: &Subscription) {
         subscription.covers(method, state.contexts.tab_of(context)) && !state.is_subscribed(method, context)
     };
     for context in state.contexts.all().filter(|context| was_missed(events::CONTEXT_CREATED, &context.id)) {
-        state.send_event(events::CONTEXT_CREATED, to_json(state.contexts.describe(context, Some(0))));
+        state.outbox.announce(state.contexts.describe(context, Some(0)));
     }
     for realm in state.realms.shown().filter(|realm| was_missed(events::REALM_CREATED, &realm.context)) {
         state.send_event(events::REALM_CREATED, to_json(state.realms.describe(realm)));
