@@ -1,11 +1,14 @@
-//! The `log` module: the shape and the text of entries.
+//! The `log` module: the shape of entries.
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::cdp::runtime::{ConsoleApiCalled, ExceptionDetails, ExceptionThrown, RemoteObject, StackTrace};
 use super::json::with_field;
+use super::log_text::format_arguments;
 use super::macros::outgoing;
 use super::script::store::Source;
+use crate::bidi::protocol::script::RemoteValue;
 
 /// The field that we add to the remote value of a logged error, which otherwise has no message.
 const DESCRIPTION: &str = "vibium:description";
@@ -61,12 +64,15 @@ impl ConsoleEntry {
 
     /// The whole entry, given the remote values of its arguments.
     pub fn with_arguments(self, mut arguments: Vec<Value>) -> Value {
-        for (argument, message) in arguments.iter_mut().zip(&self.error_messages) {
+        let mut logged: Vec<_> =
+            arguments.iter().map(|it| RemoteValue::deserialize(it).unwrap_or_default()).collect();
+        for ((argument, logged), message) in arguments.iter_mut().zip(&mut logged).zip(&self.error_messages) {
             if let Some(message) = message {
                 argument[DESCRIPTION] = message.as_str().into();
+                logged.value = message.as_str().into();
             }
         }
-        let text = format_arguments(&arguments);
+        let text = format_arguments(logged);
         let mut entry = with_field(self, "args", arguments.into());
         entry["text"] = text.into();
         entry
@@ -94,77 +100,5 @@ fn describe_thrown(thrown: &RemoteObject) -> String {
         (Some(primitive), _) => primitive.to_string(),
         (None, Some(description)) => description.split("\n    at ").next().unwrap_or_default().into(),
         (None, None) => thrown.r#type.clone(),
-    }
-}
-
-/// The Console standard's formatter, on remote values. V8 has already converted the values for
-/// `%s`, `%d` and `%f`.
-fn format_arguments(arguments: &[Value]) -> String {
-    let Some((first, rest)) = arguments.split_first() else { return String::new() };
-    let mut rest = rest.iter();
-    let mut text = match first["value"].as_str() {
-        Some(template) if type_of(first) == "string" => fill_template(template, &mut rest),
-        _ => describe(first),
-    };
-    for value in rest {
-        text.push(' ');
-        text += &describe(value);
-    }
-    text
-}
-
-/// Replaces each format specifier with the next of `values`, for as long as there is one.
-fn fill_template(mut template: &str, values: &mut std::slice::Iter<Value>) -> String {
-    let mut text = String::new();
-    while let Some((before, after)) = template.split_once('%') {
-        text += before;
-        template = after;
-        let specifier = after.chars().next().filter(|next| "sdifoOc".contains(*next));
-        let Some((specifier, value)) = specifier.and_then(|it| Some((it, values.next()?))) else {
-            text.push('%');
-            continue;
-        };
-        template = &after[1..];
-        match specifier {
-            'c' => {}
-            'o' | 'O' => text += &outline(value),
-            _ => text += &describe(value),
-        }
-    }
-    text + template
-}
-
-fn type_of(remote_value: &Value) -> &str {
-    remote_value["type"].as_str().unwrap_or_default()
-}
-
-fn items_of(remote_value: &Value) -> &[Value] {
-    remote_value["value"].as_array().map_or(&[], Vec::as_slice)
-}
-
-fn describe(value: &Value) -> String {
-    match (type_of(value), &value["value"]) {
-        (_, Value::String(text)) => text.clone(),
-        (_, primitive @ (Value::Number(_) | Value::Bool(_))) => primitive.to_string(),
-        ("regexp", regexp) => {
-            let [pattern, flags] = ["pattern", "flags"].map(|key| regexp[key].as_str().unwrap_or_default());
-            format!("/{pattern}/{flags}")
-        }
-        ("object", _) => format!("Object({})", items_of(value).len()),
-        ("array", _) => format!("Array({})", items_of(value).len()),
-        ("map", _) => format!("Map({})", items_of(value).len()),
-        ("set", _) => format!("Set({})", items_of(value).len()),
-        (kind, _) => value[DESCRIPTION].as_str().unwrap_or(kind).into(),
-    }
-}
-
-/// Writes an object with its contents, much as JSON would.
-fn outline(value: &Value) -> String {
-    let list = |write: fn(&Value) -> String| items_of(value).iter().map(write).collect::<Vec<_>>().join(",");
-    match type_of(value) {
-        "string" => value["value"].to_string(),
-        "array" => format!("[{}]", list(outline)),
-        "object" => format!("{{{}}}", list(|pair| format!("{}:{}", pair[0], outline(&pair[1])))),
-        _ => describe(value),
     }
 }

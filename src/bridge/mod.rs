@@ -25,6 +25,7 @@ mod ids;
 mod input;
 mod json;
 mod log;
+mod log_text;
 mod macros;
 mod network;
 mod outbox;

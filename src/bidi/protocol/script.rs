@@ -46,6 +46,8 @@ received! {
 
     NodeProperties { pub shadow_root: Option<RemoteValue> }
 
+    RegExpValue { pub pattern: String, pub flags: String }
+
     Exception { pub text: String, pub exception: RemoteValue }
 
     /// A JavaScript value. What `value` holds depends on `kind`.
@@ -150,6 +152,7 @@ impl Exception {
 
 string_enum! {
     enum RemoteType {
+        Array = "array",
         BigInt = "bigint",
         Boolean = "boolean",
         Date = "date",
@@ -159,6 +162,8 @@ string_enum! {
         Null = "null",
         Number = "number",
         Object = "object",
+        RegExp = "regexp",
+        Set = "set",
         String = "string",
         Symbol = "symbol",
         Undefined = "undefined",
@@ -172,6 +177,15 @@ impl RemoteValue {
 
     /// The members of an array or another list. Anything else has none.
     pub fn into_items(self) -> Vec<Self> {
+        serde_json::from_value(self.value).unwrap_or_default()
+    }
+
+    /// The keys and values of an object or a map. A key is a string, or else a remote value itself.
+    pub fn into_entries(self) -> Vec<(Value, Self)> {
+        serde_json::from_value(self.value).unwrap_or_default()
+    }
+
+    pub fn into_regexp(self) -> RegExpValue {
         serde_json::from_value(self.value).unwrap_or_default()
     }
 
