@@ -209,13 +209,14 @@ impl Pending {
         // A gesture that meets a navigation or the viewport's edge fails, and is no more lost than in a window.
         self.has_stalled = timeout(PATIENCE, hand.make(gesture, modifiers)).await.is_err();
         if screenshots_held.is_some() && !self.has_stalled {
-            self.opened_at_press = timeout(PATIENCE, hand.find_dropdown()).await.ok().flatten();
+            self.opened_at_press = timeout(PATIENCE, hand.tab.find_dropdown()).await.ok().flatten();
         }
         if !may_commit {
             return None;
         }
         job.workspace.log().append(SessionEvent::StateChanged);
-        let search = self.dropdown_search.insert(hand.take_dropdown(self.opened_at_press.take()).boxed());
+        let search =
+            self.dropdown_search.insert(hand.tab.clone().take_dropdown(self.opened_at_press.take()).boxed());
         if self.has_stalled {
             return None;
         }

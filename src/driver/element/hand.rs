@@ -2,16 +2,14 @@
 
 use futures_util::future::join_all;
 use serde::Deserialize;
-use serde_json::Value;
 
-use super::keyboard::{self, ESCAPE, is_typable, one_line_ending};
+use super::keyboard::{self, is_typable, one_line_ending};
 use super::mouse::wheel_at;
-use crate::bidi::json;
 use crate::bidi::protocol::input::{KeyAction, PerformActions, PointerAction, PointerType, Source};
 use crate::bidi::protocol::script::LocalValue;
 use crate::driver::frame::Frame;
 use crate::driver::tab::Tab;
-use crate::injected::{DROPDOWN, PASTE};
+use crate::injected::PASTE;
 use crate::model::Point;
 use crate::wire::Result;
 
@@ -79,12 +77,6 @@ pub struct Hand {
     buttons: Vec<usize>,
 }
 
-/// The list of a `<select>`, which a picture of the page does not show.
-pub struct Dropdown {
-    frame: Frame,
-    pub options: Value,
-}
-
 impl Hand {
     pub fn new(tab: Tab) -> Self {
         Self { tab, modifiers: Vec::new(), keys: Vec::new(), buttons: Vec::new() }
@@ -120,19 +112,15 @@ impl Hand {
                 keys(typed.flat_map(|c| [KeyAction::KeyDown(c), KeyAction::KeyUp(c)]))
             }
         };
-        self.perform(source).await
+        self.tab.pass_on(source).await
     }
 
     /// Returns whether the page has taken the text itself.
     async fn offer_paste(&self, text: &str) -> bool {
-        let frames = self.scriptable_frames();
+        let frames = self.tab.scriptable_frames();
         let offers =
             frames.iter().map(|frame| frame.call_function(PASTE, vec![LocalValue::String(text.into())]));
         join_all(offers).await.into_iter().flatten().any(|answer| answer.into_string().is_some())
-    }
-
-    fn scriptable_frames(&self) -> Vec<Frame> {
-        self.tab.main_frame().subtree().into_iter().filter(Frame::is_scriptable).collect()
     }
 
     async fn hold(&mut self, wanted: Vec<char>) -> Result<()> {
@@ -142,36 +130,20 @@ impl Hand {
         }
         let released = before.iter().filter(|key| !wanted.contains(key)).map(|key| KeyAction::KeyUp(*key));
         let pressed = wanted.iter().filter(|key| !before.contains(key)).map(|key| KeyAction::KeyDown(*key));
-        self.perform(keys(released.chain(pressed))).await
+        self.tab.pass_on(keys(released.chain(pressed))).await
+    }
+}
+
+impl Tab {
+    pub(super) fn scriptable_frames(&self) -> Vec<Frame> {
+        self.main_frame().subtree().into_iter().filter(Frame::is_scriptable).collect()
     }
 
-    /// Sends at once.
-    fn perform(&self, source: Source) -> impl Future<Output = Result<()>> + use<> {
-        let answer = self
-            .tab
-            .shared
-            .bidi()
-            .send(PerformActions { context: self.tab.id.clone(), actions: vec![source] });
+    /// Sends a person's input at once.
+    pub(super) fn pass_on(&self, source: Source) -> impl Future<Output = Result<()>> + use<> {
+        let answer =
+            self.shared.bidi().send(PerformActions { context: self.id.clone(), actions: vec![source] });
         async { Ok(answer.await.map(drop)?) }
-    }
-
-    /// The list that is open in any frame.
-    pub async fn find_dropdown(&self) -> Option<Dropdown> {
-        join_all(self.scriptable_frames().into_iter().map(Dropdown::open_in))
-            .await
-            .into_iter()
-            .flatten()
-            .next()
-    }
-
-    /// Closes the list that is open, and gives it. With none, gives `earlier`.
-    pub fn take_dropdown(&self, earlier: Option<Dropdown>) -> impl Future<Output = Option<Dropdown>> + use<> {
-        let hand = Self::new(self.tab.clone());
-        async move {
-            let Some(open) = hand.find_dropdown().await else { return earlier };
-            hand.perform(keys([KeyAction::KeyDown(ESCAPE), KeyAction::KeyUp(ESCAPE)])).await.ok()?;
-            Some(open)
-        }
     }
 }
 
@@ -180,26 +152,15 @@ impl Drop for Hand {
         let held: Vec<_> =
             self.keys.iter().chain(&self.modifiers).map(|key| KeyAction::KeyUp(*key)).collect();
         if !held.is_empty() {
-            drop(self.perform(keys(held)));
+            drop(self.tab.pass_on(keys(held)));
         }
         if !self.buttons.is_empty() {
             drop(
-                self.perform(pointer(
+                self.tab.pass_on(pointer(
                     self.buttons.iter().map(|&button| PointerAction::Up { button }).collect(),
                 )),
             );
         }
-    }
-}
-
-impl Dropdown {
-    async fn open_in(frame: Frame) -> Option<Self> {
-        let text = frame.call_function(DROPDOWN, Vec::new()).await.ok()?.into_string()?;
-        Some(Self { frame, options: json::parse(text.as_bytes()).ok()? })
-    }
-
-    pub async fn choose(self, index: usize) -> Result<()> {
-        self.frame.call_function(DROPDOWN, vec![LocalValue::String(index.to_string())]).await.map(drop)
     }
 }
 
@@ -208,7 +169,7 @@ fn note<T: PartialEq>(held: &mut Vec<T>, item: T, is_down: bool) {
     held.extend(is_down.then_some(item));
 }
 
-fn keys(actions: impl IntoIterator<Item = KeyAction>) -> Source {
+pub(super) fn keys(actions: impl IntoIterator<Item = KeyAction>) -> Source {
     Source::Key { id: "person-keyboard".into(), actions: actions.into_iter().collect() }
 }
 

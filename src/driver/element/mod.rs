@@ -4,6 +4,7 @@ mod action;
 mod attempt;
 mod check;
 mod drag;
+mod dropdown;
 mod edit;
 mod entry;
 mod fill;
@@ -33,8 +34,9 @@ mod view;
 mod wait;
 
 pub use action::Action;
+pub use dropdown::Dropdown;
 pub use frames::FrameInfo;
-pub use hand::{Dropdown, Gesture, Hand};
+pub use hand::{Gesture, Hand};
 pub use handle::Element;
 pub use keyboard::{Keys, modifiers};
 pub use landmark::Landmark;
