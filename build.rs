@@ -1,4 +1,4 @@
-//! Links the clients at a fixed address on Linux. Relocating their table of commands would take a sixth of their
+//! Links the clients at a fixed address on Linux. Relocating their table of commands would take a seventh of their
 //! time to start. Their stack, heap and libraries are still placed at random, and so is all of the service.
 
 fn main() {

@@ -59,7 +59,7 @@ pub fn parse(program: &'static str, words: &[OsString]) -> Result<Invocation, Ea
         return Err(without_command(program, &name, &rest));
     };
     let usage = |problem: String| EarlyExit::Usage(format!("{problem}\n\n{}", hint(program, spec)));
-    // Declaring the global options takes longer than all the rest of parsing.
+    // Declaring the global options takes a noticeable part of a quick command's time.
     let globals = if rest.iter().any(|word| word.starts_with('-')) { Global::PARAMS } else { &[] };
     let matches = grammar::parser(program, spec, globals).try_get_matches_from(&rest).map_err(|error| {
         match error.kind() {

@@ -32,7 +32,7 @@ pub struct Shared {
     /// It is held while the browser is told.
     pub interception: tokio::sync::Mutex<Interception>,
     /// Held while a viewer's screenshot is taken, or the viewport is set: a screenshot ends by putting back the
-    /// viewport that it began with.
+    /// viewport that it began with. Where a screenshot closes an open list, a person's press holds it too.
     pub viewport: tokio::sync::Mutex<()>,
     /// Numbers the pointer's input source that is in use.
     pub mouse: Mutex<u8>,
