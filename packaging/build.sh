@@ -37,6 +37,6 @@ formula=${formula/@URL@/"${RELEASE_URL:-file://$PWD/$out}/vibium-$version.tar.gz
 echo "${formula/@SHA256@/$checksum}" >"$out/vibium.rb"
 
 if command -v dpkg >/dev/null; then
-    PATH=$PWD/.cache/cargo-deb/bin:$PATH cargo deb --no-build --fast --profile "${profile/debug/dev}" --output "$out/"
+    packaging/deb.sh "$tree" "$version" "$out"
 fi
 ls "$out"
