@@ -5,7 +5,7 @@ use crate::report::{Report, interleaved, median, time};
 use crate::support::{Site, assert_contains};
 use crate::tools::{ALL, Kind, Tool, named};
 
-const ROUNDS: usize = 31;
+const ROUNDS: usize = 61;
 
 pub fn opened(kinds: &[Kind], url: &str) -> Vec<Tool> {
     let open = |&kind| {
@@ -32,6 +32,8 @@ pub fn warm(site: &Site, report: &mut Report) {
     let empty =
         median((0..ROUNDS).map(|_| time(|| _ = floor.tool.home.program("/bin/true").output())).collect());
     println!("any process takes {empty:.1} ms to start and end");
+    // What our client and the service add to any command. The first row shows it, since it is one bare script.
+    let mut overhead = None;
     let mut compare = |work: &[&str], answer: &str, target| {
         let mut once = |which: usize, round, text: String| {
             let work: Vec<_> = work.iter().map(|&word| if word == "TEXT" { &text } else { word }).collect();
@@ -48,8 +50,15 @@ pub fn warm(site: &Site, report: &mut Report) {
             once(which, round, format!("Ann {round}"))
         });
         let (attentive, floor, ours) = (times.pop().unwrap(), times.pop().unwrap(), times[0]);
+        let peer = times[1..].iter().copied().fold(f64::MAX, f64::min);
         report.ratio_above(work[0], named(&tools, times), floor, target);
         println!("    the attentive floor is {attentive:.1} ms, {:.2} times the bare one", attentive / floor);
+        let least = attentive + *overhead.get_or_insert(ours - floor);
+        println!(
+            "    with our client it is {least:.1} ms, a ratio of {:.2} and {:.2} times the bare floor",
+            least / peer,
+            least / floor
+        );
         ours / floor
     };
     compare(&["eval", "6 * 7"], "42", 0.7);

@@ -70,13 +70,15 @@ impl Floor {
 
 impl Chrome {
     /// Raises this floor by what Chrome itself spends on a tool that checks its work. It tells of the page's console and
-    /// requests, and gives each document an empty sandbox. A click moves the pointer there first, and is followed by a
-    /// script that does nothing, in the place of reading what it caused.
+    /// requests, and gives each document a sandbox with an empty `beforeunload` listener, in the place of saving its
+    /// storage. A click moves the pointer there first, and is followed by a script that does nothing, in the place of
+    /// reading what it caused.
     pub fn attend(&mut self) {
         self.is_attentive = true;
         self.ask("Runtime.enable", json!({}));
         self.ask("Network.enable", json!({"maxTotalBufferSize": 0, "maxResourceBufferSize": 0}));
-        self.ask("Page.addScriptToEvaluateOnNewDocument", json!({"source": "0", "worldName": "sandbox"}));
+        let script = json!({"source": "addEventListener('beforeunload', () => {})", "worldName": "sandbox"});
+        self.ask("Page.addScriptToEvaluateOnNewDocument", script);
     }
 
     /// `work` is in our words.
