@@ -27,7 +27,8 @@ use crate::bridge::state::Bridge;
 const STEP: Duration = Duration::from_millis(16);
 
 /// How long a drop waits for the renderer. Chrome holds back the question while a navigation is under way.
-const DRAG_START_PATIENCE: Duration = Duration::from_secs(2);
+/// It is well within the time after which a person's input counts as stalled.
+const DRAG_START_PATIENCE: Duration = Duration::from_secs(1);
 
 /// Plays the actions of one command.
 pub struct Player<'a> {
