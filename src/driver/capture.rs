@@ -14,10 +14,14 @@ use crate::bidi::protocol::browsing_context::{
 use crate::command::Paper;
 use crate::injected::NAMES_PAPER;
 use crate::model::{Area, Model, Phase, Point};
-use crate::wire::{Code, Error, Image, NoticeKind, Result};
+use crate::wire::{Cause, Code, Error, Image, NoticeKind, Result};
 
 /// A browser may paint no frames for a hidden tab; after this long, it is brought to the front.
 const HIDDEN_PATIENCE: Duration = Duration::from_secs(1);
+
+/// A browser that has no picture yet is asked again after each of these.
+const RETRY_PAUSES: [Duration; 3] =
+    [Duration::from_millis(50), Duration::from_millis(200), Duration::from_millis(800)];
 
 /// In CSS pixels from the page's corner.
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -157,7 +161,7 @@ impl Tab {
     async fn capture(&self, call: &Call, command: impl Command<Reply = Captured> + Clone) -> Result<String> {
         let document =
             |model: &Model| model.navigation(&self.id).map(|it| (it.id.clone(), it.phase == Phase::Started));
-        let frame = self.main_frame();
+        let (frame, mut pauses) = (self.main_frame(), RETRY_PAUSES.into_iter());
         loop {
             self.shared.wait_until(|model| document(model).is_none_or(|(_, is_pending)| !is_pending)).await;
             let before = document(&self.shared.model());
@@ -175,8 +179,16 @@ impl Tab {
                 Ok(Captured { data }) => return Ok(data),
                 Err(error)
                     if error.code == Code::BrowserError && document(&self.shared.model()) != before => {}
+                Err(error) if self.has_no_picture_yet(&error) => {
+                    tokio::time::sleep(pauses.next().ok_or(error)?).await;
+                }
                 Err(error) => return Err(error),
             }
         }
+    }
+
+    fn has_no_picture_yet(&self, error: &Error) -> bool {
+        let Some(Cause::Endpoint { message, .. }) = error.cause.as_deref() else { return false };
+        self.shared.bidi().quirks().has_no_picture_yet(message)
     }
 }

@@ -165,13 +165,28 @@ fn a_screenshot_shows_the_current_page(endpoint: Endpoint) {
         assert_eq!(pixel(&home, &shoot(&home, &[]), 5, 5), "0,255,0");
     });
 
+    let shoot_the_arrival = || {
+        let screenshot = home.spawn(&["screenshot"]);
+        release.send(()).unwrap();
+        let output = screenshot.wait();
+        assert_eq!(output.code, 0, "{output:?}");
+        assert_eq!(pixel(&home, &std::fs::read(home.path("screenshot.png")).unwrap(), 5, 5), "0,0,255");
+    };
+
     home.case("during a navigation, it waits for the new page", || {
         home.ok(&["eval", &format!("location = '{}'", site.other_url("/slow"))]);
         eventually("the navigation has begun", || !site.requests("/slow").is_empty());
         assert_contains(&home.fails(&["screenshot", "--timeout", "200"]), "no answer yet from");
-        let screenshot = home.spawn(&["screenshot"]);
-        release.send(()).unwrap();
-        assert_eq!(screenshot.wait().code, 0);
-        assert_eq!(pixel(&home, &std::fs::read(home.path("screenshot.png")).unwrap(), 5, 5), "0,0,255");
+        shoot_the_arrival();
+    });
+
+    // Whether the new page has a picture by then is a race, so it is run several times.
+    home.case("it does not fail on a page that is yet to be drawn", || {
+        for earlier in 1..5 {
+            home.ok(&["go", &site.url("/")]);
+            home.ok(&["eval", &format!("location = '{}'", site.other_url("/slow"))]);
+            eventually("the navigation has begun", || site.requests("/slow").len() > earlier);
+            shoot_the_arrival();
+        }
     });
 }
