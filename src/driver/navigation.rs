@@ -14,7 +14,7 @@ use crate::bidi::protocol::browsing_context::{Navigate, Readiness, Reload, Trave
 use crate::bidi::{NetworkFailure, is_error_page};
 use crate::model::urls::{brief, is_other_fragment};
 use crate::model::{Model, Navigation, Phase};
-use crate::wire::{Cause, Code, Error, NoticeKind, Result};
+use crate::wire::{Code, Error, NoticeKind, Result};
 
 /// How long a navigation under way gets to arrive, in a browser that would confuse it with ours.
 const RIVAL_PATIENCE: Duration = Duration::from_secs(2);
@@ -192,8 +192,7 @@ impl Frame {
     }
 
     fn network_failure(&self, error: &Error) -> Option<NetworkFailure> {
-        let Cause::Endpoint { message, .. } = error.cause.as_deref()? else { return None };
-        self.shared.bidi().quirks().network_failure(message)
+        self.shared.bidi().quirks().network_failure(error.endpoint_message()?)
     }
 
     fn failed(&self, error: Error, status: Option<u64>) -> Error {

@@ -89,6 +89,14 @@ impl Error {
         Self { cause: Some(cause.into()), ..self }
     }
 
+    /// The endpoint's own words, if it was the endpoint that refused.
+    pub fn endpoint_message(&self) -> Option<&str> {
+        match self.cause.as_deref()? {
+            Cause::Endpoint { message, .. } => Some(message),
+            _ => None,
+        }
+    }
+
     pub fn invalid(message: impl Into<String>) -> Self {
         Self::new(Code::InvalidArgument, message)
     }
