@@ -18,5 +18,6 @@ pub use event::{Event, EventData};
 pub use link::Link;
 pub use protocol::ids::{ContextId, DownloadId, NavigationId, PreloadScriptId, UserContextId};
 pub use vendor::{
-    NetworkFailure, Presence, ScreenRecording, Screencast, VideoLimits, brings_error_page, is_error_page,
+    CAPTURE_RETRY_PAUSES, NetworkFailure, Presence, ScreenRecording, Screencast, VideoLimits,
+    brings_error_page, is_error_page,
 };

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::call::Call;
 use super::tab::Tab;
+use crate::bidi::CAPTURE_RETRY_PAUSES;
 use crate::bidi::protocol::Command;
 use crate::bidi::protocol::browsing_context::{
     Activate, CaptureScreenshot, Captured, Clip, ClipOrigin, ImageFormat, Margin, PaperSize, Print,
@@ -14,14 +15,10 @@ use crate::bidi::protocol::browsing_context::{
 use crate::command::Paper;
 use crate::injected::NAMES_PAPER;
 use crate::model::{Area, Model, Phase, Point};
-use crate::wire::{Cause, Code, Error, Image, NoticeKind, Result};
+use crate::wire::{Code, Error, Image, NoticeKind, Result};
 
 /// A browser may paint no frames for a hidden tab; after this long, it is brought to the front.
 const HIDDEN_PATIENCE: Duration = Duration::from_secs(1);
-
-/// A browser that has no picture yet is asked again after each of these.
-const RETRY_PAUSES: [Duration; 3] =
-    [Duration::from_millis(50), Duration::from_millis(200), Duration::from_millis(800)];
 
 /// In CSS pixels from the page's corner.
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -161,7 +158,7 @@ impl Tab {
     async fn capture(&self, call: &Call, command: impl Command<Reply = Captured> + Clone) -> Result<String> {
         let document =
             |model: &Model| model.navigation(&self.id).map(|it| (it.id.clone(), it.phase == Phase::Started));
-        let (frame, mut pauses) = (self.main_frame(), RETRY_PAUSES.into_iter());
+        let (frame, mut pauses) = (self.main_frame(), CAPTURE_RETRY_PAUSES.into_iter());
         loop {
             self.shared.wait_until(|model| document(model).is_none_or(|(_, is_pending)| !is_pending)).await;
             let before = document(&self.shared.model());
@@ -188,7 +185,6 @@ impl Tab {
     }
 
     fn has_no_picture_yet(&self, error: &Error) -> bool {
-        let Some(Cause::Endpoint { message, .. }) = error.cause.as_deref() else { return false };
-        self.shared.bidi().quirks().has_no_picture_yet(message)
+        error.endpoint_message().is_some_and(|it| self.shared.bidi().quirks().has_no_picture_yet(it))
     }
 }

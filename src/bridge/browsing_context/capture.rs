@@ -1,12 +1,11 @@
 //! Screenshots and PDFs.
 
-use std::time::Duration;
-
 use serde::Deserialize;
 use serde_json::{Number, Value};
 
 use super::geometry::Rect;
 use super::measure;
+use crate::bidi::CAPTURE_RETRY_PAUSES;
 use crate::bridge::cdp::error::{ChromeError, Refusal};
 use crate::bridge::cdp::page;
 use crate::bridge::error::{Code, Error, Result, invalid, refused_as, unsupported};
@@ -20,10 +19,6 @@ const CM_PER_INCH: f64 = 2.54;
 
 /// The specification's smallest side of a page, in centimetres: one point.
 const MIN_PAPER_SIDE: f64 = 0.0352;
-
-/// Just after a navigation or a resize, Chrome may have no picture to copy. It is asked again after each of these.
-const CAPTURE_RETRY_DELAYS: [Duration; 3] =
-    [Duration::from_millis(50), Duration::from_millis(200), Duration::from_millis(800)];
 
 /// The session of a tab. `unsupported_for_frames` names the operation if the context is a frame.
 fn tab_session(bridge: &Bridge, context: &FrameId, unsupported_for_frames: &str) -> Result<SessionId> {
@@ -87,7 +82,7 @@ pub async fn screenshot(
     }
     // Beyond the viewport, the likely cause is the picture's size, and each attempt is slow.
     let delays: &[_] =
-        if command.capture_beyond_viewport == Some(true) { &[] } else { &CAPTURE_RETRY_DELAYS };
+        if command.capture_beyond_viewport == Some(true) { &[] } else { &CAPTURE_RETRY_PAUSES };
     let mut reply = bridge.cdp.send(&session, command.clone()).await;
     for &delay in delays {
         if !matches!(reply, Err(ChromeError::Refused { reason: Refusal::NoPicture, .. })) {
