@@ -12,7 +12,7 @@ use super::{eval_forms, remote_value};
 use crate::bidi::json;
 use crate::bidi::protocol::Command;
 use crate::bidi::protocol::script::{
-    CallFunction, Disown, Evaluate, EvaluateOptions, Evaluated, Exception, LocalValue, Ownership,
+    CallFunction, Disown, Evaluate, EvaluateOptions, Evaluated, Exception, LocalValue, Ownership, RemoteType,
     RemoteValue, SerializationOptions,
 };
 use crate::injected::PLAIN_JSON;
@@ -57,7 +57,7 @@ impl Frame {
         };
         // A script can throw a SyntaxError as it runs, as from JSON.parse. Only one that the browser
         // refuses to start in the same words has not run.
-        if !failure.is_syntax_error()
+        if !self.shared.bidi().quirks().is_syntax_error(&failure)
             || self.syntax_error(call, source).await?.as_ref() != Some(&failure.text)
         {
             return Err(thrown(&failure.text));
@@ -101,7 +101,8 @@ impl Frame {
     /// Why the browser would not start `source`, if it would not. Runs none of it.
     pub async fn syntax_error(&self, call: &Call, source: &str) -> Result<Option<String>> {
         let failure = self.run_script(call, &format!("throw 0;\n{source}")).await?.err();
-        Ok(failure.filter(|failure| failure.is_syntax_error()).map(|failure| failure.text))
+        // A script that starts throws the number at once.
+        Ok(failure.filter(|failure| failure.exception.kind != RemoteType::Number).map(|failure| failure.text))
     }
 
     pub(super) async fn run_script(&self, call: &Call, source: &str) -> Result<Completion> {
