@@ -1,17 +1,12 @@
 //! The `log` module: the shape of entries.
 
-use serde::Deserialize;
 use serde_json::Value;
 
 use super::cdp::runtime::{ConsoleApiCalled, ExceptionDetails, ExceptionThrown, RemoteObject, StackTrace};
 use super::json::with_field;
-use super::log_text::format_arguments;
+use super::log_text::{DESCRIPTION, format_arguments};
 use super::macros::outgoing;
 use super::script::store::Source;
-use crate::bidi::protocol::script::RemoteValue;
-
-/// The field that we add to the remote value of a logged error, which otherwise has no message.
-const DESCRIPTION: &str = "vibium:description";
 
 outgoing! {
     /// The entry for a call of the console, without its arguments and text.
@@ -64,15 +59,12 @@ impl ConsoleEntry {
 
     /// The whole entry, given the remote values of its arguments.
     pub fn with_arguments(self, mut arguments: Vec<Value>) -> Value {
-        let mut logged: Vec<_> =
-            arguments.iter().map(|it| RemoteValue::deserialize(it).unwrap_or_default()).collect();
-        for ((argument, logged), message) in arguments.iter_mut().zip(&mut logged).zip(&self.error_messages) {
+        for (argument, message) in arguments.iter_mut().zip(&self.error_messages) {
             if let Some(message) = message {
                 argument[DESCRIPTION] = message.as_str().into();
-                logged.value = message.as_str().into();
             }
         }
-        let text = format_arguments(logged);
+        let text = format_arguments(&arguments);
         let mut entry = with_field(self, "args", arguments.into());
         entry["text"] = text.into();
         entry

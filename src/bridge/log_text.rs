@@ -1,12 +1,34 @@
 //! The `text` of a console entry: the Console standard's formatter, on remote values.
 
+use serde::Deserialize;
 use serde_json::Value;
 
-use crate::bidi::protocol::script::{RegExpValue, RemoteType, RemoteValue};
+use crate::bidi::protocol::script::{RegExpValue, RemoteType};
+
+/// The field that we add to the remote value of a logged error, which otherwise has no message.
+pub const DESCRIPTION: &str = "vibium:description";
+
+/// A remote value that is read where it lies, since pages log large objects.
+struct Logged<'a> {
+    kind: RemoteType,
+    value: &'a Value,
+}
+
+impl<'a> Logged<'a> {
+    fn new(remote: &'a Value) -> Self {
+        let kind = RemoteType::deserialize(&remote["type"]).unwrap_or_default();
+        Self { kind, value: remote.get(DESCRIPTION).unwrap_or(&remote["value"]) }
+    }
+
+    /// The items of a list, or the pairs of an object or a map.
+    fn members(&self) -> &'a [Value] {
+        self.value.as_array().map_or(&[], Vec::as_slice)
+    }
+}
 
 /// V8 has already converted the values for `%s`, `%d` and `%f`.
-pub fn format_arguments(arguments: Vec<RemoteValue>) -> String {
-    let mut rest = arguments.into_iter();
+pub fn format_arguments(arguments: &[Value]) -> String {
+    let mut rest = arguments.iter().map(Logged::new);
     let mut text = match rest.next() {
         Some(first) if first.kind == RemoteType::String => fill_template(&describe(first), &mut rest),
         first => first.map(describe).unwrap_or_default(),
@@ -19,7 +41,7 @@ pub fn format_arguments(arguments: Vec<RemoteValue>) -> String {
 }
 
 /// Replaces each format specifier with the next of `values`, for as long as there is one.
-fn fill_template(mut template: &str, values: &mut impl Iterator<Item = RemoteValue>) -> String {
+fn fill_template<'a>(mut template: &str, values: &mut impl Iterator<Item = Logged<'a>>) -> String {
     let mut text = String::new();
     while let Some((before, after)) = template.split_once('%') {
         text += before;
@@ -39,13 +61,13 @@ fn fill_template(mut template: &str, values: &mut impl Iterator<Item = RemoteVal
     text + template
 }
 
-fn describe(remote: RemoteValue) -> String {
-    let size = remote.value.as_array().map_or(0, Vec::len);
-    match (&remote.kind, &remote.value) {
-        (_, Value::String(_)) => remote.into_string().unwrap_or_default(),
+fn describe(logged: Logged) -> String {
+    let size = logged.members().len();
+    match (logged.kind, logged.value) {
+        (_, Value::String(text)) => text.clone(),
         (_, primitive @ (Value::Number(_) | Value::Bool(_))) => primitive.to_string(),
-        (RemoteType::RegExp, _) => {
-            let RegExpValue { pattern, flags } = remote.into_regexp();
+        (RemoteType::RegExp, value) => {
+            let RegExpValue { pattern, flags } = RegExpValue::deserialize(value).unwrap_or_default();
             format!("/{pattern}/{flags}")
         }
         (RemoteType::Object, _) => format!("Object({size})"),
@@ -57,19 +79,19 @@ fn describe(remote: RemoteValue) -> String {
 }
 
 /// Writes an object with its contents, much as JSON would.
-fn outline(remote: RemoteValue) -> String {
-    match remote.kind {
-        RemoteType::String => remote.value.to_string(),
+fn outline(logged: Logged) -> String {
+    match logged.kind {
+        RemoteType::String => logged.value.to_string(),
         RemoteType::Array => {
-            let items: Vec<_> = remote.into_items().into_iter().map(outline).collect();
+            let items: Vec<_> = logged.members().iter().map(Logged::new).map(outline).collect();
             format!("[{}]", items.join(","))
         }
         RemoteType::Object => {
-            let write = |(key, value)| format!("{key}:{}", outline(value));
-            let entries: Vec<_> = remote.into_entries().into_iter().map(write).collect();
+            let write = |pair: &Value| format!("{}:{}", pair[0], outline(Logged::new(&pair[1])));
+            let entries: Vec<_> = logged.members().iter().map(write).collect();
             format!("{{{}}}", entries.join(","))
         }
-        _ => describe(remote),
+        _ => describe(logged),
     }
 }
 
@@ -95,10 +117,14 @@ mod tests {
                 "Object(1) Set(2) Map(0)",
             ),
             ("a pattern with no flags", json!([of("regexp", json!({"pattern": "a+"}))]), "/a+/"),
-            ("an error is no template", json!([of("error", json!("Error: 5%d")), one]), "Error: 5%d 1"),
+            (
+                "an error is no template",
+                json!([{"type": "error", DESCRIPTION: "Error: 5%d"}, one]),
+                "Error: 5%d 1",
+            ),
         ];
         for (name, arguments, expected) in cases {
-            assert_eq!(format_arguments(serde_json::from_value(arguments).unwrap()), expected, "{name}");
+            assert_eq!(format_arguments(arguments.as_array().unwrap()), expected, "{name}");
         }
     }
 }

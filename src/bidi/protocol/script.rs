@@ -143,13 +143,6 @@ impl ChannelMessage {
     }
 }
 
-impl Exception {
-    /// An exception's text begins with the name that the language gives its class.
-    pub fn is_syntax_error(&self) -> bool {
-        self.text.starts_with("SyntaxError")
-    }
-}
-
 string_enum! {
     enum RemoteType {
         Array = "array",
@@ -177,15 +170,6 @@ impl RemoteValue {
 
     /// The members of an array or another list. Anything else has none.
     pub fn into_items(self) -> Vec<Self> {
-        serde_json::from_value(self.value).unwrap_or_default()
-    }
-
-    /// The keys and values of an object or a map. A key is a string, or else a remote value itself.
-    pub fn into_entries(self) -> Vec<(Value, Self)> {
-        serde_json::from_value(self.value).unwrap_or_default()
-    }
-
-    pub fn into_regexp(self) -> RegExpValue {
         serde_json::from_value(self.value).unwrap_or_default()
     }
 
