@@ -92,10 +92,7 @@ pub async fn locate_nodes(bridge: &Bridge, params: LocateNodes) -> Result<Value>
     let mut nodes = match params.locator {
         Locator::Accessibility { value } => search.by_role_and_name(value, start_nodes).await?,
         Locator::Context { value } => search.frame_owner(value).await?,
-        Locator::InPage(locator) => {
-            let arguments = [LocalValue::Json(to_json(locator))].into_iter().chain(start_nodes);
-            search.call(LOCATE_NODES, arguments.collect()).await?
-        }
+        Locator::InPage(locator) => search.in_page(locator, start_nodes).await?,
     };
     nodes.truncate(params.max_node_count.map_or(usize::MAX, |count| count.0 as usize));
     Ok(single_field("nodes", nodes))
@@ -109,17 +106,25 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
+    async fn run(&self, function: &str, arguments: Vec<LocalValue>) -> Result<Outcome> {
+        Ok(evaluate::call(self.bridge, &self.run, function, None, arguments).await?.outcome)
+    }
+
     async fn call(&self, function: &str, arguments: Vec<LocalValue>) -> Result<Vec<Value>> {
-        match evaluate::call(self.bridge, &self.run, function, None, arguments).await?.outcome {
+        match self.run(function, arguments).await? {
             Outcome::Returned(array) => Ok(into_items(array)),
-            Outcome::Threw(details) => {
-                let code = match details.text.split(':').next() {
-                    Some("SyntaxError" | "TypeError") => Code::InvalidSelector,
-                    Some("RangeError") => Code::InvalidArgument,
-                    _ => Code::UnknownError,
-                };
-                Err(Error::new(code, details.text))
+            Outcome::Threw(details) => Err(Error::new(Code::UnknownError, details.text)),
+        }
+    }
+
+    async fn in_page(&self, locator: PageLocator, starts: Vec<LocalValue>) -> Result<Vec<Value>> {
+        let arguments = [LocalValue::Json(to_json(locator))].into_iter().chain(starts);
+        match self.run(LOCATE_NODES, arguments.collect()).await? {
+            Outcome::Returned(null) if null["type"] == "null" => {
+                Err(invalid("a start node must be an element, a document or a fragment"))
             }
+            Outcome::Returned(array) => Ok(into_items(array)),
+            Outcome::Threw(details) => Err(Error::new(Code::InvalidSelector, details.text)),
         }
     }
 

@@ -114,6 +114,7 @@ async fn nodes_are_located_alike() {
     compare(async |client| {
         client.open("<button>Yes</button><p><button>No</button><a href=/>Yes</a></p>").await;
         let paragraph = client.eval("document.querySelector('p')").await;
+        let text = client.eval("document.querySelector('a').firstChild").await;
         for (case, mut params) in [
             ("a limit", json!({"locator": {"type": "css", "value": "button"}, "maxNodeCount": 1})),
             (
@@ -121,6 +122,8 @@ async fn nodes_are_located_alike() {
                 json!({"locator": {"type": "css", "value": "button"}, "startNodes": [paragraph]}),
             ),
             ("a bad selector", json!({"locator": {"type": "css", "value": ">>"}})),
+            ("bad XPath", json!({"locator": {"type": "xpath", "value": "//["}})),
+            ("text as a start", json!({"locator": {"type": "css", "value": "a"}, "startNodes": [text]})),
             ("XPath", json!({"locator": {"type": "xpath", "value": "//a"}})),
             ("text", json!({"locator": {"type": "innerText", "value": "yes", "ignoreCase": true}})),
             ("a name", json!({"locator": {"type": "accessibility", "value": {"name": "Yes"}}})),

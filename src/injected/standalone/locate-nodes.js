@@ -29,16 +29,17 @@ function withText(locator, node, depth) {
 }
 
 /**
- * The nodes below `starts` that a locator finds. The bridge tells failures apart by the error's name.
+ * The nodes below `starts` that a locator finds, or null if one of them can have no nodes below it.
+ * Throws if the locator is invalid.
  * @param {Locator} locator
  * @param {ParentNode[]} starts
- * @returns {Node[]}
+ * @returns {Node[] | null}
  */
 export default function locateNodes(locator, ...starts) {
   const { type, value } = locator;
   if (!value) throw new SyntaxError("the locator is empty");
+  if (!starts.every((start) => start?.querySelectorAll)) return null;
   return starts.flatMap((start) => {
-    if (!start?.querySelectorAll) throw new RangeError("a start node must be an element, a document or a fragment");
     if (type === "css") return [...start.querySelectorAll(value)];
     if (type === "innerText") return withText(locator, start, locator.maxDepth ?? Infinity);
     const found = document.evaluate(value, start, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
