@@ -43,8 +43,8 @@ pub struct Pointer {
     pub session: SessionId,
     at: Point,
     has_moved: bool,
-    /// Whether it has moved since a button went down.
-    is_dragging: bool,
+    /// Whether it has moved since the first of its buttons last went down.
+    has_moved_since_press: bool,
     down: Vec<u8>,
     last_click: Option<Click>,
 }
@@ -78,7 +78,7 @@ impl Pointer {
             session: session.clone(),
             at: Point::default(),
             has_moved: false,
-            is_dragging: false,
+            has_moved_since_press: false,
             down: Vec::new(),
             last_click: None,
         }
@@ -94,7 +94,7 @@ impl Pointer {
 
     /// Whether the page may have begun a drag and drop. A finger begins none.
     pub fn is_dragging(&self) -> bool {
-        self.is_dragging && self.is_down() && self.device != Device::Touch
+        self.has_moved_since_press && self.is_down() && self.device != Device::Touch
     }
 
     pub fn position_in(&self, session: &SessionId) -> Option<Point> {
@@ -109,7 +109,7 @@ impl Pointer {
         if self.down.contains(&button) {
             return None;
         }
-        self.is_dragging &= self.is_down();
+        self.has_moved_since_press &= self.is_down();
         self.down.push(button);
         let previous = self.last_click.take().filter(|last| {
             last.button == button
@@ -135,7 +135,7 @@ impl Pointer {
         contact: &Contact,
         modifiers: u8,
     ) -> Option<InputCommand> {
-        self.is_dragging |= (at.x, at.y) != (self.at.x, self.at.y);
+        self.has_moved_since_press |= (at.x, at.y) != (self.at.x, self.at.y);
         self.session = session.clone();
         self.at = at;
         self.has_moved = true;
