@@ -1,7 +1,7 @@
 //! Single commands on a running browser.
 
 use crate::floor::Floor;
-use crate::report::{Report, interleaved, median, time};
+use crate::report::{Report, fastest_peer, interleaved, median, time};
 use crate::support::{Site, assert_contains};
 use crate::tools::{ALL, Kind, Tool, named};
 
@@ -50,8 +50,9 @@ pub fn warm(site: &Site, report: &mut Report) {
             once(which, round, format!("Ann {round}"))
         });
         let (attentive, floor, ours) = (times.pop().unwrap(), times.pop().unwrap(), times[0]);
-        let peer = times[1..].iter().copied().fold(f64::MAX, f64::min);
-        report.ratio_above(work[0], named(&tools, times), floor, target);
+        let times = named(&tools, times);
+        let peer = fastest_peer(&times);
+        report.ratio_above(work[0], times, floor, target);
         println!("    the attentive floor is {attentive:.1} ms, {:.2} times the bare one", attentive / floor);
         let least = attentive + *overhead.get_or_insert(ours - floor);
         println!(

@@ -52,10 +52,15 @@ pub fn interleaved(
     times.into_iter().map(median).collect()
 }
 
+/// The least of `times`, apart from ours, which comes first.
+pub fn fastest_peer(times: &[(&str, f64)]) -> f64 {
+    times[1..].iter().map(|(_, time)| *time).fold(f64::MAX, f64::min)
+}
+
 impl Report {
     /// Ours, which comes first, over the fastest of the others.
     pub fn ratio(&mut self, work: &str, times: Vec<(&'static str, f64)>, target: f64) {
-        let ratio = times[0].1 / times[1..].iter().map(|(_, time)| *time).fold(f64::MAX, f64::min);
+        let ratio = times[0].1 / fastest_peer(&times);
         let shown: Vec<_> = times.iter().map(|(tool, time)| format!("{tool} {time:.1} ms")).collect();
         self.at_most(&format!("{work}: {}; ratio", shown.join(", ")), ratio, target);
         self.rows.push(Row { work: work.into(), ratio, target });
@@ -63,9 +68,8 @@ impl Report {
 
     /// [`Self::ratio`], and below it the `floor`: what Chrome's pipe alone takes.
     pub fn ratio_above(&mut self, work: &str, times: Vec<(&'static str, f64)>, floor: f64, target: f64) {
-        let ours = times[0].1;
+        let (ours, ratio) = (times[0].1, floor / fastest_peer(&times));
         self.ratio(work, times, target);
-        let ratio = self.rows.last().unwrap().ratio * floor / ours;
         println!(
             "    the floor is {floor:.1} ms, a ratio of {ratio:.2}; ours takes {:.2} times that",
             ours / floor
