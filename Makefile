@@ -21,10 +21,11 @@ test-quick:
 	cargo test --locked --lib -- --skip bridge::tests::
 	cargo test --locked --test suite -- layers:: examples:: mcp:: --skip ::chromedriver
 
-# The runs through chromedriver and on Firefox for which `make test` has no time.
+# What `make test` has no time for: more runs through chromedriver and on Firefox, and `cargo install`.
 test-extended:
 	scripts/setup.sh test
 	cargo test --locked --test suite -- --ignored
+	tests/packages/cargo-install.sh
 
 # The tests that run on Firefox. docs/firefox.md lists its known gaps.
 test-firefox:
@@ -37,7 +38,7 @@ test-gallery:
 	cargo build --locked --bins --test suite
 	VIBIUM_BIN_PATH=target/debug/vibium node tests/gallery/run.js --quick
 
-# The .deb, the tarball and `cargo install`, from unoptimized binaries. With `--test`, cargo reuses those
+# The .deb and the tarball, from unoptimized binaries. With `--test`, cargo reuses those
 # that the tests ran; without it, a dependency has other features and the library is compiled again.
 test-packages:
 	scripts/setup.sh packages
