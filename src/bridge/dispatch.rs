@@ -10,7 +10,7 @@ use super::browsing_context::{
 use super::cdp::error::ChromeError;
 use super::cdp::event::{Event, EventMessage};
 use super::cdp::runtime::RunIfWaitingForDebugger;
-use super::emulation::{identity, processor as emulation};
+use super::emulation::{identity, processor as emulation, wallet};
 use super::envelope::{self, Command};
 use super::error::{Code, Error, Result, unsupported};
 use super::ids::SessionId;
@@ -27,11 +27,10 @@ use super::target::store::TargetKind;
 use super::{goog, permissions, speculation, storage};
 
 /// How the names begin of the commands that chromedriver knows and the bridge lacks.
-const LEFT_TO_CHROMEDRIVER: [&str; 8] = [
+const LEFT_TO_CHROMEDRIVER: [&str; 7] = [
     "bluetooth.",
     "browsingContext.startScreencast",
     "browsingContext.stopScreencast",
-    "digitalCredentials.",
     "emulation.setForcedColorsModeThemeOverride",
     "emulation.setTextLayoutModeOverride",
     "goog:",
@@ -132,6 +131,7 @@ async fn execute(bridge: &Bridge, method: &str, params: Value) -> Result<Value> 
         "storage.getCookies" => storage::processor::get_cookies(bridge, parse(params)?).await,
         "storage.setCookie" => storage::processor::set_cookie(bridge, parse(params)?).await,
 
+        "digitalCredentials.setVirtualWalletBehavior" => wallet::set_behavior(bridge, parse(params)?).await,
         "userAgentClientHints.setClientHintsOverride" => {
             identity::set_client_hints(bridge, parse(params)?).await
         }

@@ -8,6 +8,7 @@ pub mod event;
 pub mod pipe;
 
 pub mod browser;
+pub mod digital_credentials;
 pub mod dom;
 pub mod emulation;
 pub mod fetch;

@@ -25,6 +25,7 @@ fn applies_to(setting: Setting, kind: TargetKind) -> bool {
         | Setting::ScrollbarsOverlay
         | Setting::ViewportMeta
         | Setting::Geolocation
+        | Setting::Wallet
         | Setting::InsecureCerts => kind == TargetKind::Tab,
         Setting::TouchPoints
         | Setting::ScriptsDisabled
@@ -106,6 +107,7 @@ pub fn send(state: &State, session: &SessionId, setting: Setting) -> Option<Repl
                 || state.network.intercepts.bypass_cache(Some(tab));
             cdp.send(session, network::SetCacheDisabled { cache_disabled })
         }
+        Setting::Wallet => cdp.send(session, overrides.get(tab, |it| &it.wallet).unwrap_or_default()),
     })
 }
 

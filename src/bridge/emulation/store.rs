@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::bridge::browsing_context::store::Context;
+use crate::bridge::cdp::digital_credentials::SetVirtualWalletBehavior;
 use crate::bridge::cdp::emulation::{MediaFeature, ScreenOrientation, SetGeolocationOverride};
 use crate::bridge::cdp::network::{EmulateNetworkConditions, HeaderEntry};
 use crate::bridge::ids::{FrameId, UserContextId};
@@ -78,6 +79,7 @@ settings! {
     /// Unlike the other settings, the headers of all owners add up.
     Headers => headers: Vec<HeaderEntry>,
     BypassCache => bypass_cache: bool,
+    Wallet => wallet: SetVirtualWalletBehavior,
 }
 
 #[derive(Default)]

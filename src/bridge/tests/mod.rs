@@ -17,6 +17,7 @@ mod script;
 mod session;
 mod settings;
 mod site;
+mod wallet;
 
 use self::client::Client;
 use self::endpoint::Endpoint;
