@@ -157,6 +157,13 @@ fn a_client_has_a_bidi_session_of_its_own(endpoint: Endpoint) {
     let server = Server::start(&home);
     let mut client = server.connect();
 
+    home.case("a faulty capability is refused, and begins no session", || {
+        for wanted in [json!({"unhandledPromptBehavior": "acept"}), json!({"acceptInsecureCerts": "true"})] {
+            let refusal = client.request("session.new", json!({"capabilities": {"firstMatch": [wanted]}}));
+            assert_eq!(refusal["error"], "invalid argument", "{wanted}");
+        }
+    });
+
     home.case("session.new works once", || {
         assert_eq!(client.request("session.status", json!({}))["result"]["ready"], true);
         let begun = client.request("session.new", json!({"capabilities": {}}));

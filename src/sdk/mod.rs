@@ -5,6 +5,7 @@ mod outbox;
 mod pipe;
 mod pipe_events;
 pub mod serve;
+mod serve_capabilities;
 mod serve_events;
 mod serve_gate;
 mod serve_prompts;

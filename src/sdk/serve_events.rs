@@ -21,7 +21,7 @@ const MAX_UNSENT_BYTES: usize = 1 << 20;
 #[serde(rename_all = "camelCase")]
 struct Subscription {
     #[serde(skip)]
-    id: String,
+    id: SubscriptionId,
     /// The browser's id for it.
     #[serde(skip)]
     real: Option<SubscriptionId>,
@@ -45,7 +45,7 @@ struct Subscription {
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "either subscriptions or events must be given")]
 enum Unsubscribe {
-    Ids { subscriptions: Vec<String> },
+    Ids { subscriptions: Vec<SubscriptionId> },
     Events { events: Vec<String> },
 }
 
@@ -160,8 +160,8 @@ impl Filter {
     }
 
     /// The oldest kept log entry that the subscription `id` covers. Once there is none, it gets new ones directly.
-    pub fn take_unsent_entry(&mut self, id: &str) -> Option<Value> {
-        let subscription = self.subscriptions.iter_mut().find(|it| it.id == id)?;
+    pub fn take_unsent_entry(&mut self, id: &SubscriptionId) -> Option<Value> {
+        let subscription = self.subscriptions.iter_mut().find(|it| it.id == *id)?;
         let position = self.unsent.iter().position(|entry| {
             subscription
                 .covers(LOG_ENTRY, entry.context.as_ref().and_then(|context| self.places.get(context)))
@@ -177,20 +177,20 @@ impl Filter {
         self.subscriptions.iter().any(|it| it.since <= sequence && it.covers(method, place))
     }
 
-    pub fn subscribe(&mut self, params: &Value, since: u64) -> Result<String, Error> {
+    pub fn subscribe(&mut self, params: &Value, since: u64) -> Result<SubscriptionId, Error> {
         let mut subscription = Subscription::deserialize(params).map_err(invalid)?;
         for context in &mut subscription.contexts {
             let unknown =
                 || Error::remote(ErrorCode::NoSuchFrame, format!("context {context} was not found"));
             *context = self.places.get(context).ok_or_else(unknown)?.0.clone();
         }
-        let id: String = new_uuid();
+        let id = SubscriptionId::from(new_uuid::<String>().as_str());
         self.subscriptions.push(Subscription { id: id.clone(), since, ..subscription });
         Ok(id)
     }
 
-    pub fn confirm(&mut self, id: &str, real: SubscriptionId) {
-        if let Some(subscription) = self.subscriptions.iter_mut().find(|it| it.id == id) {
+    pub fn confirm(&mut self, id: &SubscriptionId, real: SubscriptionId) {
+        if let Some(subscription) = self.subscriptions.iter_mut().find(|it| it.id == *id) {
             subscription.real = Some(real);
         }
     }

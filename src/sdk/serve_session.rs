@@ -10,12 +10,15 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
 use super::outbox::{self, Outbox, Outgoing, answer_message, event_message};
+use super::serve_capabilities::{Granted, Wanted};
 use super::serve_events::{CREATED, Filter, LOG_ENTRY};
-use super::serve_prompts::{PROMPT_BEHAVIOR, PromptRules, check_rule};
+use super::serve_prompts::{Handler, PROMPT_BEHAVIOR, PromptRules, Rule};
 use crate::bidi::protocol::Command;
 use crate::bidi::protocol::browser::{CreateUserContext, CreatedUserContext};
 use crate::bidi::protocol::browsing_context::{ContextInfo, GetTree, HandleUserPrompt, UserPrompt};
-use crate::bidi::protocol::network::GetData;
+use crate::bidi::protocol::network::{
+    AuthAction, ContinueRequest, ContinueResponse, ContinueWithAuth, GetData,
+};
 use crate::bidi::protocol::script::{Evaluate, EvaluateOptions, Evaluated};
 use crate::bidi::protocol::session::{Subscribe, Subscribed, Unsubscribe};
 use crate::bidi::{Error, ErrorCode, Event, EventData};
@@ -33,8 +36,7 @@ struct Guest<'a> {
     session: &'a Session,
     /// For events that have to overtake those in the session's log.
     client: mpsc::Sender<Value>,
-    /// Takes the commands that let go of requests which the client will not hear of.
-    releases: mpsc::UnboundedSender<(&'static str, Value)>,
+    releases: mpsc::UnboundedSender<Release>,
     filter: Mutex<Filter>,
     prompt_rules: Mutex<PromptRules>,
 }
@@ -69,8 +71,12 @@ pub async fn run(request: &Request, session: &Session, Stream { commands, client
         }
     };
     let release_requests = async {
-        while let Some((method, params)) = due_releases.recv().await {
-            let _ = guest.pass_on(method.into(), params).await;
+        while let Some(release) = due_releases.recv().await {
+            let _ = match release {
+                Release::Request(command) => guest.send(command).await,
+                Release::Auth(command) => guest.send(command).await,
+                Release::Response(command) => guest.send(command).await,
+            };
         }
     };
     tokio::select! {
@@ -89,14 +95,22 @@ fn prompt_of(event: &SessionEvent) -> Option<&UserPrompt> {
 
 /// The command that sends a blocked request on unchanged. An intercept is to block only what its client is
 /// subscribed to, but the browser goes by the service's subscriptions too.
-fn release_of(event: &Event) -> Option<(&'static str, Value)> {
-    let request = &event.network().filter(|it| it.is_blocked)?.request.request;
+enum Release {
+    Request(ContinueRequest),
+    Auth(ContinueWithAuth),
+    Response(ContinueResponse),
+}
+
+fn release_of(event: &Event) -> Option<Release> {
+    let request = event.network().filter(|it| it.is_blocked)?.request.request.clone();
     Some(match event.data {
-        EventData::BeforeRequestSent(_) => ("network.continueRequest", json!({"request": request})),
-        EventData::AuthRequired(_) => {
-            ("network.continueWithAuth", json!({"request": request, "action": "default"}))
+        EventData::BeforeRequestSent(_) => {
+            Release::Request(ContinueRequest { request, url: None, method: None, headers: None, body: None })
         }
-        _ => ("network.continueResponse", json!({"request": request})),
+        EventData::AuthRequired(_) => {
+            Release::Auth(ContinueWithAuth { request, action: AuthAction::Default })
+        }
+        _ => Release::Response(ContinueResponse { request }),
     })
 }
 
@@ -179,7 +193,7 @@ impl Guest<'_> {
         };
         let mut params = is_wanted.then(|| event.params.clone())?;
         if let Some(handler) = handler {
-            params["handler"] = handler.into();
+            params["handler"] = json!(handler);
         }
         Some(event_message(&event.method, params))
     }
@@ -187,14 +201,14 @@ impl Guest<'_> {
     /// The real session leaves every prompt open, so the client's own rule is applied here.
     async fn apply_prompt_rule(&self, prompt: &UserPrompt) {
         let rule = self.prompt_rule(prompt);
-        if rule != "ignore" {
-            let context = prompt.context.clone();
-            let _ = self.send(HandleUserPrompt { context, accept: rule == "accept", user_text: None }).await;
+        if rule != Handler::Ignore {
+            let (context, accept) = (prompt.context.clone(), rule == Handler::Accept);
+            let _ = self.send(HandleUserPrompt { context, accept, user_text: None }).await;
         }
     }
 
-    /// What the client has asked to be done with `prompt`: `accept`, `dismiss` or `ignore`.
-    fn prompt_rule(&self, prompt: &UserPrompt) -> String {
+    /// What the client has asked to be done with `prompt`.
+    fn prompt_rule(&self, prompt: &UserPrompt) -> Handler {
         let user_context = self.filter.locked().user_context_of(&prompt.context);
         self.prompt_rules.locked().handler(&prompt.kind, user_context.as_ref())
     }
@@ -202,7 +216,7 @@ impl Guest<'_> {
     /// Keeps the new user context's rule for dialogs from the browser, which is to leave them open.
     async fn create_user_context(&self, mut params: Value) -> Answer {
         let rule = params.as_object_mut().and_then(|fields| fields.remove(PROMPT_BEHAVIOR));
-        rule.iter().try_for_each(check_rule)?;
+        let rule = rule.map(Rule::of_user_context).transpose()?;
         let created = self.pass_on(CreateUserContext::METHOD.into(), params).await?;
         if let Some(rule) = rule {
             let id = CreatedUserContext::deserialize(&created).unwrap_or_default().user_context;
@@ -230,44 +244,31 @@ impl Guest<'_> {
         if self.has_begun() {
             return Err(refuse("this connection already has a session".into()));
         }
-        let wanted =
-            |key: &str| requested["alwaysMatch"].get(key).or(requested["firstMatch"][0].get(key)).cloned();
-        if wanted("proxy").is_some() {
+        let wanted = Wanted::read(requested)?;
+        if wanted.proxy.is_some() {
             return Err(refuse(
                 "a proxy is set where `vibium serve` starts, with the proxy variables".into(),
             ));
         }
-        let insecure = wanted("acceptInsecureCerts") == Some(true.into());
+        let insecure = wanted.accept_insecure_certs == Some(true);
         if insecure {
             let accepted = self.execute(Operation::AcceptInsecureCerts).await;
             accepted.map_err(|error| refuse(format!("acceptInsecureCerts: {error}")))?;
         }
-        let mut capabilities = self.describe_browser().await?;
-        capabilities["acceptInsecureCerts"] = insecure.into();
-        capabilities[PROMPT_BEHAVIOR] =
-            wanted(PROMPT_BEHAVIOR).unwrap_or(json!({"default": "dismiss", "beforeUnload": "accept"}));
-        self.prompt_rules.locked().of_session = Some(capabilities[PROMPT_BEHAVIOR].clone());
+        let rule = wanted.unhandled_prompt_behavior.unwrap_or_default();
+        let capabilities = json!(Granted::new(&self.user_agent().await?, insecure, &rule));
+        self.prompt_rules.locked().of_session = Some(rule);
         Ok(json!({"sessionId": format!("serve-{}", crate::time::epoch_ms()), "capabilities": capabilities}))
     }
 
     /// Asks a page, as that works with every endpoint.
-    async fn describe_browser(&self) -> Answer {
+    async fn user_agent(&self) -> Result<String, Error> {
         let tab = self.contexts().await?.into_iter().next().unwrap_or_default().0.context;
         let options = EvaluateOptions { await_promise: false, ..EvaluateOptions::in_page(&tab) };
         let answer =
             self.send(Evaluate { expression: "navigator.userAgent".into(), user_activation: None, options });
         let evaluated = Evaluated::deserialize(answer.await?).ok().and_then(|it| it.into_result().ok());
-        let agent = evaluated.and_then(|value| value.into_string()).unwrap_or_default();
-        let (name, mark) =
-            if agent.contains("Firefox/") { ("firefox", "Firefox/") } else { ("chrome", "Chrome/") };
-        let version = agent.split_once(mark).and_then(|(_, rest)| rest.split(' ').next());
-        Ok(json!({
-            "browserName": name,
-            "browserVersion": version.unwrap_or_default(),
-            "platformName": if cfg!(target_os = "macos") { "mac" } else { std::env::consts::OS },
-            "setWindowRect": true,
-            "userAgent": agent,
-        }))
+        Ok(evaluated.and_then(|value| value.into_string()).unwrap_or_default())
     }
 
     /// Every context, parents first, with the parameters that `contextCreated` would have for it.

@@ -35,6 +35,7 @@ commands! {
         pub body: Option<Bytes>,
     } -> Empty;
 
+    "network.continueResponse" => ContinueResponse { pub request: RequestId } -> Empty;
     "network.continueWithAuth" => ContinueWithAuth { pub request: RequestId, #[serde(flatten)] pub action: AuthAction } -> Empty;
     "network.setCacheBehavior" => SetCacheBehavior { pub cache_behavior: &'static str } -> Empty;
     "network.failRequest" => FailRequest { pub request: RequestId } -> Empty;
