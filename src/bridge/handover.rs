@@ -17,8 +17,8 @@ use super::cdp::fetch::FailRequest;
 use super::cdp::page::{DialogOpening, DialogType, RemoveScript};
 use super::dispatch;
 use super::ids::{
-    BrowserContextId, ExecutionContextId, FrameId, InputSourceId, InstalledScriptId, LoaderId, RealmId,
-    SessionId, UserContextId, WindowId,
+    AuthenticatorId, BrowserContextId, ExecutionContextId, FrameId, InputSourceId, InstalledScriptId,
+    LoaderId, RealmId, SessionId, UserContextId, WindowId,
 };
 use super::input::store::{FrozenMouse, InputState};
 use super::script::channel;
@@ -43,7 +43,7 @@ pub struct FrozenBridge {
     realms: Vec<FrozenRealm>,
     preload_scripts: Vec<(SessionId, InstalledScriptId)>,
     passkeys: HashMap<UserContextId, Vec<Passkey>>,
-    authenticators: HashMap<SessionId, String>,
+    authenticators: HashMap<SessionId, AuthenticatorId>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -54,6 +54,7 @@ ids! {
     /// A preload script as one session knows it.
     struct InstalledScriptId(String);
     struct DownloadId(String);
+    struct AuthenticatorId(String);
 }
 
 // Ids that the bridge or its client makes.

@@ -35,6 +35,8 @@ ids! {
     PreloadScriptId,
     SubscriptionId,
     WindowId,
+    /// A passkey.
+    CredentialId,
     /// Keeps a JavaScript value alive until it is disowned.
     ObjectHandle,
     /// Names a DOM node across realms.

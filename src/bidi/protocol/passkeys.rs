@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::command::Empty;
-use super::ids::UserContextId;
+use super::ids::{CredentialId, UserContextId};
 use super::macros::{commands, received};
 
 commands! {
@@ -21,7 +21,7 @@ received! {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Passkey {
-    pub credential_id: String,
+    pub credential_id: CredentialId,
     pub rp_id: String,
     pub user_name: String,
     /// The private key and the rest, which only Chrome reads.

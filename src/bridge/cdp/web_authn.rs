@@ -1,7 +1,9 @@
 //! The `WebAuthn` domain.
 
 use super::command::{Empty, commands};
+use crate::bidi::protocol::ids::CredentialId;
 use crate::bidi::protocol::passkeys::Passkey;
+use crate::bridge::ids::AuthenticatorId;
 use crate::bridge::macros::{incoming, outgoing};
 
 commands! {
@@ -13,7 +15,7 @@ commands! {
 }
 
 outgoing! {
-    struct AddCredential { authenticator_id: String, credential: Passkey }
+    struct AddCredential { authenticator_id: AuthenticatorId, credential: Passkey }
     struct AddVirtualAuthenticator { options: Options }
     struct Options {
         protocol: &'static str,
@@ -26,11 +28,11 @@ outgoing! {
     }
     struct Disable {}
     struct Enable {}
-    struct RemoveCredential { authenticator_id: String, credential_id: String }
+    struct RemoveCredential { authenticator_id: AuthenticatorId, credential_id: CredentialId }
 }
 
 incoming! {
-    struct Authenticator { authenticator_id: String }
+    struct Authenticator { authenticator_id: AuthenticatorId }
     struct CredentialChanged { credential: Passkey }
-    struct CredentialDeleted { credential_id: String }
+    struct CredentialDeleted { credential_id: CredentialId }
 }

@@ -5,12 +5,13 @@ use serde::Deserialize;
 use serde_json::Value;
 use tokio::sync::oneshot;
 
+use crate::bidi::protocol::ids::CredentialId;
 use crate::bidi::protocol::passkeys::Passkey;
 use crate::bridge::cdp::web_authn::{
     AddCredential, AddVirtualAuthenticator, Disable, Enable, Options, RemoveCredential,
 };
 use crate::bridge::error::Result;
-use crate::bridge::ids::{SessionId, UserContextId};
+use crate::bridge::ids::{AuthenticatorId, SessionId, UserContextId};
 use crate::bridge::json::{empty, to_json};
 use crate::bridge::macros::outgoing;
 use crate::bridge::state::{Bridge, State};
@@ -117,7 +118,7 @@ pub fn changed(state: &mut State, session: &SessionId, credential: Passkey) {
     }
 }
 
-pub fn deleted(state: &mut State, session: &SessionId, id: &str) {
+pub fn deleted(state: &mut State, session: &SessionId, id: &CredentialId) {
     if state
         .passkeys
         .removals
@@ -129,18 +130,18 @@ pub fn deleted(state: &mut State, session: &SessionId, id: &str) {
     }
 }
 
-fn remove_elsewhere(state: &mut State, session: &SessionId, id: &str) {
+fn remove_elsewhere(state: &mut State, session: &SessionId, id: &CredentialId) {
     for (other, authenticator_id) in others(state, session) {
-        state.cdp.post(&other, RemoveCredential { authenticator_id, credential_id: id.into() });
-        state.passkeys.removals.push((other, id.into()));
+        state.cdp.post(&other, RemoveCredential { authenticator_id, credential_id: id.clone() });
+        state.passkeys.removals.push((other, id.clone()));
     }
     if let Some(credentials) = credentials_of(state, session) {
-        credentials.retain(|known| known.credential_id != id);
+        credentials.retain(|known| known.credential_id != *id);
     }
 }
 
 /// The other tabs of the same user context, each with its authenticator.
-fn others(state: &State, session: &SessionId) -> Vec<(SessionId, String)> {
+fn others(state: &State, session: &SessionId) -> Vec<(SessionId, AuthenticatorId)> {
     let sessions =
         state.tab_of_session(session).map(|tab| tab_sessions(state, &tab.user_context)).unwrap_or_default();
     let with_authenticator =
