@@ -1,6 +1,7 @@
 //! A browser that someone else runs. Nothing here can signal a process: the most that we end is a
 //! WebDriver session that we made ourselves.
 
+mod additions;
 pub(super) mod address;
 mod endpoint;
 pub(super) mod failure;

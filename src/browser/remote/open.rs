@@ -2,19 +2,18 @@
 
 use std::time::Duration;
 
-use futures_util::future::join_all;
 use tokio::time::timeout;
 
+use super::additions::Additions;
 use super::address::Address;
 use super::endpoint::Endpoint;
 use super::failure::{self, gist};
-use super::relay::{Additions, relay};
+use super::relay::relay;
 use super::webdriver::HostedSession;
 use crate::bidi::protocol::session::{End, New, Status};
 use crate::bidi::protocol::storage::GetCookies;
 use crate::bidi::{self, Connection, Vendor, websocket};
 use crate::paths::Paths;
-use crate::sync::Locked;
 
 /// How long the end of a session waits for the remote end. The request itself goes on.
 pub const RELEASE_PATIENCE: Duration = Duration::from_secs(3);
@@ -115,9 +114,7 @@ impl Attachment {
             }
             Ownership::Made => drop(timeout(RELEASE_TIME, self.bidi.send(End {})).await),
             Ownership::Joined(additions) => {
-                let removals: Vec<_> = additions.locked().drain().map(|(_, removal)| removal).collect();
-                let answers = removals.into_iter().map(|(method, params)| self.bidi.send_raw(method, params));
-                let _ = timeout(RELEASE_TIME, join_all(answers)).await;
+                drop(timeout(RELEASE_TIME, additions.take_back(&self.bidi)).await)
             }
         }
         self.bidi.close();
