@@ -24,6 +24,7 @@ mod incoming;
 mod modal_prompt;
 mod navigation;
 mod network;
+mod pass_through;
 mod passkeys;
 mod policy;
 mod remote_value;

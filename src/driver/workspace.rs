@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::{join_all, try_join_all};
-use serde_json::{Value, json};
 
 use super::browser::Browser;
 use super::call::Call;
@@ -17,13 +16,10 @@ use super::policy::Policy;
 use super::shared::Shared;
 use super::tab::Tab;
 use super::user_context::UserContext;
-use crate::bidi::protocol::Command;
 use crate::bidi::protocol::attached::ClaimTab;
 use crate::bidi::protocol::browser::{CreateUserContext, RemoveUserContext};
-use crate::bidi::protocol::browsing_context::{Close, GetTree, Navigate};
+use crate::bidi::protocol::browsing_context::{Close, GetTree};
 use crate::bidi::protocol::emulation::SetScriptingEnabled;
-use crate::bidi::protocol::goog::SendCommand;
-use crate::bidi::protocol::network::AddIntercept;
 use crate::bidi::{ContextId, UserContextId};
 use crate::events::EventLog;
 use crate::model::{Emulation, Model, SessionEvent};
@@ -283,33 +279,6 @@ impl Workspace {
     /// The oldest download not yet waited for, once it has ended: its path and its URL.
     pub async fn wait_for_download(&self, call: &Call) -> Result<(PathBuf, String)> {
         downloads::wait(&self.shared, call).await
-    }
-
-    /// Sends a client's own BiDi command as it is. With `keeps_a_tab`, a tab closes as by [`Tab::close`].
-    pub async fn pass_through(&self, method: &str, params: Value, keeps_a_tab: bool) -> Result<Value> {
-        if keeps_a_tab && method == Close::METHOD {
-            let id = params["context"].as_str().unwrap_or_default().into();
-            if self.model().tab(&id).is_some() {
-                return Tab::new(&self.shared, &id).close().await.map(|()| json!({}));
-            }
-        }
-        if self.shared.fence().is_some() {
-            // DevTools commands and proxies of the client's own would lead round the fence.
-            if method == SendCommand::METHOD || !params["proxy"].is_null() {
-                return Err(Error::new(
-                    Code::NotAllowed,
-                    format!("{method} cannot be used so in a session with allowed domains"),
-                ));
-            }
-            if method == Navigate::METHOD {
-                self.shared.check_fence(params["url"].as_str().unwrap_or_default())?;
-            }
-        }
-        let result = self.shared.bidi().send_raw(method, params).await?;
-        if method == AddIntercept::METHOD {
-            self.shared.router.locked().of_clients.extend(result["intercept"].as_str().map(Into::into));
-        }
-        Ok(result)
     }
 
     /// Keeps the tabs' scripts from running again, even as their pages close. Returns whether that is sure.
