@@ -14,8 +14,10 @@ use tokio_tungstenite::tungstenite::{Message, Utf8Bytes};
 use tokio_util::sync::CancellationToken;
 
 use super::attached::store::HeldTabs;
+use super::cdp::command::Command;
 use super::cdp::connection::Cdp;
 use super::cdp::event::decode_json;
+use super::cdp::target::DetachFromTarget;
 use super::event_loop::{self, Windows};
 use super::ids::SessionId;
 use super::state::Bridge;
@@ -141,9 +143,9 @@ impl SharedSocket {
         let mut routes = self.routes.locked();
         routes.bridges.retain(|each| !each.same_channel(&inbox));
         // That takes our scripts, overrides and intercepts out of the tabs. No bridge waits for the id 0.
-        for (session, _) in routes.by_session.extract_if(|_, owner| owner.same_channel(&inbox)) {
-            let detach =
-                json!({"id": 0, "method": "Target.detachFromTarget", "params": {"sessionId": session}});
+        for (session_id, _) in routes.by_session.extract_if(|_, owner| owner.same_channel(&inbox)) {
+            let command = DetachFromTarget { session_id };
+            let detach = json!({"id": 0, "method": command.method(), "params": command});
             let _ = self.to_browser.send(detach.to_string().into());
         }
     }

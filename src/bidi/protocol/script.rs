@@ -1,5 +1,7 @@
 //! The `script` module: running code in a page, and the values that go in and come out.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -44,7 +46,7 @@ received! {
     /// Where a message comes from. A worker has no context.
     Source { pub context: Option<ContextId> }
 
-    NodeProperties { pub shadow_root: Option<RemoteValue> }
+    NodeProperties { pub attributes: HashMap<String, String>, pub shadow_root: Option<RemoteValue> }
 
     RegExpValue { pub pattern: String, pub flags: String }
 
@@ -171,6 +173,10 @@ impl RemoteValue {
     /// The members of an array or another list. Anything else has none.
     pub fn into_items(self) -> Vec<Self> {
         serde_json::from_value(self.value).unwrap_or_default()
+    }
+
+    pub fn has_attribute(&self, name: &str) -> bool {
+        NodeProperties::deserialize(&self.value).is_ok_and(|node| node.attributes.contains_key(name))
     }
 
     /// The shadow root of an element, even a closed one.

@@ -54,9 +54,7 @@ pub async fn upload(attempt: &Attempt<'_>, target: &Element, files: &[PathBuf]) 
                 files.iter().filter_map(|file| Some(file.file_name()?.to_string_lossy())).collect();
             attempt.conclude("uploaded", json!({"names": names})).await
         }
-        FileInput::Detached(node)
-            if node.value["attributes"].get("webkitdirectory").is_some() != is_folder =>
-        {
+        FileInput::Detached(node) if node.has_attribute("webkitdirectory") != is_folder => {
             let takes = if is_folder { "files, not a folder" } else { "a folder, not files" };
             Err(Error::new(Code::NotActionable, format!("the field takes {takes}")))
         }
