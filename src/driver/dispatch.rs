@@ -44,12 +44,12 @@ pub trait Recipient: Send + Sync {
 
 /// One for each browser.
 #[derive(Default)]
-pub struct Dispatcher(Mutex<State>);
+pub struct Dispatcher(Mutex<Recipients>);
 
 type StrayHandler = Arc<dyn Fn(&Event) + Send + Sync>;
 
 #[derive(Default)]
-struct State {
+struct Recipients {
     workspaces: Vec<Weak<dyn Recipient>>,
     /// How many tabs guests are opening. The browser announces a tab before it says who asked for it.
     opening: usize,

@@ -14,10 +14,10 @@ const EXPLAINS_FOR: Duration = Duration::from_secs(3);
 const BY_KERNEL: &str = "the system found it over a memory limit";
 
 #[derive(Default)]
-pub struct MemoryKills(Mutex<State>);
+pub struct MemoryKills(Mutex<KillLog>);
 
 #[derive(Default)]
-struct State {
+struct KillLog {
     /// The cgroup of all browsers, in which the kernel keeps the limits too, and how often it had killed there.
     group: Option<(MemoryGroup, u64)>,
     recent: Vec<Kill>,
@@ -77,7 +77,7 @@ impl MemoryKills {
     }
 }
 
-impl State {
+impl KillLog {
     fn ask_kernel(&mut self) {
         let Some((group, known)) = &mut self.group else { return };
         if std::mem::replace(known, group.kills()) < *known {

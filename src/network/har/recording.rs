@@ -33,13 +33,13 @@ const BODY_PATIENCE: Duration = Duration::from_secs(10);
 pub struct Recording {
     file: PathBuf,
     vault: Vault,
-    state: Arc<watch::Sender<State>>,
+    state: Arc<watch::Sender<HarQueue>>,
     /// Held while the file is written.
     writing: Arc<tokio::sync::Mutex<()>>,
 }
 
 #[derive(Default)]
-struct State {
+struct HarQueue {
     is_on: bool,
     /// The `beforeRequestSent` of each request under way.
     open: VecDeque<Arc<Event>>,
@@ -87,7 +87,7 @@ impl Recording {
                 .and_then(|()| paths::write_private(&file, b"", false))
         })
         .await?;
-        self.state.send_replace(State { is_on: true, ..State::default() });
+        self.state.send_replace(HarQueue { is_on: true, ..HarQueue::default() });
         Ok(())
     }
 
@@ -195,7 +195,7 @@ impl Recording {
         let (file, mask, _writing) = (self.file.clone(), self.vault.mask(), self.writing.lock().await);
         let mut saved =
             files::on_file("write", path, move |path| export(&file, path, &mask, reveals)).await?;
-        let last = self.state.send_replace(State::default());
+        let last = self.state.send_replace(HarQueue::default());
         saved.left_out += last.lost + last.open.len() + last.ended.len();
         let file = self.file.clone();
         let _ = blocking::run(move || std::fs::remove_file(file)).await;
