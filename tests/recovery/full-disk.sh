@@ -40,7 +40,7 @@ health=$(vibium service status | grep -o 'http://[0-9.:]*')
 expect "disk" "$(curl -s "$health/readyz")"
 
 echo "A reset stays done."
-vibium reset || true
+vibium reset
 woken=$(wake)
 expect "Welcome, nobody" "$woken"
 expect "token undefined" "$woken"
