@@ -68,7 +68,7 @@ fn imports_point_down_the_table() {
 
 #[test]
 fn no_front_end_touches_the_driver() {
-    let is_front_end = |part: &str| ["client", "mcp", "sdk", "service"].contains(&part);
+    let is_front_end = |part: &str| ["client", "mcp", "sdk", "service", "watch"].contains(&part);
     assert_eq!(wrong_imports(|from, to| is_front_end(from) && to == "driver"), [""; 0]);
 }
 
