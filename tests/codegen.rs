@@ -2,7 +2,9 @@
 
 use std::io::Write;
 
-use crate::support::{Browser, Endpoint, Home, Running, assert_contains, checkout, each, test_on};
+use crate::support::{
+    Browser, Endpoint, Home, Running, assert_contains, checkout, each, eventually, test_on,
+};
 
 const LANGUAGES: [&str; 3] = ["script.mjs", "script.py", "script.sh"];
 
@@ -145,6 +147,28 @@ fn a_script_does_what_was_recorded(endpoint: Endpoint) {
         assert_contains(&script, "# Skipped, since the recording does not say which element that was: click");
         assert!(printed.contains("Second\n") && printed.ends_with("\ntyped"), "{script}\n{printed}");
     });
+}
+
+#[test_on(bridge)]
+fn a_script_waits_for_popups_that_open_late(endpoint: Endpoint) {
+    let browser = Browser::on(endpoint);
+    let popup = browser.serve("<h1>Late popup</h1>");
+    browser.show(&format!("<button onclick=\"setTimeout(() => window.open('{popup}'), 700)\">Open</button>"));
+    let open_popup = || {
+        browser.ok(&["click", "button"]);
+        eventually("the popup has opened", || browser.ok(&["pages"]).contains(&popup));
+    };
+    browser.ok(&["record", "start", "--screenshots=false", "-o", "popups.zip"]);
+    open_popup();
+    browser.ok(&["page", "close", "1"]);
+    open_popup();
+    browser.ok(&["page", "switch", "1"]);
+    browser.ok(&["wait", "h1"]);
+    browser.ok(&["text", "h1"]);
+    browser.ok(&["record", "stop"]);
+    for file in LANGUAGES {
+        browser.case(file, || assert_contains(&replay(&browser, "popups.zip", file, &[]).1, "Late popup"));
+    }
 }
 
 #[test]

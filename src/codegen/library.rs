@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use super::plan::AWAIT_POPUP;
 use super::step::{Reason, Step, WORDS};
 use super::syntax::Syntax;
 use crate::command::{Argument, Kind, Moment};
@@ -136,6 +137,11 @@ impl Writer {
                 let owner = if self.take_switch("isolated") { &context } else { "bro" };
                 self.place = "page";
                 return Some(format!("page = {}", syntax.awaited(&syntax.call(owner, "newPage", &[]))));
+            }
+            AWAIT_POPUP => {
+                let list = if self.keeps_pages { "pages" } else { "bro.pages()" };
+                let index = self.step.args.remove("page")?.as_u64()?;
+                return Some(syntax.await_popup(list, index));
             }
             "page switch" => {
                 self.place = "page";

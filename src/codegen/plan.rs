@@ -8,6 +8,9 @@ use super::trace::Call;
 use crate::command::{Group, LEADING_URL};
 use crate::secrets::MASK;
 
+/// A step that no command stands for: waiting until the page with this index has opened.
+pub const AWAIT_POPUP: &str = "await popup";
+
 pub enum Item {
     Group(String),
     Step(Step),
@@ -115,7 +118,8 @@ impl Plan {
                 if index < self.seen.len() {
                     self.seen.remove(index);
                 }
-                self.last_page = self.last_page.max(index).saturating_sub(1);
+                self.await_popup(index);
+                self.last_page = self.last_page.saturating_sub(1);
                 self.page = None;
             }
             _ => {
@@ -136,6 +140,14 @@ impl Plan {
         self.frames.clear();
     }
 
+    /// A page that the script has not opened is a popup, which may come some time after the step that causes it.
+    fn await_popup(&mut self, page: usize) {
+        if page > self.last_page {
+            self.push(AWAIT_POPUP, json!({"page": page}));
+            self.last_page = page;
+        }
+    }
+
     fn move_for(&mut self, call: &Call, step: &Step, page: usize) {
         // A library's `newPage` is not recorded.
         if page > self.last_page && step.name == "go" {
@@ -148,8 +160,8 @@ impl Plan {
         let needs_no_frame = step.spec().is_some_and(|spec| spec.despite_dialog);
         let frames = call.replay.frames.as_ref().unwrap_or(&self.chosen_frames).clone();
         if self.page != Some(page) || !needs_no_frame && !frames.starts_with(&self.frames) {
+            self.await_popup(page);
             self.push("page switch", json!({"page": page}));
-            self.last_page = self.last_page.max(page);
             self.page = Some(page);
             self.frames.clear();
         }

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 
 use serde_json::{Value, json};
 
+use super::plan::AWAIT_POPUP;
 use super::step::{Reason, Step};
 use crate::client::grammar::flag_name;
 use crate::client::parse::parse;
@@ -18,12 +19,33 @@ const OWN_SESSION: &str = r#"if [ -z "${VIBIUM_SESSION-}" ]; then
     trap 'vibium stop >/dev/null' EXIT
 fi"#;
 
+const POPUP_WAIT: &str = r#"
+
+# Waits up to 30 s for the page with this index to open, and makes it current.
+await_popup() {
+    tries=0
+    until vibium page switch "$1" >/dev/null 2>&1; do
+        [ $((tries += 1)) -lt 300 ] || { echo "page $1 did not open" >&2; return 1; }
+        vibium sleep 100 >/dev/null
+    done
+}"#;
+
 pub fn program(opening: &str, variables: &[String], body: &[String]) -> String {
     let checks: String = variables.iter().map(|name| format!(": \"${{{name}?}}\"\n")).collect();
-    format!("#!/bin/sh\n{opening}\nset -eu\n{checks}{OWN_SESSION}\n\n{}\n", body.join("\n").trim_start())
+    let helper = if body.iter().any(|line| line.starts_with("await_popup ")) { POPUP_WAIT } else { "" };
+    format!(
+        "#!/bin/sh\n{opening}\nset -eu\n{checks}{OWN_SESSION}{helper}\n\n{}\n",
+        body.join("\n").trim_start()
+    )
 }
 
 pub fn lines(step: &Step) -> Result<Vec<String>, Reason> {
+    if step.name == AWAIT_POPUP {
+        return Ok(vec![format!(
+            "await_popup {}",
+            step.args.get("page").and_then(Value::as_u64).ok_or(NO_COMMAND)?
+        )]);
+    }
     let (mut lines, mut bare) = (Vec::new(), step.clone());
     // `find` waits for an element to show, which these must not.
     let may_be_hidden = ["wait", "is visible", "count"].contains(&step.name.as_str());

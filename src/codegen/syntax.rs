@@ -36,6 +36,28 @@ def answer_dialogs(page, answers):
 
 "#;
 
+const JS_POPUP_WAIT: &str = r#"/** Waits up to 30 s for the page with this index to open. */
+async function awaitPopup(listPages, index) {
+  for (let tries = 0; (await listPages()).length <= index; tries++) {
+    if (tries === 300) throw new Error(`page ${index} did not open`);
+    await new Promise((resolve) => setTimeout(resolve, 100));
+  }
+}
+
+"#;
+
+const PYTHON_POPUP_WAIT: &str = r#"
+def await_popup(list_pages, index):
+    """Waits up to 30 s for the page with this index to open."""
+    deadline = time.monotonic() + 30
+    while len(list_pages()) <= index:
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"page {index} did not open")
+        time.sleep(0.1)
+
+
+"#;
+
 impl Syntax {
     /// The whole file. It reads its `variables` first, so that one that is not set fails before anything is done.
     pub fn program(self, opening: &str, variables: &[String], has_dialogs: bool, body: &[String]) -> String {
@@ -51,7 +73,9 @@ impl Syntax {
             Self::Python => format!("{name} = os.environ[\"{name}\"]\n"),
         };
         let reads = variables.iter().map(read).collect::<String>() + only_if(!variables.is_empty(), "\n");
-        let dialogs = only_if(has_dialogs, self.pick(JS_DIALOGS, PYTHON_DIALOGS));
+        let awaits_popup = uses(&self.name("awaitPopup("));
+        let helpers = only_if(has_dialogs, self.pick(JS_DIALOGS, PYTHON_DIALOGS)).to_owned()
+            + only_if(awaits_popup, self.pick(JS_POPUP_WAIT, PYTHON_POPUP_WAIT));
         let pages = self.pick(
             "  const pages = [page];\n  bro.onPopup((popup) => pages.push(popup));\n",
             "    pages = [page]\n    bro.on_popup(pages.append)\n",
@@ -59,7 +83,7 @@ impl Syntax {
         let pages = only_if(has_dialogs && uses("pages"), pages);
         match self {
             Self::JavaScript => format!(
-                "{opening}\n{}{}import {{ browser }} from \"vibium\";\n\n{reads}{dialogs}\
+                "{opening}\n{}{}import {{ browser }} from \"vibium\";\n\n{reads}{helpers}\
                  const bro = await browser.start();\ntry {{\n  let page = await bro.page();\n{pages}{}{lines}\
                  }} finally {{\n  await bro.stop();\n}}\n",
                 only_if(!variables.is_empty() || uses("assert("), "import assert from \"node:assert\";\n"),
@@ -68,9 +92,10 @@ impl Syntax {
             ),
             // Python takes a comment in the first two lines for the file's encoding, if it looks like one.
             Self::Python => format!(
-                "#!/usr/bin/env python3\n{opening}\n{}{}from vibium import browser\n\n{reads}{dialogs}\
+                "#!/usr/bin/env python3\n{opening}\n{}{}{}from vibium import browser\n\n{reads}{helpers}\
                  bro = browser.start()\ntry:\n    page = bro.page()\n{pages}{lines}finally:\n    bro.stop()\n",
                 only_if(!variables.is_empty(), "import os\n"),
+                only_if(awaits_popup, "import time\n"),
                 only_if(uses("Path("), "from pathlib import Path\n"),
             ),
         }
@@ -128,6 +153,15 @@ impl Syntax {
 
     pub fn answer_dialogs(self, answers: &[String]) -> String {
         self.statement(&format!("{}(page, [{}])", self.name("answerDialogs"), answers.join(", ")))
+    }
+
+    /// `pages` is the expression that lists the script's pages.
+    pub fn await_popup(self, pages: &str, index: u64) -> String {
+        self.awaited(&format!(
+            "{}({} {pages}, {index})",
+            self.name("awaitPopup"),
+            self.pick("() =>", "lambda:")
+        ))
     }
 
     fn name(self, camel_case: &str) -> String {
