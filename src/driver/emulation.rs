@@ -40,6 +40,11 @@ impl Emulator {
         self.with_applied(|applied| applied.emulation.clone())
     }
 
+    /// The settings, unless the browser has yet to answer a change of them.
+    pub fn confirmed_settings(&self) -> Option<Emulation> {
+        self.with_applied(|applied| (!applied.is_unconfirmed).then(|| applied.emulation.clone()))
+    }
+
     /// Changes the settings, and tells the browser what differs. A change that it refuses is not kept.
     pub async fn change(&self, change: impl FnOnce(&mut Emulation)) -> Result<()> {
         let host = self.shared.settings.locked().host.upgrade();
@@ -51,11 +56,17 @@ impl Emulator {
             return if new == old { Ok(()) } else { Err(Error::new(Code::Unsupported, message)) };
         }
         // Note it first: if the command is cancelled, the browser still carries out what was sent.
-        self.with_applied(|applied| applied.emulation = new.clone());
+        self.with_applied(|applied| {
+            applied.emulation = new.clone();
+            applied.is_unconfirmed = true;
+        });
         let result = self.apply(&old, &new).await;
-        if result.is_err() {
-            self.with_applied(|applied| applied.emulation = old);
-        }
+        self.with_applied(|applied| {
+            applied.is_unconfirmed = false;
+            if result.is_err() {
+                applied.emulation = old;
+            }
+        });
         result
     }
 

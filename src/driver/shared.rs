@@ -66,6 +66,8 @@ pub struct Settings {
 #[derive(Default)]
 pub struct Applied {
     pub emulation: Emulation,
+    /// The browser has not answered the latest change.
+    pub is_unconfirmed: bool,
     pub preloads: Vec<PreloadScriptId>,
 }
 

@@ -12,8 +12,8 @@ use super::lifecycle::{Change, State};
 use super::strikes::Strikes;
 use crate::bidi::ContextId;
 use crate::driver::{FrozenWorkspace, Workspace};
-use crate::model::SessionEvent;
 use crate::model::urls::brief;
+use crate::model::{Emulation, SessionEvent};
 use crate::persist::{Snapshot, StorageTracker};
 use crate::wire::{NoticeKind, Result};
 
@@ -192,6 +192,23 @@ impl Session {
         // A browser that is quitting has no tabs, which is not the state to come back to.
         if let Some(snapshot) = snapshot.await.ok().filter(Snapshot::has_tabs) {
             let launch = self.status.borrow().launch.clone();
+            self.checkpointer.save(last, launch, snapshot).await;
+        }
+    }
+
+    /// The emulation to bring back if the browser were lost now. It may be newer than the last checkpoint.
+    /// A change that the browser has not answered may be what ends it, so then there is none.
+    pub(super) fn current_emulation(&self) -> Option<Emulation> {
+        let storage = self.work().filter(|_| self.is_checkpointed() && self.terms.joined.is_none())?;
+        storage.workspace().emulator().confirmed_settings()
+    }
+
+    /// Replaces the emulation in the last checkpoint, which needs no browser.
+    pub(super) async fn checkpoint_emulation(&self, emulation: Emulation) {
+        let last = self.checkpointer.lock().await;
+        if let Some(outdated) = last.checkpoint().filter(|it| it.snapshot.emulation != emulation) {
+            let (launch, snapshot) =
+                (outdated.launch.clone(), Snapshot { emulation, ..outdated.snapshot.clone() });
             self.checkpointer.save(last, launch, snapshot).await;
         }
     }

@@ -194,7 +194,11 @@ impl Supervisor {
         tracing::warn!(session = session.name, "{cause}; restarting it");
         session.log.append(SessionEvent::Milestone(cause.clone()));
         self.strikes.crashed(session.usage.successes());
+        let emulation = session.current_emulation();
         session.change(Change::BrowserLost);
+        if let Some(emulation) = emulation {
+            session.checkpoint_emulation(emulation).await;
+        }
         let remedy = if options.remote().is_some() { "connected anew" } else { "restarted" };
         Some(format!("{cause} and was {remedy}"))
     }

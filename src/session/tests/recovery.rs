@@ -27,6 +27,19 @@ async fn a_crashed_browser_is_replaced_without_a_command() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn emulation_outlives_a_crash_that_comes_before_the_next_checkpoint() {
+    let fixture = logged_in().await;
+    fixture.ok("permission", json!({"name": "camera", "state": "granted"})).await;
+    pass(1000).await;
+    fixture.ok("permission", json!({"name": "camera", "state": "denied"})).await;
+    fixture.browser().crash();
+    pass(1000).await;
+    assert_restored(&fixture);
+    let given = fixture.browser().received("permissions.setPermission");
+    assert_eq!(given.iter().map(|params| &params["state"]).collect::<Vec<_>>(), ["denied"]);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_frozen_browser_is_closed_and_replaced() {
     let fixture = logged_in().await;
     let frozen = fixture.browser();
