@@ -2,7 +2,7 @@
 
 use crate::support::{Endpoint, Home, Response, Site, assert_contains, eventually, test_on};
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn the_console_is_listed_within_bounds(endpoint: Endpoint) {
     let page = "<link rel=icon href=data:,><script>
         console.log('plain', 1, {a: [1, 'x']});
@@ -51,7 +51,7 @@ fn half_an_emoji_and_a_logged_error_are_readable(endpoint: Endpoint) {
     assert_eq!(home.ok(&["console"]), "[info] half \u{fffd}\n[warn] failed: TypeError: no cart");
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, chromedriver, extended(firefox))]
 fn requests_are_listed_with_how_they_ended(endpoint: Endpoint) {
     let site = Site::with(move |request| match request.path.as_str() {
         "/" => Some(Response::html("<link rel=icon href=data:,>")),

@@ -44,7 +44,7 @@ fn pixel(home: &Home, png: &[u8], x: u32, y: u32) -> String {
     home.run_with_input(&["eval", "--stdin"], script).stdout
 }
 
-#[test_on(bridge, chromedriver, extended(firefox))]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn a_capture_shows_what_was_asked_for(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), Site::page(TALL));
     home.ok(&["viewport", "400", "300"]);

@@ -2,7 +2,7 @@
 
 use crate::support::{Browser, Endpoint, test_on};
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn the_clipboard_is_the_one_that_pages_use(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
 

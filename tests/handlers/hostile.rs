@@ -24,7 +24,7 @@ fn fields_named_like_dom_properties_change_nothing(endpoint: Endpoint) {
     assert_contains(&browser.ok(&["find", "role", "form"]), "Order");
 }
 
-#[test_on(bridge, firefox)]
+#[test_on(bridge, extended(firefox))]
 fn a_broken_built_in_is_never_the_result_of_eval(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     let breakages = [

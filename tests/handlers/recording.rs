@@ -88,7 +88,7 @@ fn view_trace(home: &Home, zip: std::path::PathBuf) -> Value {
     serde_json::from_slice(&output.stdout).unwrap()
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn a_recording_shows_everything_but_secrets(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), site());
     record_login(&home, &site);

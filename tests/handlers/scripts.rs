@@ -125,7 +125,7 @@ fn eval_prints_what_its_script_gives(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, chromedriver, extended(firefox))]
 fn a_script_that_is_given_up_on_does_not_hold_up_the_next(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     let page = browser.site.url(&browser.serve("<script>kept = 'state'</script>"));

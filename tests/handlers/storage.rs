@@ -9,7 +9,7 @@ use crate::support::{Browser, Endpoint, Home, Response, Site, assert_contains, e
 /// Its title is the storage that its first script saw.
 const PAGE: &str = "<script>document.title = [localStorage.k, sessionStorage.k].join()</script>";
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn cookies_are_set_listed_and_cleared(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), Site::page(""));
 
@@ -66,7 +66,7 @@ fn cookies_are_set_listed_and_cleared(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, chromedriver, extended(firefox))]
 fn a_saved_login_works_in_another_session(endpoint: Endpoint) {
     let site = Site::with(|request| {
         let page = Response::html(PAGE);

@@ -12,7 +12,7 @@ const PAD: &str = "<body style=margin:0 oncontextmenu='return false'>
         if (type == 'touchstart') began = event.timeStamp; else held = event.timeStamp - began;
     })</script>";
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn a_finger_reaches_the_page(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.ok(&["viewport", "600", "400"]);

@@ -2,7 +2,7 @@
 
 use crate::support::{Endpoint, Home, Running, assert_contains, each, login, test_on};
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn a_fork_begins_with_the_login_and_then_goes_its_own_way(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), login::site());
     login::log_in(&home, &site, "base");

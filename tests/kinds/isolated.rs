@@ -61,7 +61,7 @@ fn keeps_two_logins_apart(home: &Home) {
     });
 }
 
-#[test_on(bridge, chromedriver, extended(firefox))]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn an_isolated_page_has_a_login_of_its_own(endpoint: Endpoint) {
     keeps_two_logins_apart(&Home::on(endpoint));
 }

@@ -10,7 +10,7 @@ fn host_and_guest(home: &Home, site: &Site, flags: &[&str]) {
     home.of("guest", &["go", &site.url("/guest")]);
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn a_joined_session_has_the_live_login_and_its_own_tabs(endpoint: Endpoint) {
     let site = Site::with(|request| match request.path.as_str() {
         "/file" => Some(Response::html("saved").header("Content-Disposition", "attachment; filename=a.txt")),

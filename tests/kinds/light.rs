@@ -12,7 +12,7 @@ fn two_light_sessions(home: &Home, url: &str) {
     assert_eq!(home.browser_pid("a"), home.browser_pid("b"));
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn light_sessions_share_a_browser_and_nothing_in_it(endpoint: Endpoint) {
     let site = Site::with(|request| match request.path.as_str() {
         "/cached" => Some(Response::html("kept").header("Cache-Control", "max-age=9999")),

@@ -28,12 +28,12 @@ fn names_and_roles_are_those_of_chromes_accessibility_tree(endpoint: Endpoint) {
         .assert_script_passes("libraries/names.js", &Site::new());
 }
 
-#[test_on(bridge, chromedriver)]
+#[test_on(bridge, extended(chromedriver))]
 fn pages_navigate_evaluate_and_emulate(endpoint: Endpoint) {
     run_script(endpoint, "pages.js");
 }
 
-#[test_on(bridge, chromedriver)]
+#[test_on(bridge, extended(chromedriver))]
 fn dialogs_downloads_popups_and_recordings(endpoint: Endpoint) {
     run_script(endpoint, "events.js");
 }
@@ -43,7 +43,7 @@ fn contexts_keep_their_state_apart(endpoint: Endpoint) {
     run_script(endpoint, "contexts.js");
 }
 
-#[test_on(bridge, chromedriver)]
+#[test_on(bridge, extended(chromedriver))]
 fn requests_are_watched_and_intercepted(endpoint: Endpoint) {
     run_script(endpoint, "network.js");
 }

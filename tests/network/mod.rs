@@ -43,7 +43,7 @@ fn passkeys_work_with_a_real_server_library() {
     Home::new().assert_script_passes("network/passkeys.js", &Site::new());
 }
 
-#[test_on(bridge, firefox)]
+#[test_on(bridge, extended(firefox))]
 fn certificates_are_checked_unless_told_otherwise(endpoint: Endpoint) {
     Home::on(endpoint).assert_script_passes("network/certificates.js", &Site::new());
 }

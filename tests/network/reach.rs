@@ -126,7 +126,7 @@ fn a_proxys_login_is_refused_where_its_challenge_looks_like_a_servers(endpoint: 
     );
 }
 
-#[test_on(bridge, firefox)]
+#[test_on(bridge, extended(firefox))]
 fn a_proxy_gets_its_login_and_all_but_the_bypassed_hosts(endpoint: Endpoint) {
     let (proxy, site, home) = (proxy(), Site::page("<p>direct"), Home::on(endpoint));
     let url = format!("http://ann:s3cret@127.0.0.1:{}", proxy.port);

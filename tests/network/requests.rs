@@ -25,7 +25,7 @@ fn id_of(browser: &Browser, part: &str) -> String {
         .to_string()
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, chromedriver, extended(firefox))]
 fn a_request_is_found_and_shown(endpoint: Endpoint) {
     let browser = Browser::with(endpoint, route);
     // Only the bridge keeps bodies before it is asked to.

@@ -5,7 +5,7 @@ use crate::support::{
     Browser, Endpoint, Home, Site, as_root, assert_checks_pass, each, eventually, login, stage, test_on,
 };
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn storage_that_no_checkpoint_could_read_is_not_rolled_back(endpoint: Endpoint) {
     let (browser, other) = (Browser::on(endpoint), Site::page(""));
     let store_old = |url: &str| {

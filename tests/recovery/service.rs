@@ -6,7 +6,7 @@ use crate::support::{
     Endpoint, Home, Response, Running, Site, assert_contains, each, eventually, login, test_on,
 };
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn a_killed_service_leaves_nothing_and_the_next_command_brings_the_session_back(endpoint: Endpoint) {
     each(["auto", "portable"], |reaping| {
         let (home, site) = (Home::on(endpoint).env("VIBIUM_POOL_REAPING", reaping), login::site());

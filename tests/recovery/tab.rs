@@ -6,7 +6,7 @@ use super::recovery_notice;
 use crate::support::processes::{SIGKILL, signal};
 use crate::support::{Endpoint, Home, assert_contains, await_some, each, eventually, login, test_on};
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, chromedriver, extended(firefox))]
 fn a_killed_renderer_costs_only_its_own_tab(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), login::site());
     login::log_in(&home, &site, "default");
@@ -54,7 +54,7 @@ fn a_killed_renderer_costs_only_its_own_tab(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, chromedriver, extended(firefox))]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn a_page_in_an_endless_loop_can_be_left(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), login::site());
     let spin = |script: &str| {

@@ -124,7 +124,7 @@ fn endless_download() -> String {
     url
 }
 
-#[test_on(bridge, chromedriver, extended(firefox))]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn an_endless_download_is_stopped_and_removed(endpoint: Endpoint) {
     let (site, home) = (login::site(), limited(endpoint, "VIBIUM_LIMITS_DOWNLOADS", "5MB"));
     login::log_in(&home, &site, "default");

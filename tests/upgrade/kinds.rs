@@ -94,7 +94,7 @@ fn an_attached_session_takes_its_tab_back() {
     assert_eq!(chrome.tabs(), [site.url("/a"), site.url("/mine")]);
 }
 
-#[test_on(chromedriver, firefox)]
+#[test_on(chromedriver, extended(firefox))]
 fn a_browser_that_cannot_be_handed_over_comes_back_from_its_checkpoint(endpoint: Endpoint) {
     let (site, home) = (login::site(), Home::on(endpoint));
     login::log_in(&home, &site, "default");

@@ -15,7 +15,7 @@ fn address_of(handoff: &mut Running) -> url::Url {
     lines.find_map(|line| line.strip_prefix("Notice: waiting for a person at ")?.parse().ok()).unwrap()
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, chromedriver, extended(firefox))]
 fn a_person_logs_in_through_the_handoffs_own_view_and_the_login_is_saved_at_once(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), login::site());
     home.ok(&["batch", &format!("go {}", site.url("/login")), "focus input"]);

@@ -14,7 +14,7 @@ fn the_page_shows_the_sessions() {
     Home::new().assert_script_passes("watch/overview.js", &Site::new());
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn a_person_takes_over_in_the_page(endpoint: Endpoint) {
     Home::on(endpoint).assert_script_passes("watch/takeover.js", &Site::new());
 }

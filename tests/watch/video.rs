@@ -74,7 +74,7 @@ fn await_frames_on_disk(home: &Home) {
     });
 }
 
-#[test_on(bridge, chromedriver)]
+#[test_on(bridge, extended(chromedriver))]
 fn a_video_keeps_real_time_across_navigations_and_tabs(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     show(&browser, &["go"], "red");

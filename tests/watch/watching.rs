@@ -7,7 +7,7 @@ use crate::support::{
     Browser, Endpoint, Home, Response, Viewer, Watch, assert_contains, eventually, test_on,
 };
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, chromedriver, extended(firefox))]
 fn a_viewer_is_shown_a_session_and_takes_nothing_from_its_agent(endpoint: Endpoint) {
     let (release, released) = std::sync::mpsc::channel();
     let released = std::sync::Mutex::new(released);

@@ -12,7 +12,7 @@ const VANISHING_BOXES: &str =
     "<ul><li><input type=checkbox onchange=this.parentNode.remove()>Milk<li><input type=checkbox>Tea</ul>
     <p onchange='innerHTML = innerHTML'><input id=redrawn type=checkbox></p>";
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn a_box_ends_up_as_asked_or_the_command_fails(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show(BOXES);

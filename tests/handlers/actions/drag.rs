@@ -8,7 +8,7 @@ const PAGE: &str = "<style>div { height: 60px }</style>
     <div id=wall>Wall</div><p style=height:2000px></p>
     <div id=bin ondragover='return false' ondrop=\"log.push(event.dataTransfer.getData('text')); return false\">Bin</div>";
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, chromedriver, extended(firefox))]
 fn a_drag_arrives_or_fails(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show(PAGE);

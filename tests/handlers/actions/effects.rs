@@ -35,7 +35,7 @@ fn serve_controls(browser: &Browser) -> String {
     ))
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn an_action_reports_what_it_caused(endpoint: Endpoint) {
     let browser = Browser::with(endpoint, routes);
     let page = serve_controls(&browser);
@@ -119,7 +119,7 @@ fn an_action_reports_what_it_caused(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, chromedriver, extended(firefox))]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn a_click_that_leads_to_no_page_says_where_it_ended(endpoint: Endpoint) {
     let browser = Browser::with(endpoint, |request| match request.path.as_str() {
         "/broken" => Some(Response::html("").status(500)),

@@ -120,7 +120,7 @@ fn typing_begins_with_a_click_or_at_the_caret(endpoint: Endpoint) {
 
 const CODE: &str = "def f(x):\n    if x:\n\treturn '(\n\nend";
 
-#[test_on(bridge, firefox)]
+#[test_on(bridge, extended(firefox))]
 fn an_editor_with_a_hidden_textarea_takes_code_exactly(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show(

@@ -15,7 +15,7 @@ const MEDDLING_FIELDS: &str =
 const FORM: &str = "<form onsubmit='log.push(user.value, pin.value); return false'><input id=user><input id=pin maxlength=2><button>Go</button></form>
     <select><option>Apple<option>Banana</select><canvas tabindex=0 onkeydown=log.push(event.key)></canvas>";
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, firefox, extended(chromedriver))]
 fn keys_arrive_exactly_or_the_command_fails(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show(FIELDS);

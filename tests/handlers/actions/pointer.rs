@@ -9,7 +9,7 @@ const PAGE: &str = "<style>#menu:not(:hover) a { display: none }</style>
     <div id=pane style=height:50px;overflow:auto><p id=inside style=height:900px></p></div>
     <p id=end style=margin-top:3000px>End</p>";
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn the_pointer_reaches_the_page(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
 

@@ -11,7 +11,7 @@ const LISTS: &str = r#"<input id=plain type=checkbox>
         <li role=option>Norway<li role=option>Peru</ul>
     <script>function unfold(open) { country.ariaExpanded = open; setTimeout(() => list.hidden = !open, 30) }</script>"#;
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn an_option_is_chosen_or_select_fails(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show(LISTS);

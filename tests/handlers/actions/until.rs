@@ -4,7 +4,7 @@ use crate::support::{Browser, Endpoint, assert_contains, each, test_on};
 
 const DEAD_BUTTON: &str = "<button onclick=log.push('click')>Dead</button>";
 
-#[test_on(bridge, firefox, extended(chromedriver))]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn the_late_wired_contact_form_is_sent_exactly_once(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     each(["late=1200", "late=100&slow=2000"], |query| {

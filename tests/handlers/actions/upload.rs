@@ -12,7 +12,7 @@ const PAGE: &str = "<script>
     <form onsubmit=log.push('sent')><button id=send>Send</button></form>
     <form id=order><button id=force type=button onclick=order.submit()>Send</button></form>";
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn files_reach_the_input_behind_whatever_is_named(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     std::fs::write(browser.path("a.txt"), "alpha").unwrap();

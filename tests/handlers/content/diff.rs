@@ -11,7 +11,7 @@ fn changes(browser: &Browser, action: &[&str]) -> String {
     answer.split_once('\n').unwrap_or_default().1.into()
 }
 
-#[test_on(bridge, firefox, extended(chromedriver))]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn a_diff_shows_only_what_changed_since_the_last_snapshot(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show(

@@ -99,7 +99,7 @@ fn what_is_rendered_is_written_as_markdown(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, firefox, extended(chromedriver))]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn options_choose_what_is_read(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show("<nav><a href=/>Menu</a></nav><h1>Tea</h1><p>Hot <a href=/a>water</a><h2>Use</h2><pre># no heading</pre>");

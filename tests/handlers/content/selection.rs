@@ -18,7 +18,7 @@ fn repeated(count: usize, item: impl Fn(usize) -> String) -> String {
     (0..count).map(item).collect()
 }
 
-#[test_on(bridge, firefox)]
+#[test_on(bridge, extended(firefox))]
 fn an_article_is_read_without_what_is_around_it(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show(&format!(

@@ -13,7 +13,7 @@ const TIMERS: &str = "<script>
 </script>";
 
 /// The cases follow one clock, so each starts at the time where the last one left it.
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, chromedriver, extended(firefox))]
 fn the_clock_moves_timers_as_told(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), Site::page(TIMERS));
     let fired = || home.ok(&["eval", "fired.splice(0).join()"]);

@@ -29,7 +29,7 @@ fn emulate_everything(home: &Home) -> bool {
     media
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn settings_hold_until_a_reset(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), Site::page(PAGE));
     let permission = "(await navigator.permissions.query({name: 'geolocation'})).state";

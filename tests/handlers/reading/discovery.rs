@@ -13,7 +13,7 @@ const CLOSED: &str = r#"<x-form><b>Send</b></x-form><div id=widget></div><script
     close(widget, "<label><input type=checkbox onchange='log.push(checked)'>Human</label>");
     </script>"#;
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, chromedriver, extended(firefox))]
 fn controls_in_closed_shadow_roots_are_listed_and_operated(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     let listings = [
@@ -29,7 +29,7 @@ fn controls_in_closed_shadow_roots_are_listed_and_operated(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, chromedriver, extended(firefox))]
 fn an_element_with_a_click_listener_is_listed(endpoint: Endpoint) {
     if endpoint.has_gap("click listeners") {
         return;

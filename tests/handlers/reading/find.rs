@@ -3,7 +3,7 @@
 use super::PAGE;
 use crate::support::{Browser, Endpoint, assert_contains, each, test_on};
 
-#[test_on(bridge, firefox, extended(chromedriver))]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn find_gives_a_ref_for_what_matches(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show(PAGE);

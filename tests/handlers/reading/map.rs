@@ -25,7 +25,7 @@ const NAMED: &str = r#"<style>.new::before { content: "New " } .icon::after { co
     <input type=submit><input type=image alt=Go><input placeholder=Town>
     <button role=presentation>Still</button><div role="fancy switch" tabindex=0>Dark</div>"#;
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, chromedriver, extended(firefox))]
 fn the_map_says_what_each_element_is_and_holds(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show(CONTROLS);

@@ -76,7 +76,7 @@ fn refs_work_in_frames_and_shadow_roots(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, firefox, extended(chromedriver))]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn a_ref_is_the_row_that_was_seen_or_is_refused(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
 

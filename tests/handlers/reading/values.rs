@@ -3,7 +3,7 @@
 use super::PAGE;
 use crate::support::{Browser, Endpoint, assert_contains, each, test_on};
 
-#[test_on(bridge, firefox, extended(chromedriver))]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn reads_answer_at_once_and_change_nothing(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     browser.show(&format!("{PAGE}<div style=height:3000px></div><a id=far href=#>Far</a>"));

@@ -4,7 +4,7 @@ use std::sync::{Mutex, mpsc};
 
 use crate::support::{Endpoint, Home, Running, Site, assert_contains, eventually, login, test_on};
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn a_login_holds_in_one_session_and_not_in_another(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), login::site());
 

@@ -23,7 +23,7 @@ fn embedding_site() -> Site {
     })
 }
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, chromedriver, extended(firefox))]
 fn reset_leaves_nothing_in_any_partition(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), embedding_site());
     let store = "localStorage.k = sessionStorage.k = 1; await caches.open('c'); await (await fetch('/cached')).text();

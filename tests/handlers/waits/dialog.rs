@@ -29,7 +29,7 @@ fn dialogs_are_answered(endpoint: Endpoint) {
 }
 
 /// Not on Firefox, which stops a page's timers during a dialog, so that no frame can go from under one.
-#[test_on(bridge, chromedriver)]
+#[test_on(bridge, extended(chromedriver))]
 fn a_dialog_whose_frame_is_removed_does_not_hold_the_page(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     let frame = browser.site.other_url(&browser.serve("<script>onmessage = () => alert('hi')</script>"));
@@ -45,7 +45,7 @@ fn a_dialog_whose_frame_is_removed_does_not_hold_the_page(endpoint: Endpoint) {
     });
 }
 
-#[test_on(bridge, chromedriver, extended(firefox))]
+#[test_on(bridge, extended(chromedriver, firefox))]
 fn go_and_reload_leave_a_page_that_alerts_in_a_loop(endpoint: Endpoint) {
     let browser = Browser::on(endpoint);
     let (trap, other) =

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::support::{Endpoint, Home, Site, assert_contains, test_on};
 
-#[test_on(bridge, chromedriver, firefox)]
+#[test_on(bridge, chromedriver, extended(firefox))]
 fn a_wait_ends_when_its_condition_holds(endpoint: Endpoint) {
     let (home, site) = (Home::on(endpoint), Site::page("<p>here"));
     home.ok(&["go", &site.url("/")]);
