@@ -56,7 +56,7 @@ fn a_session_outlives_its_service_until_it_is_stopped(endpoint: Endpoint) {
 
 #[test_on(bridge)]
 fn a_killed_client_cancels_its_command(endpoint: Endpoint) {
-    let (home, site) = (Home::on(endpoint), Site::page("<script>fetch('/loaded')</script>"));
+    let (home, site) = (Home::on(endpoint), Site::page("<body><script>fetch('/loaded')</script>"));
     let waiting = home.spawn(&["click", &site.url("/"), "button", "--timeout", "5m"]);
     eventually("the command is under way", || !site.requests("/loaded").is_empty());
     drop(waiting);
