@@ -113,8 +113,9 @@ impl Claim {
             let mut remain = false;
             for process in members {
                 let pid = Pid::from_raw(process.id.pid);
+                // A zombie too, since its other threads may still run.
+                let _ = kill(pid, Signal::SIGKILL);
                 if process.status != Status::Zombie {
-                    let _ = kill(pid, Signal::SIGKILL);
                     killed.insert(process.id.clone());
                     remain = true;
                 } else if process.parent == me && Some(process.id.pid) != spared {

@@ -63,6 +63,8 @@ pub fn main() -> std::io::Result<()> {
         }
     }));
     report(&Report::Reaped(claim.sweep(None)));
+    // A process shows as a zombie before its last thread is gone, and only then can it be collected.
+    while wait().is_ok() {}
     Ok(())
 }
 

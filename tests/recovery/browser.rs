@@ -131,7 +131,8 @@ fn the_very_next_command_works_whichever_process_was_killed(endpoint: Endpoint) 
         let reply = home.json(&["text", "h1"]);
         assert_eq!(reply["result"], "Welcome, default", "{reply}");
         recovery_notice(&reply);
-        assert!(!old.iter().any(Process::exists));
+        let left: Vec<_> = old.iter().filter(|process| process.exists()).collect();
+        assert!(left.is_empty(), "{left:?}");
         assert_eq!(home.scratch_dirs().len(), 1);
     });
 }
