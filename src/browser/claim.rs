@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use nix::sys::signal::{Signal, kill};
-use nix::sys::wait::{WaitPidFlag, waitpid};
+use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::unistd::Pid;
 use serde::{Deserialize, Serialize};
 
@@ -119,7 +119,7 @@ impl Claim {
                     killed.insert(process.id.clone());
                     remain = true;
                 } else if process.parent == me && Some(process.id.pid) != spared {
-                    let _ = waitpid(pid, Some(WaitPidFlag::WNOHANG));
+                    remain |= waitpid(pid, Some(WaitPidFlag::WNOHANG)) == Ok(WaitStatus::StillAlive);
                 }
             }
             if !remain {
