@@ -84,14 +84,11 @@ pub struct PromptRules {
 impl PromptRules {
     /// To accept, dismiss or ignore.
     pub fn handler(&self, kind: &PromptType, user_context: Option<&UserContextId>) -> Handler {
-        let (key, otherwise) = match kind {
-            PromptType::BeforeUnload => ("beforeUnload", Handler::Accept),
-            kind => (kind.as_str(), Handler::Dismiss),
-        };
+        let key = if *kind == PromptType::BeforeUnload { "beforeUnload" } else { kind.as_str() };
         let own = user_context.and_then(|id| self.of_user_contexts.get(id));
-        let chosen = own.into_iter().chain(&self.of_session).find_map(|rule| rule.handler(key));
-        let otherwise = if self.of_session.is_some() { otherwise } else { Handler::Ignore };
-        chosen.unwrap_or(otherwise).without_notify()
+        let standard = self.of_session.is_some().then(Rule::default);
+        let mut rules = own.into_iter().chain(&self.of_session).chain(&standard);
+        rules.find_map(|rule| rule.handler(key)).map_or(Handler::Ignore, Handler::without_notify)
     }
 }
 
