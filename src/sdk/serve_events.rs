@@ -184,7 +184,7 @@ impl Filter {
                 || Error::remote(ErrorCode::NoSuchFrame, format!("context {context} was not found"));
             *context = self.places.get(context).ok_or_else(unknown)?.0.clone();
         }
-        let id = SubscriptionId::from(new_uuid::<String>().as_str());
+        let id: SubscriptionId = new_uuid();
         self.subscriptions.push(Subscription { id: id.clone(), since, ..subscription });
         Ok(id)
     }
