@@ -25,7 +25,8 @@ const POPUP_WAIT: &str = r#"
 await_popup() {
     tries=0
     until vibium page switch "$1" >/dev/null 2>&1; do
-        [ $((tries += 1)) -lt 300 ] || { echo "page $1 did not open" >&2; return 1; }
+        # The last try says why it fails.
+        [ $((tries += 1)) -lt 300 ] || { vibium page switch "$1" >/dev/null; return; }
         vibium sleep 100 >/dev/null
     done
 }"#;
