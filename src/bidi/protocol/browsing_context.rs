@@ -105,7 +105,7 @@ received! {
 impl DownloadInfo {
     /// What pairs the two events of one download. Not every endpoint gives a download an id.
     pub fn id(&self) -> DownloadId {
-        let of_navigation = || self.navigation.as_ref().map(|id| id.to_string().as_str().into());
+        let of_navigation = || self.navigation.as_ref().map(|id| id.to_string().into());
         self.download.clone().or_else(of_navigation).unwrap_or_else(|| self.url.as_str().into())
     }
 }
